@@ -1,0 +1,1 @@
+"""The built-in Hydra configuration, installed as `bestk_conf`."""

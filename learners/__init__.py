@@ -1,0 +1,1 @@
+"""Learners: each fits a whole family of models to one sample."""

@@ -1,0 +1,1 @@
+"""The types that every learner and the runner share."""

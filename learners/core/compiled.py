@@ -1,0 +1,33 @@
+"""How every Numba kernel is compiled."""
+
+import contextlib
+from collections.abc import Callable
+from typing import Any, TypeVar, cast
+
+import numba
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+
+def kernel(function: Function) -> Function:
+    """A kernel that Python calls: cached on disk, and free of the GIL so that resamples run on threads."""
+    return _cached(function)
+
+
+def lean_kernel(function: Function) -> Function:
+    """A kernel that allocates nothing. Without reference counting, threads do not contend for shared arrays."""
+    return _cached(function, _nrt=False)
+
+
+def step(function: Function) -> Function:
+    """A piece of a lean kernel, compiled into its caller and never called from Python."""
+    options = {"no_cpython_wrapper": True, "no_cfunc_wrapper": True, "forceinline": True}
+    return cast(Function, numba.njit(_nrt=False, error_model="numpy", **options)(function))
+
+
+def _cached(function: Function, **options: bool) -> Function:
+    compiled = numba.njit(nogil=True, error_model="numpy", no_cfunc_wrapper=True, **options)(function)
+    # Numba raises where no cache folder is writable; compiling in each process is then the only way.
+    with contextlib.suppress(RuntimeError):
+        compiled.enable_caching()
+    return cast(Function, compiled)

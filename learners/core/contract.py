@@ -1,0 +1,156 @@
+"""What a learner owes the runner: one fit that yields the whole family of models."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import ClassVar, Literal
+
+import numpy as np
+
+from learners.core.arrays import Flags, Floats, Ints
+from learners.core.loss import Loss
+from learners.core.predictor import Predictor
+from learners.core.sample import Sample
+from learners.core.schema import Task
+
+# Outputs held at once while scoring, so that memory does not grow with rows x k x classes.
+CHUNK_CELLS = 2**21
+
+
+@dataclass(frozen=True)
+class Measure:
+    """What k means in one of a learner's families, and which values it can take."""
+
+    noun: str  # as in "12 leaves" or "degree 3"
+    simpler: Literal["lower", "higher"] = "lower"
+    whole: bool = True
+    least: float = 1
+    most: float = float("inf")
+
+
+@dataclass(frozen=True)
+class Family:
+    """The family that the user picked. No name means the learner's first, and no values its own range of k."""
+
+    name: str | None = None
+    values: tuple[float, ...] | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class Grid:
+    """The members of a family, simplest first, as the fit on all rows fixed them.
+
+    `match` is what a resample goes by where that is not k itself: for pruned trees, alpha.
+    """
+
+    k: Floats
+    match: Floats | None = None
+
+    def __len__(self) -> int:
+        return len(self.k)
+
+
+class ModelPath(ABC):
+    """Every model of a family, fitted to one sample."""
+
+    grid: Grid
+
+    @property
+    def fitted(self) -> Flags:
+        """False where this sample could not give a model, as for 17 neighbours among 16 rows."""
+        return np.ones(len(self.grid), np.bool_)
+
+    @abstractmethod
+    def predict(self, x: Floats) -> Floats:
+        """(rows, k, n_outputs). Any finite filler will do where k is not fitted."""
+
+    @abstractmethod
+    def at(self, position: int) -> Predictor:
+        """One member, on its own and compact."""
+
+    def sum_losses(self, scored: Sample, loss: Loss, blocks: Ints, n_blocks: int) -> Floats:
+        """(n_blocks, k): the loss times the count, summed by block. `blocks` has an entry for each of `scored.rows`."""
+        table = scored.table
+        sums = np.zeros((n_blocks, len(self.grid)))
+        chunk_rows = max(1, CHUNK_CELLS // (len(self.grid) * table.schema.n_outputs))
+        for start in range(0, len(scored.rows), chunk_rows):
+            rows = scored.rows[start : start + chunk_rows]
+            losses = loss.per_row(self.predict(table.x[rows]), table.y[rows, None])
+            np.add.at(sums, blocks[start : start + chunk_rows], losses * scored.counts[rows, None])
+        return sums
+
+
+@dataclass(frozen=True, eq=False)
+class SeparateModels(ModelPath):
+    """The path of a family whose members share nothing. None stands for a k that could not be fitted."""
+
+    grid: Grid
+    models: Sequence[Predictor | None]
+    n_outputs: int
+
+    @property
+    def fitted(self) -> Flags:
+        return np.array([model is not None for model in self.models])
+
+    def predict(self, x: Floats) -> Floats:
+        outputs = np.zeros((len(x), len(self.models), self.n_outputs))
+        for position, model in enumerate(self.models):
+            if model is not None:
+                outputs[:, position] = model.predict(x)
+        return outputs
+
+    def at(self, position: int) -> Predictor:
+        model = self.models[position]
+        if model is None:
+            raise LookupError(f"k = {self.grid.k[position]:g} was not fitted")
+        return model
+
+
+@dataclass(frozen=True, kw_only=True)
+class Learner(ABC):
+    """Settings only, never fitted state. The fields of a subclass are the keys of its YAML file, and their schema."""
+
+    tasks: ClassVar[tuple[Task, ...]] = ("classification", "regression")
+
+    family: Family = field(default_factory=Family)
+
+    @property
+    @abstractmethod
+    def families(self) -> Mapping[str, Measure]:
+        """The families that this learner offers, its default first."""
+
+    @abstractmethod
+    def fit(self, sample: Sample, loss: Loss, grid: Grid | None, rng: np.random.Generator) -> ModelPath:
+        """With no grid, choose one for this sample; with a grid, answer at exactly its members."""
+
+    @abstractmethod
+    def seconds(self, sample: Sample) -> float:
+        """The rough cost of one fit and its scoring on one core. A formula, not a clock: defaults depend on it."""
+
+    def wider(self, grid: Grid, end: Literal["simplest", "most_complex"], sample: Sample) -> Grid | None:
+        """A default grid extended past the end at which the least error lay; None where nothing lies beyond."""
+        return None
+
+    def leave_one_out(self, sample: Sample, loss: Loss, grid: Grid) -> Iterator[Floats] | None:
+        """A shortcut, where one exists, to what a fit without each of `sample.rows` would predict for that row.
+
+        Yields (rows, k, n_outputs) chunk by chunk, with NaN where k cannot be fitted.
+        """
+        return None
+
+    def capacity(self, path: ModelPath, sample: Sample) -> Floats | None:
+        """For each k, the VC dimension or a stand-in for it. None where the family has no useful one."""
+        return None
+
+    @property
+    def family_name(self) -> str:
+        return self.family.name or next(iter(self.families))
+
+    @property
+    def measure(self) -> Measure:
+        return self.families[self.family_name]
+
+    def grid_of(self, default: Sequence[float] | Floats | Ints) -> Grid:
+        """The user's values of k if there are any, else these; simplest first."""
+        k = np.unique(np.asarray(default if self.family.values is None else self.family.values, np.float64))
+        return Grid(k if self.measure.simpler == "lower" else k[::-1].copy())

@@ -1,0 +1,83 @@
+"""Losses: each turns a model's outputs into decisions, and decisions into a loss for each row.
+
+Outputs have shape (..., n_outputs): a probability for each class, or one value.
+"""
+
+from dataclasses import dataclass
+from typing import Any, Literal
+
+import numpy as np
+from numpy.typing import NDArray
+
+from learners.core.arrays import Floats, Ints
+
+# Expected costs this close are tied, whatever the order in which they were summed.
+TIE = 1e-13
+LEAST_PROBABILITY = 1e-15
+
+
+@dataclass(frozen=True, eq=False)
+class CostLoss:
+    """`costs[true, predicted]`. Zero-one and balanced error are special cases."""
+
+    name: str
+    costs: Floats
+
+    @classmethod
+    def zero_one(cls, n_classes: int) -> "CostLoss":
+        return cls("zero_one", 1 - np.eye(n_classes))
+
+    def decide(self, outputs: Floats) -> Ints:
+        """The class of least expected cost; of those tied, the lowest code."""
+        if self.name == "zero_one":
+            return _most_probable(outputs)
+        expected = np.einsum("...t,tp->...p", outputs, self.costs / max(np.abs(self.costs).max(), TIE))
+        return _most_probable(-expected)
+
+    def per_row(self, outputs: Floats, y: NDArray[Any]) -> Floats:
+        """`y` broadcasts against `outputs` less its last axis."""
+        losses: Floats = self.costs[y, self.decide(outputs)]
+        return losses
+
+    def by_class(self, outputs: Floats) -> Floats:
+        """The loss of each output, were the truth each class in turn."""
+        return np.ascontiguousarray(self.costs.T)[self.decide(outputs)]
+
+
+@dataclass(frozen=True)
+class LogLoss:
+    """Minus the natural logarithm of the probability given to the true class."""
+
+    name: str = "log"
+
+    def decide(self, outputs: Floats) -> Ints:
+        return _most_probable(outputs)
+
+    def per_row(self, outputs: Floats, y: NDArray[Any]) -> Floats:
+        truth = np.broadcast_to(y, outputs.shape[:-1])[..., None]
+        return self.by_class(np.take_along_axis(outputs, truth, axis=-1)[..., 0])
+
+    def by_class(self, outputs: Floats) -> Floats:
+        return -np.log(np.clip(outputs, LEAST_PROBABILITY, 1))
+
+
+@dataclass(frozen=True)
+class DistanceLoss:
+    """Squared or absolute error. The best constant is the mean for the first and the median for the second."""
+
+    name: Literal["squared", "absolute"]
+
+    def decide(self, outputs: Floats) -> Floats:
+        return outputs[..., 0]
+
+    def per_row(self, outputs: Floats, y: NDArray[Any]) -> Floats:
+        distance: Floats = np.abs(outputs[..., 0] - y)
+        return distance * distance if self.name == "squared" else distance
+
+
+Loss = CostLoss | LogLoss | DistanceLoss
+
+
+def _most_probable(outputs: Floats) -> Ints:
+    codes: Ints = np.argmax(outputs >= outputs.max(axis=-1, keepdims=True) - TIE, axis=-1)
+    return codes

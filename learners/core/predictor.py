@@ -1,0 +1,46 @@
+"""One fitted model, as plain data."""
+
+from abc import ABC, abstractmethod
+from dataclasses import dataclass
+from typing import ClassVar
+
+from learners.core.arrays import Floats
+from learners.core.loss import Loss
+from learners.core.schema import Label, Schema
+
+
+@dataclass(frozen=True)
+class OutlineNode:
+    """A line of a tree as people read it. Parents come before their children, depth first."""
+
+    depth: int
+    condition: str  # how a row gets here from the parent; empty at the root
+    prediction: Label
+    rows: float
+    purity: float | None  # the share of those rows in the predicted class; None for regression
+    is_leaf: bool
+
+
+class Predictor(ABC):
+    """A frozen dataclass whose fields are arrays, JSON values and other predictors, so that it is stored as it is.
+
+    `kind` and the field names are part of the stored format.
+    """
+
+    kind: ClassVar[str]
+
+    @abstractmethod
+    def predict(self, x: Floats) -> Floats:
+        """(rows, n_outputs): class probabilities that sum to 1, or the value."""
+
+    @abstractmethod
+    def check(self, schema: Schema) -> None:
+        """Raise ValueError unless the fields are sound. Kernels check no bounds, so loading calls this first."""
+
+    def outline(self, schema: Schema, loss: Loss) -> list[OutlineNode] | None:
+        """The model as a tree of rules, if it is one."""
+        return None
+
+    def importances(self, schema: Schema) -> Floats | None:
+        """The share of the model's work that each column does, if the model can tell."""
+        return None

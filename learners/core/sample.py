@@ -1,0 +1,94 @@
+"""A resample as a count for each row of one table. The only code that knows strata, groups and time."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from learners.core.arrays import Flags, Ints
+from learners.core.errors import BestkError
+from learners.core.table import Table
+
+
+@dataclass(frozen=True, eq=False)
+class Sample:
+    """A count of c (int32) means c copies of the row; a row with a count of 0 must influence nothing."""
+
+    table: Table
+    counts: Ints
+
+    @classmethod
+    def whole(cls, table: Table) -> "Sample":
+        return cls(table, np.ones(table.n_rows, np.int32))
+
+    @cached_property
+    def rows(self) -> Ints:
+        """The rows with a positive count, in table order."""
+        return np.flatnonzero(self.counts)
+
+    @cached_property
+    def size(self) -> int:
+        """The number of rows, copies included."""
+        return int(self.counts.sum())
+
+    @cached_property
+    def units(self) -> Ints:
+        """For each of `rows`, the number (0, 1, ...) of what cannot be divided: its group, or else the row itself."""
+        if self.table.groups is None:
+            return np.arange(len(self.rows))
+        return np.unique(self.table.groups[self.rows], return_inverse=True)[1]
+
+    @cached_property
+    def n_units(self) -> int:
+        return int(self.units.max(initial=-1)) + 1
+
+    def where(self, kept: Flags) -> "Sample":
+        """The part of this sample in the table rows flagged."""
+        return Sample(self.table, self.counts * kept)
+
+    def folds(self, n_folds: int, rng: np.random.Generator, stratified: bool = True) -> Ints:
+        """The fold of each table row, or -1 for a row outside the sample."""
+        if n_folds > self.n_units:
+            raise BestkError(f"{n_folds} folds need at least {n_folds} {self._unit_name}; there are {self.n_units}.")
+        fold_of_unit = np.empty(self.n_units, np.int32)
+        fold_of_unit[self._shuffled_units(rng, stratified)] = np.arange(self.n_units) % n_folds
+        fold_of_row = np.full(self.table.n_rows, -1, np.int32)
+        fold_of_row[self.rows] = fold_of_unit[self.units]
+        return fold_of_row
+
+    def holdout(self, fraction: float, rng: np.random.Generator, stratified: bool = True) -> tuple["Sample", "Sample"]:
+        """(train, held out), with `fraction` of the units held out: at random, or the latest of time-ordered rows."""
+        if self.n_units < 2:
+            raise BestkError(f"Holding rows out needs at least 2 {self._unit_name}; there is {self.n_units}.")
+        n_held = min(max(round(fraction * self.n_units), 1), self.n_units - 1)
+        evenly_spaced = ((np.arange(n_held) + rng.random()) * self.n_units / n_held).astype(np.intp)
+        unit_is_held = np.zeros(self.n_units, np.bool_)
+        unit_is_held[self._shuffled_units(rng, stratified)[evenly_spaced]] = True
+        held = np.zeros(self.table.n_rows, np.bool_)
+        held[self.rows] = unit_is_held[self.units]
+        return self.where(~held), self.where(held)
+
+    def bootstrap(self, rng: np.random.Generator) -> "Sample":
+        """As many units as there are, drawn with replacement."""
+        draws = np.bincount(rng.integers(self.n_units, size=self.n_units), minlength=self.n_units)
+        counts = self.counts.copy()
+        counts[self.rows] *= draws[self.units].astype(np.int32)
+        return Sample(self.table, counts)
+
+    @property
+    def _unit_name(self) -> str:
+        return "rows" if self.table.groups is None else "groups"
+
+    def _shuffled_units(self, rng: np.random.Generator, stratified: bool) -> Ints:
+        """The units in random order; if stratified, class by class, so that dealing them out balances the classes."""
+        order = rng.permutation(self.n_units)
+        if not stratified or self.table.schema.classes is None:
+            return order
+        class_of_unit = np.empty(self.n_units, np.intp)
+        class_of_unit[self.units] = self.table.y[self.rows]
+        shuffled_classes = class_of_unit[order]
+        # Classes line up as the shuffle first meets them, so that their codes play no part.
+        first_met = np.zeros(self.table.schema.n_outputs, np.intp)
+        first_met[shuffled_classes[::-1]] = np.arange(self.n_units)[::-1]
+        place = np.argsort(np.argsort(first_met)).astype(np.int16)
+        return order[np.argsort(place[shuffled_classes], kind="stable")]

@@ -1,0 +1,90 @@
+"""The rows of an experiment, held once and shared by every resample."""
+
+import threading
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from typing import Any, TypeVar
+
+import numpy as np
+from numpy.typing import NDArray
+
+from learners.core.arrays import Floats, Ints
+from learners.core.schema import Column, Label, Schema
+
+Derived = TypeVar("Derived")
+
+_FINGERPRINT_ROWS = 8192
+
+
+@dataclass(frozen=True, eq=False)
+class Table:
+    """`x` is (rows, columns), C-ordered and writable, finite or NaN: NaN is a missing cell or an unknown level.
+
+    `y` holds int32 class codes or float64 values. Rows with the same code in `groups` (0, 1, ...) stay on one side of
+    every split. Where `time` is given, no split trains on the future.
+    """
+
+    schema: Schema
+    x: Floats
+    y: NDArray[Any]
+    groups: Ints | None = None
+    time: Floats | None = None
+    _derived: dict[Callable[..., Any], Any] = field(default_factory=dict, init=False, repr=False)
+    _lock: threading.RLock = field(default_factory=threading.RLock, init=False, repr=False)
+
+    @property
+    def n_rows(self) -> int:
+        return len(self.y)
+
+    def shared(self, derive: Callable[["Table"], Derived]) -> Derived:
+        """`derive(table)`, computed once for all resamples. Only for what cannot leak, such as the sort order."""
+        with self._lock:
+            if derive not in self._derived:
+                self._derived[derive] = derive(self)
+            derived: Derived = self._derived[derive]
+            return derived
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Table, (self.schema, self.x, self.y, self.groups, self.time)
+
+
+def make_table(
+    x: Floats,
+    y: NDArray[Any],
+    columns: Sequence[Column],
+    target: str,
+    classes: Sequence[Label] | None,
+    groups: Ints | None = None,
+    time: Floats | None = None,
+) -> Table:
+    """A table from `y` as indices into `classes`, or as values where `classes` is None.
+
+    Classes are recoded in an order drawn from their rows' content. The lowest code wins a tie that nothing else
+    settles, so neither the names of the classes nor the order of the file decides one.
+    """
+    x = np.require(x, np.float64, ["C", "W"])
+    if classes is None:
+        return Table(Schema(tuple(columns), target, None), x, np.require(y, np.float64, ["C", "W"]), groups, time)
+    order = np.argsort(_class_fingerprints(x, y, columns, len(classes)), kind="stable")
+    schema = Schema(tuple(columns), target, tuple(classes[index] for index in order))
+    return Table(schema, x, np.argsort(order).astype(np.int32)[y], groups, time)
+
+
+def _class_fingerprints(x: Floats, y: Ints, columns: Sequence[Column], n_classes: int) -> NDArray[np.uint64]:
+    # A level stands in by its frequency, because its code depends on its name or on the order of the file.
+    frequencies = {
+        index: np.bincount(np.nan_to_num(x[:, index], nan=-1).astype(np.intp) + 1)
+        for index, column in enumerate(columns)
+        if column.is_nominal
+    }
+    multipliers = np.random.default_rng(0).integers(0, 2**63, len(columns), dtype=np.uint64) * np.uint64(2) + 1
+    fingerprints = np.zeros(n_classes, np.uint64)
+    for start in range(0, len(y), _FINGERPRINT_ROWS):
+        cells = x[start : start + _FINGERPRINT_ROWS] + 0.0
+        cells[np.isnan(cells)] = -1
+        for index, frequency in frequencies.items():
+            cells[:, index] = frequency[cells[:, index].astype(np.intp) + 1]
+        bits = cells.view(np.uint64)
+        hashes = (bits ^ (bits >> np.uint64(32))) @ multipliers
+        np.add.at(fingerprints, y[start : start + _FINGERPRINT_ROWS], hashes ^ (hashes >> np.uint64(29)))
+    return fingerprints

@@ -1,0 +1,1 @@
+"""Runs experiments: configuration in, a run folder out."""

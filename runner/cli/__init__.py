@@ -1,0 +1,1 @@
+"""The `bestk` command: one file for each subcommand."""

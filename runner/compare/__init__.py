@@ -1,0 +1,1 @@
+"""Ranks finished runs and tests their differences."""

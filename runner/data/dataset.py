@@ -1,0 +1,42 @@
+"""What any `data` option hands to the rest of the runner."""
+
+from abc import ABC, abstractmethod
+from dataclasses import dataclass
+from typing import Any, Protocol
+
+from learners.core.arrays import Floats
+from learners.core.contract import ModelPath
+from learners.core.loss import Loss
+from learners.core.table import Table
+from runner.results.record import DataSummary, PopulationSummary
+
+
+class Truth(Protocol):
+    """What only a known population can tell."""
+
+    def errors(self, path: ModelPath, loss: Loss) -> Floats:
+        """The true error of each member."""
+
+    def summary(self, loss: Loss) -> PopulationSummary: ...
+
+
+@dataclass(frozen=True, eq=False)
+class Dataset:
+    table: Table
+    summary: DataSummary
+    warnings: tuple[str, ...] = ()
+    # How the cells were spelt (decimal mark, date order), as JSON values, so that new rows are read the same way.
+    spelling: dict[str, Any] | None = None
+    truth: Truth | None = None
+
+
+class DataSource(ABC):
+    """A frozen, hashable dataclass whose fields are the keys under `data`."""
+
+    @abstractmethod
+    def load(self, seed: int) -> Dataset:
+        """Only a population uses the seed, to draw its rows."""
+
+    @property
+    def depends_on_seed(self) -> bool:
+        return False

@@ -1,0 +1,1 @@
+"""Distributions whose true error is known."""

@@ -1,0 +1,1 @@
+"""The statistics: resample, sweep k, choose, and assess the choice."""
