@@ -127,6 +127,11 @@ class Learner(ABC):
     def seconds(self, sample: Sample) -> float:
         """The rough cost of one fit and its scoring on one core. A formula, not a clock: defaults depend on it."""
 
+    @property
+    def is_random(self) -> bool:
+        """Whether a fit draws from its generator. If not, counts give exactly what repeated rows would."""
+        return False
+
     def wider(self, grid: Grid, end: Literal["simplest", "most_complex"], sample: Sample) -> Grid | None:
         """A default grid extended past the end at which the least error lay; None where nothing lies beyond."""
         return None

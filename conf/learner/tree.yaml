@@ -1,0 +1,6 @@
+# A binary tree for classes or numbers. Try: bestk learner.criterion=gini family=depth
+_target_: learners.tree.learner.Tree
+criterion: entropy  # gini, entropy, gain_ratio or c45; regression always uses squared error
+nominal_splits: subsets  # subsets: two branches; levels: a branch for each value
+min_leaf: 1
+pruning_fraction: 0.333  # the rows that family=reduced_error holds out

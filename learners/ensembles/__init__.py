@@ -1,0 +1,1 @@
+"""Ensembles of our own trees, which share one sort of the columns."""

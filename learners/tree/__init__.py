@@ -1,0 +1,1 @@
+"""Decision trees: grown once in `growing`, then cut into a family of nested trees."""

@@ -1,0 +1,173 @@
+"""The best split of a binned column, from the node's histogram.
+
+The column's entries are `start` to `end` of the node's list. A search leaves them in `scratch.arranged`, those of the
+left side first.
+"""
+
+import numpy as np
+
+from learners.core.arrays import Floats, Ints
+from learners.core.compiled import step
+from learners.tree.growing.state import Node, Scratch
+
+MOST_LEVELS_ENUMERATED = 12
+
+
+@step
+def search_binned(
+    statistics: Floats,
+    start: int,
+    end: int,
+    is_nominal: bool,
+    has_missing: bool,
+    scratch: Scratch,
+    node: Node,
+    entropy: bool,
+    least: float,
+    bar: float,
+) -> tuple[float, int, float]:
+    """(gain, entries on the left, their weight). Only a gain above `bar` counts; the cut is 0 if there is none.
+
+    Numbers are cut in order, with missing cells last and then first. Levels are cut in the order of their mean target,
+    which finds the best subset for two classes and for regression (Breiman et al., 1984). With more classes, every
+    subset of a few levels is tried, and many levels are ordered by their share of each class in turn.
+    """
+    arranged = scratch.arranged[start - node.list_start : end - node.list_start]
+    as_levels = is_nominal and len(arranged) > 2
+    if as_levels and node.n_present > 2 and len(arranged) <= MOST_LEVELS_ENUMERATED:
+        return _best_subset(statistics, start, arranged, scratch, node, entropy, least, bar)
+    if as_levels:
+        n_orders = node.n_present if node.n_present > 2 else 1
+    else:
+        n_orders = 2 if has_missing and len(arranged) > 2 else 1
+    best_gain, best_cut, best_weight, best_turn = 0.0, 0, 0.0, n_orders - 1
+    for turn in range(n_orders + 1):
+        if turn == n_orders and best_turn == n_orders - 1:
+            break
+        _arrange(statistics, start, arranged, scratch, as_levels, best_turn if turn == n_orders else turn)
+        if turn == n_orders:
+            break
+        _clear_left(scratch, node)
+        weight = 0.0
+        for index in range(len(arranged) - 1):
+            weight += _move_left(statistics, arranged[index], 1.0, scratch, node)
+            gain = _gain(weight, scratch, node, entropy)
+            if gain > bar and least <= weight <= node.totals[0] - least:
+                best_gain, best_cut, best_weight, best_turn = gain, index + 1, weight, turn
+                bar = gain + node.tolerance
+    return best_gain, best_cut, best_weight
+
+
+@step
+def branch_per_level(
+    statistics: Floats, start: int, end: int, scratch: Scratch, node: Node, entropy: bool, least: float
+) -> tuple[float, int, float]:
+    """(gain, branches, split information). As in C4.5, two branches must reach `least`; else there are 0."""
+    total = node.totals[0]
+    gain = node.impurity if entropy else 0.0
+    information = total * np.log(total)
+    large_enough = 0
+    for entry in range(start, end):
+        weight = statistics[entry, 0]
+        large_enough += weight >= least
+        information -= weight * np.log(weight)
+        if entropy:
+            gain -= scratch.n_log_n[np.intp(weight)]
+        for slot in scratch.present[: node.n_present]:
+            if entropy:
+                gain += scratch.n_log_n[np.intp(statistics[entry, slot])]
+            else:
+                excess = statistics[entry, slot] - weight * node.totals[slot] / total
+                gain += excess * excess / weight
+    return gain, end - start if large_enough >= 2 else 0, information
+
+
+@step
+def _best_subset(
+    statistics: Floats,
+    start: int,
+    arranged: Ints,
+    scratch: Scratch,
+    node: Node,
+    entropy: bool,
+    least: float,
+    bar: float,
+) -> tuple[float, int, float]:
+    _clear_left(scratch, node)
+    weight, subset = 0.0, 0
+    best_gain, best_subset, best_weight = 0.0, 0, 0.0
+    # Gray code: each subset differs from the one before by one level. The last level stays on the right.
+    for number in range(1, 1 << (len(arranged) - 1)):
+        level = 0
+        while not number >> level & 1:
+            level += 1
+        subset ^= 1 << level
+        weight += _move_left(statistics, np.uint32(start + level), 1.0 if subset >> level & 1 else -1.0, scratch, node)
+        gain = _gain(weight, scratch, node, entropy)
+        if gain > bar and least <= weight <= node.totals[0] - least:
+            best_gain, best_subset, best_weight = gain, subset, weight
+            bar = gain + node.tolerance
+    n_left = 0
+    for level in range(len(arranged)):
+        on_left = best_subset >> level & 1
+        arranged[n_left if on_left else len(arranged) - 1 - (level - n_left)] = start + level
+        n_left += on_left
+    return best_gain, n_left, best_weight
+
+
+@step
+def _arrange(statistics: Floats, start: int, arranged: Ints, scratch: Scratch, as_levels: bool, turn: int) -> None:
+    size = len(arranged)
+    if not as_levels:
+        arranged[0] = start + turn * (size - 1)
+        for index in range(1, size):
+            arranged[index] = start + index - turn
+        return
+    keys, slot = scratch.keys, scratch.present[turn]
+    for index in range(size):
+        arranged[index] = start + index
+        keys[index] = statistics[start + index, slot] / statistics[start + index, 0]
+    # Shell sort, since a lean kernel cannot call NumPy's, and most lists are a few levels long.
+    gap = max(1, size // 8)
+    while gap:
+        for index in range(gap, size):
+            key, entry, hole = keys[index], arranged[index], index
+            while hole >= gap and keys[hole - gap] > key:
+                keys[hole], arranged[hole] = keys[hole - gap], arranged[hole - gap]
+                hole -= gap
+            keys[hole], arranged[hole] = key, entry
+        gap = (gap + 1) // 3
+
+
+@step
+def _clear_left(scratch: Scratch, node: Node) -> None:
+    for index in range(node.n_present):
+        scratch.left[scratch.present[index]] = 0.0
+
+
+@step
+def _move_left(statistics: Floats, entry: np.uint32, sign: float, scratch: Scratch, node: Node) -> float:
+    for index in range(node.n_present):
+        slot = scratch.present[index]
+        scratch.left[slot] += sign * statistics[entry, slot]
+    weight: float = sign * statistics[entry, 0]
+    return weight
+
+
+@step
+def _gain(weight: float, scratch: Scratch, node: Node, entropy: bool) -> float:
+    total, n_log_n = node.totals[0], scratch.n_log_n
+    gain: float = 0.0
+    if entropy:
+        for index in range(node.n_present):
+            slot = scratch.present[index]
+            on_left = np.intp(scratch.left[slot])
+            gain += n_log_n[np.uintp(on_left)] + n_log_n[np.uintp(np.intp(node.totals[slot]) - on_left)]
+        gain += node.impurity - n_log_n[np.uintp(np.intp(weight))] - n_log_n[np.uintp(np.intp(total - weight))]
+        return gain
+    for index in range(node.n_present):
+        slot = scratch.present[index]
+        excess = scratch.left[slot] * total - weight * node.totals[slot]
+        gain += excess * excess
+    gain /= total * weight * (total - weight)
+    return gain

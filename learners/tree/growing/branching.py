@@ -1,0 +1,86 @@
+"""From a node's chosen split to its entry in the tree, and the child of each of its rows."""
+
+import numpy as np
+
+from learners.core.compiled import step
+from learners.tree.growing.choose import CUT, MISSING_LEFT
+from learners.tree.growing.columns import Columns
+from learners.tree.growing.sorted_search import known_end
+from learners.tree.growing.state import Histograms, Node, Rows, Scratch
+from learners.tree.structure import Branches
+
+HEAVIEST = -1  # as a fallback: no cell was missing here, so the child with the most weight will take them
+
+
+@step
+def branch_sorted(
+    columns: Columns, rows: Rows, scratch: Scratch, node: Node, column: int, tree: Branches, index: int
+) -> None:
+    place = columns.place[column]
+    order = rows.orders[place, node.start : node.end]
+    cut, known = np.intp(scratch.found[column, CUT]), known_end(order, columns.ranks[place])
+    missing_child = 1 - np.intp(scratch.found[column, MISSING_LEFT])
+    for position in range(len(order)):
+        scratch.child_of_row[order[position]] = missing_child if position >= known else np.intp(position >= cut)
+    tree.threshold[index] = _threshold_between(rows.x[order[cut - 1], column], rows.x[order[cut], column])
+    tree.fallback[index] = missing_child if known < len(order) else HEAVIEST
+    tree.n_children[index] = 2
+
+
+@step
+def branch_binned(
+    columns: Columns,
+    rows: Rows,
+    histograms: Histograms,
+    scratch: Scratch,
+    node: Node,
+    column: int,
+    per_level: bool,
+    tree: Branches,
+    index: int,
+) -> None:
+    place, bins = columns.place[column], histograms.bins
+    start, end, first_bin = histograms.column_start[place], histograms.column_start[place + 1], columns.first_bin[place]
+    arranged = scratch.arranged[start - node.list_start : end - node.list_start]
+    cut = np.intp(scratch.found[column, CUT])
+    for position in range(end - start):
+        entry = start + position if per_level else np.intp(arranged[position])
+        scratch.child_of_level[bins[entry] - first_bin] = position if per_level else np.intp(position >= cut)
+    for row in rows.members[node.start : node.end]:
+        scratch.child_of_row[row] = scratch.child_of_level[columns.codes[row, np.uintp(place)]]
+    tree.threshold[index] = np.nan
+    if not columns.is_nominal[column]:
+        below, above = columns.bin_value[bins[arranged[cut - 1]]], columns.bin_value[bins[arranged[cut]]]
+        tree.threshold[index] = _threshold_between(below, above)
+    has_missing = bins[end - 1] + 1 == columns.first_bin[place + 1]
+    tree.fallback[index] = np.intp(scratch.child_of_level[bins[end - 1] - first_bin]) if has_missing else HEAVIEST
+    tree.n_children[index] = end - start if per_level else 2
+
+
+@step
+def write_routes(
+    columns: Columns, histograms: Histograms, scratch: Scratch, per_level: bool, tree: Branches, index: int, route: int
+) -> int:
+    """List a nominal node's levels from `route` on, and return where they end. A subset's fallback side needs none."""
+    place = columns.place[tree.column[index]]
+    for entry in range(histograms.column_start[place], histograms.column_start[place + 1]):
+        level = histograms.bins[entry] - columns.first_bin[place]
+        child = scratch.child_of_level[level]
+        if (per_level or child != tree.fallback[index]) and not np.isnan(columns.bin_value[histograms.bins[entry]]):
+            tree.route_level[route], tree.route_child[route] = level, child
+            route += 1
+    return route
+
+
+@step
+def _threshold_between(below: float, above: float) -> float:
+    """The midpoint, to 12 digits where that still parts the two, so that a rule prints exactly what it tests."""
+    if np.isnan(above):
+        return np.inf
+    middle = below / 2 + above / 2
+    if 1e-10 < abs(middle) < 1e12:
+        scale = 10.0 ** (11 - np.floor(np.log10(abs(middle))))
+        rounded: float = np.floor(middle * scale + 0.5) / scale
+        if below < rounded < above:
+            return rounded
+    return middle if below <= middle < above else below

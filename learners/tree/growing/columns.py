@@ -1,0 +1,95 @@
+"""The table as the kernel reads it, prepared once for all resamples.
+
+A column of many distinct values is kept as its rows in sorted order. Any other gets a bin for each distinct value, and
+is searched through histograms. Both ways try every threshold, so the choice between them changes only the speed.
+"""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from learners.core.arrays import Flags, Floats, Ints
+from learners.core.compiled import lean_kernel
+from learners.core.table import Table
+
+MISSING_RANK = 2**32 - 1
+MOST_NUMERIC_BINS = 1024
+ROWS_PER_BIN_AND_CLASS = 8
+
+
+class Columns(NamedTuple):
+    is_nominal: Flags
+    is_sorted: Flags
+    place: Ints  # each column's index among the sorted columns, or among the binned ones
+    orders: Ints  # (sorted columns, rows): rows by rising value, the missing last
+    ranks: Ints  # (sorted columns, rows): equal where values are equal
+    codes: Ints  # (rows, binned columns): the cell's bin within its column; a column's last bin is for missing cells
+    first_bin: Ints  # (binned columns + 1): where each column's bins start among all bins
+    bin_value: Floats  # a number or a level's code; NaN for missing
+    bin_place: Ints  # the binned column to which each bin belongs
+
+
+def prepare_columns(table: Table) -> Columns:
+    n_rows, n_columns = table.x.shape
+    most_bins = min(MOST_NUMERIC_BINS, max(4, n_rows // (ROWS_PER_BIN_AND_CLASS * max(2, table.schema.n_outputs))))
+    # Pages that are never written are never committed, so room for every column costs nothing.
+    orders = np.empty((n_columns, n_rows), np.uint32)
+    ranks = np.empty((n_columns, n_rows), np.uint32)
+    codes = np.empty((n_columns, n_rows), np.uint16)
+    is_sorted = np.zeros(n_columns, np.bool_)
+    place = np.empty(n_columns, np.intp)
+    bins: list[Floats] = []
+    for index, column in enumerate(table.schema.columns):
+        values = np.fmin(table.x[:, index], np.inf)  # missing becomes infinite: NumPy sorts fast only without NaN
+        distinct = _few_distinct(values, most_bins) if column.levels is None else np.arange(float(len(column.levels)))
+        if distinct is None:
+            is_sorted[index], place[index] = True, index - len(bins)
+            orders[place[index]] = np.argsort(values)
+            _rank(values, orders[place[index]], ranks[place[index]])
+        else:
+            place[index] = len(bins)
+            _find_bins(values, np.append(distinct, np.inf), codes[len(bins)])
+            bins.append(np.append(distinct, np.nan))
+    n_sorted = n_columns - len(bins)
+    sizes = np.array([len(values) for values in bins], np.intp)
+    return Columns(
+        is_nominal=np.array([column.is_nominal for column in table.schema.columns], np.bool_),
+        is_sorted=is_sorted,
+        place=place,
+        orders=orders[:n_sorted],
+        ranks=ranks[:n_sorted],
+        codes=codes[: len(bins)].T.copy(),
+        first_bin=np.append(0, np.cumsum(sizes)).astype(np.uint32),
+        bin_value=np.concatenate([np.empty(0), *bins]),
+        bin_place=np.repeat(np.arange(len(bins), dtype=np.uint32), sizes),
+    )
+
+
+def _few_distinct(values: Floats, most: int) -> Floats | None:
+    for looked_at in (values[: 2 * most], values):
+        distinct = np.unique(looked_at)
+        distinct = distinct[distinct < np.inf]
+        if len(distinct) > most:
+            return None
+    return distinct
+
+
+@lean_kernel
+def _rank(values: Floats, order: Ints, ranks: NDArray[Any]) -> None:
+    rank, previous = 0, -np.inf
+    for row in order:
+        rank += values[row] > previous
+        previous = values[row]
+        ranks[row] = MISSING_RANK if previous == np.inf else rank
+
+
+@lean_kernel
+def _find_bins(values: Floats, distinct: Floats, codes: NDArray[Any]) -> None:
+    for row in range(len(values)):
+        low, span = 0, len(distinct)
+        while span > 1:
+            half = span >> 1
+            low += half * (distinct[np.uintp(low + half)] <= values[row])
+            span -= half
+        codes[row] = low

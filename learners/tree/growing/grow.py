@@ -1,0 +1,105 @@
+"""Grows one tree: sets memory aside for the kernel and trims what it fills."""
+
+from dataclasses import dataclass
+from functools import lru_cache
+
+import numpy as np
+
+from learners.core.arrays import Floats, Ints
+from learners.core.table import Table
+from learners.tree.growing.columns import Columns, prepare_columns
+from learners.tree.growing.kernel import OUT_OF_ROOM, grow_nodes
+from learners.tree.growing.state import Histograms, NodeFacts, Rows, Rules, Scratch
+from learners.tree.structure import Branches
+
+
+@dataclass(frozen=True, eq=False)
+class GrownTree:
+    table: Table
+    weights: Ints
+    branches: Branches
+    facts: NodeFacts
+    members: Ints  # node i holds the rows `members[facts.start[i] : facts.end[i]]`
+    origin: float  # subtracted from a regression target before it was summed
+
+
+def grow(table: Table, weights: Ints, rules: Rules, seed: int = 0) -> GrownTree:
+    """The full tree of the rows with a positive weight (int32, summing to less than 2**31)."""
+    columns = table.shared(prepare_columns)
+    members = np.flatnonzero(weights).astype(np.uint32)
+    classes, values, origin = table.y, np.empty(0), 0.0
+    if table.schema.classes is None:
+        # A median, unlike a mean, leaves the ordinary values their precision when one is enormous.
+        origin = float(np.partition(table.y[members], len(members) // 2)[len(members) // 2])
+        classes, values = np.empty(0, np.int32), table.y - origin
+    n_slots = table.schema.n_outputs + 1
+    # The spare last entry takes the writes of a loop that advances only on sampled rows.
+    orders = np.empty((len(columns.orders), len(members) + 1), np.uint32)
+    n_log_n = _n_log_n(int(weights.sum()).bit_length() if rules.entropy else 0)
+    most_nodes = 2 * len(members)
+    if not rules.branch_per_level:
+        most_nodes = min(most_nodes, 2 ** (min(rules.max_depth, 32) + 1))
+
+    room = 1
+    while True:
+        rows = Rows(table.x, weights, classes, values, members.copy(), orders)
+        scratch = _scratch(columns, len(members), n_slots, n_log_n, seed)
+        tree = _empty_branches(most_nodes, room * (4 * len(members) + len(columns.bin_value)))
+        facts = _empty_facts(most_nodes, n_slots)
+        n_nodes, n_routes = grow_nodes(columns, rows, _histograms(columns, n_slots, room), scratch, rules, tree, facts)
+        if n_nodes != OUT_OF_ROOM:
+            break
+        room *= 4
+    branches = Branches(*(array[:n_nodes] for array in tree[:-2]), *(array[:n_routes] for array in tree[-2:]))
+    return GrownTree(table, weights, branches, NodeFacts(*(array[:n_nodes] for array in facts)), rows.members, origin)
+
+
+@lru_cache(maxsize=4)
+def _n_log_n(bits: int) -> Floats:
+    n = np.arange(float(2**bits))
+    products: Floats = n * np.log(np.maximum(n, 1))
+    return products
+
+
+def _histograms(columns: Columns, n_slots: int, room: int) -> Histograms:
+    n_bins = len(columns.bin_value)
+    # Each list that waits is at most half the rows of the one below it, unless nodes have many children.
+    n_entries = room * (n_bins + 1) * (len(columns.codes).bit_length() + 3)
+    return Histograms(
+        bins=np.empty(n_entries, np.uint32),
+        statistics=np.empty((n_entries, n_slots)),
+        tally=np.zeros((n_bins, n_slots)),
+        column_start=np.empty(len(columns.first_bin), np.intp),
+    )
+
+
+def _scratch(columns: Columns, n_members: int, n_slots: int, n_log_n: Floats, seed: int) -> Scratch:
+    n_rows, n_bins, n_columns = len(columns.codes), len(columns.bin_value), len(columns.place)
+    return Scratch(
+        present=np.empty(n_slots, np.uint32),
+        left=np.empty(n_slots),
+        left_counts=np.empty(n_slots - 1, np.intp),
+        node_counts=np.empty(n_slots - 1, np.intp),
+        centred=np.empty((n_rows, 2)),
+        arranged=np.empty(n_bins, np.uint32),
+        keys=np.empty(n_bins),
+        n_log_n=n_log_n,
+        column_order=np.arange(n_columns),
+        found=np.empty((n_columns, 4)),
+        random_state=np.array([seed], np.uint64),
+        child_of_row=np.empty(n_rows, np.uint16),
+        child_of_level=np.empty(n_bins, np.uint16),
+        child_bounds=np.empty(n_bins + 4, np.intp),
+        spare_rows=np.empty(n_members + 1, np.uint32),
+        waiting=np.empty((n_members + 1, 3), np.intp),
+    )
+
+
+def _empty_branches(n_nodes: int, n_routes: int) -> Branches:
+    column, *links = np.empty((6, n_nodes), np.int32)
+    return Branches(column, np.empty(n_nodes), *links, *np.empty((2, n_routes), np.int32))
+
+
+def _empty_facts(n_nodes: int, n_slots: int) -> NodeFacts:
+    parent, depth, start, end = np.empty((4, n_nodes), np.int32)
+    return NodeFacts(parent, depth, start, end, np.empty((n_nodes, n_slots)), np.empty(n_nodes), np.empty(n_nodes))

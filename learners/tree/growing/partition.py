@@ -1,0 +1,79 @@
+"""Hands a node's rows and its histogram on to its children."""
+
+import numpy as np
+
+from learners.core.arrays import Ints
+from learners.core.compiled import step
+from learners.tree.growing.columns import Columns
+from learners.tree.growing.state import Histograms, Rows, Scratch
+
+
+@step
+def partition(rows: Ints, scratch: Scratch, n_children: int) -> None:
+    """Group `rows` by child, keeping their order. Child c then has `scratch.child_bounds[c : c + 2]`."""
+    child_of_row, spare, bounds = scratch.child_of_row, scratch.spare_rows, scratch.child_bounds
+    n_kept = n_moved = 0
+    bounds[0] = 0
+    if n_children == 2:
+        # Writing each row to both sides avoids a branch that cannot be predicted.
+        for index in range(len(rows)):
+            row = rows[index]
+            rows[np.uintp(index - n_moved)] = spare[np.uintp(n_moved)] = row
+            n_moved += child_of_row[row]
+        n_kept = len(rows) - n_moved
+        bounds[1], bounds[2] = n_kept, len(rows)
+    else:
+        for child in range(n_children + 1):
+            bounds[child + 1] = 0
+        for row in rows:
+            bounds[child_of_row[row] + 2] += 1
+        for child in range(n_children):
+            bounds[child + 2] += bounds[child + 1]
+        for row in rows:
+            spare[bounds[child_of_row[row] + 1]] = row
+            bounds[child_of_row[row] + 1] += 1
+    moved = rows[n_kept:]
+    for index in range(len(moved)):
+        moved[index] = spare[index]
+
+
+@step
+def peel(
+    members: Ints, present: Ints, columns: Columns, rows: Rows, histograms: Histograms, start: int, end: int, top: int
+) -> tuple[int, int]:
+    """Take `members` out of the list from `start` to `end`, into a new list at `top`. Returns both lists' ends.
+
+    The largest child keeps what is left of its parent's list, so its rows are never read.
+    """
+    bins, statistics, tally, first_bin = histograms.bins, histograms.statistics, histograms.tally, columns.first_bin
+    is_regression = len(rows.values) > 0
+    for row in members:
+        codes, weight = columns.codes[row], np.float64(rows.weights[row])
+        if is_regression:
+            weighted_value = weight * rows.values[row]
+            for place in range(len(codes)):
+                tally[first_bin[place] + codes[place], 0] += weight
+                tally[first_bin[place] + codes[place], 1] += weighted_value
+        else:
+            slot = np.uintp(rows.classes[row] + 1)
+            for place in range(len(codes)):
+                tally[first_bin[place] + codes[place], slot] += weight
+
+    kept = start
+    for entry in range(start, end):
+        source, rest, taken = np.uintp(entry), np.uintp(kept), np.uintp(top)
+        bin_number = bins[source]
+        taken_sum = 0.0
+        for slot in present:
+            amount = tally[bin_number, slot]
+            tally[bin_number, slot] = 0.0
+            statistics[taken, slot], statistics[rest, slot] = amount, statistics[source, slot] - amount
+            taken_sum += amount
+        taken_weight = tally[bin_number, 0] if is_regression else taken_sum
+        rest_weight = statistics[source, 0] - taken_weight
+        tally[bin_number, 0] = 0.0
+        statistics[taken, 0], statistics[rest, 0] = taken_weight, rest_weight
+        bins[taken] = bins[rest] = bin_number
+        top += taken_weight > 0
+        kept += rest_weight > 0
+    return kept, top

@@ -1,0 +1,148 @@
+"""The best threshold of a sorted column: one pass over the node's rows, in constant time for each."""
+
+import numpy as np
+
+from learners.core.arrays import Floats, Ints
+from learners.core.compiled import step
+from learners.tree.growing.columns import MISSING_RANK
+from learners.tree.growing.state import Node, Rows, Scratch
+
+
+@step
+def prepare_scans(rows: Rows, scratch: Scratch, node: Node) -> None:
+    if node.n_present > 2:
+        for slot in scratch.present[: node.n_present]:
+            scratch.node_counts[slot - 1] = node.totals[slot]
+        return
+    slot = scratch.present[0]
+    mean = node.totals[slot] / node.totals[0]
+    for row in rows.members[node.start : node.end]:
+        target = rows.values[row] if len(rows.values) else np.float64(rows.classes[row] + 1 == slot)
+        scratch.centred[row, 0] = rows.weights[row]
+        scratch.centred[row, 1] = rows.weights[row] * (target - mean)
+
+
+@step
+def known_end(order: Ints, ranks: Ints) -> int:
+    end = len(order)
+    while end > 0 and ranks[order[end - 1]] == MISSING_RANK:
+        end -= 1
+    return end
+
+
+@step
+def search_sorted(
+    order: Ints, ranks: Ints, rows: Rows, scratch: Scratch, node: Node, entropy: bool, least: float, bar: float
+) -> tuple[float, int, bool, float]:
+    """(gain, rows of `order` before the cut, whether missing cells join them, the left weight).
+
+    Only a gain above `bar` counts, with a weight of at least `least` on each side; the cut is 0 if there is none.
+    """
+    known = known_end(order, ranks)
+    best_gain, best_cut, best_missing_left, best_weight = 0.0, 0, False, 0.0
+    for turn in range(2 if known < len(order) else 1):
+        scanned = order[:known] if turn else order
+        already_left = order[known:] if turn else order[:0]
+        if node.n_present > 2:
+            gain, cut, weight = _scan_classes(scanned, already_left, ranks, rows, scratch, node, entropy, least, bar)
+        else:
+            gain, cut, weight = _scan_one_target(scanned, already_left, ranks, scratch, node, entropy, least, bar)
+        if cut:
+            best_gain, best_cut, best_missing_left, best_weight = gain, cut, turn == 1, weight
+            bar = gain + node.tolerance
+    return best_gain, best_cut, best_missing_left, best_weight
+
+
+@step
+def _scan_one_target(
+    order: Ints, already_left: Ints, ranks: Ints, scratch: Scratch, node: Node, entropy: bool, least: float, bar: float
+) -> tuple[float, int, float]:
+    """Regression, or two classes as a target of 0 and 1.
+
+    With s the left side's centred sum and w its weight, the gain in squared error is s² N / (w (N - w)). Gini's is
+    twice that. Entropy's is at most that over the node's variance (chi-squared), which rules most cuts out cheaply.
+    """
+    centred, total, first = scratch.centred, node.totals[0], node.totals[scratch.present[0]]
+    share = first / total
+    scale = total / (share * (1 - share)) if entropy else total * node.n_present
+    weight = left_sum = 0.0
+    for row in already_left:
+        weight += centred[row, 0]
+        left_sum += centred[row, 1]
+    best_gain, best_cut, best_weight = 0.0, 0, 0.0
+    scaled_bar = bar / scale
+    for index in range(len(order) - 1):
+        row = order[index]
+        weight += centred[row, 0]
+        left_sum += centred[row, 1]
+        spread = weight * (total - weight)
+        if left_sum * left_sum <= scaled_bar * spread:
+            continue
+        if ranks[row] == ranks[order[index + 1]] or weight < least or total - weight < least:
+            continue
+        if entropy:
+            first_left = np.floor(left_sum + weight * share + 0.5)
+            gain = (
+                node.impurity
+                - _two_class_entropy(scratch.n_log_n, first_left, weight)
+                - _two_class_entropy(scratch.n_log_n, first - first_left, total - weight)
+            )
+        else:
+            gain = left_sum * left_sum * scale / spread
+        if gain > bar:
+            best_gain, best_cut, best_weight = gain, index + 1, weight
+            bar = gain + node.tolerance
+            scaled_bar = bar / scale
+    return best_gain, best_cut, best_weight
+
+
+@step
+def _two_class_entropy(n_log_n: Floats, first: float, weight: float) -> float:
+    whole, part = np.intp(weight), np.intp(first)
+    entropy: float = n_log_n[np.uintp(whole)] - n_log_n[np.uintp(part)] - n_log_n[np.uintp(whole - part)]
+    return entropy
+
+
+@step
+def _scan_classes(
+    order: Ints,
+    already_left: Ints,
+    ranks: Ints,
+    rows: Rows,
+    scratch: Scratch,
+    node: Node,
+    entropy: bool,
+    least: float,
+    bar: float,
+) -> tuple[float, int, float]:
+    """Three classes or more. Moving a row changes one class, so one term in each side's sum over classes."""
+    left, whole, n_log_n = scratch.left_counts, scratch.node_counts, scratch.n_log_n
+    total = np.intp(node.totals[0])
+    weight = left_squares = right_squares = 0
+    for slot in scratch.present[: node.n_present]:
+        left[slot - 1] = 0
+        right_squares += whole[slot - 1] * whole[slot - 1]
+    unsplit = n_log_n[total] if entropy else -right_squares / total
+    logs_gained = 0.0
+    best_gain, best_cut, best_weight = 0.0, 0, 0.0
+    for index in range(-len(already_left), len(order) - 1):
+        row = already_left[index] if index < 0 else order[np.uintp(index)]
+        label, moved = np.uint32(rows.classes[row]), np.intp(rows.weights[row])
+        on_left = left[label]
+        on_right = whole[label] - on_left
+        left[label] = on_left + moved
+        weight += moved
+        if entropy:
+            logs_gained += (n_log_n[np.uintp(on_left + moved)] - n_log_n[np.uintp(on_left)]) + (
+                n_log_n[np.uintp(on_right - moved)] - n_log_n[np.uintp(on_right)]
+            )
+            gain = unsplit + logs_gained - n_log_n[np.uintp(weight)] - n_log_n[np.uintp(total - weight)]
+        else:
+            left_squares += moved * (2 * on_left + moved)
+            right_squares -= moved * (2 * on_right - moved)
+            on_both = float(left_squares) * (total - weight) + float(right_squares) * weight
+            gain = unsplit + on_both / (weight * (total - weight))
+        if gain > bar and index >= 0 and ranks[row] != ranks[order[index + 1]] and least <= weight <= total - least:
+            best_gain, best_cut, best_weight = gain, index + 1, float(weight)
+            bar = gain + node.tolerance
+    return best_gain, best_cut, best_weight

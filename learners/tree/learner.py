@@ -1,0 +1,83 @@
+"""The tree learners: CART, ID3 and C4.5 are three settings of one kernel."""
+
+import math
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Annotated, ClassVar, Literal
+
+import numpy as np
+from annotated_types import Ge, Gt, Lt
+
+from learners.core.arrays import Floats
+from learners.core.contract import Grid, Learner, Measure, ModelPath
+from learners.core.loss import Loss
+from learners.core.sample import Sample
+from learners.core.schema import Task
+
+Criterion = Literal["gini", "entropy", "gain_ratio", "c45"]
+
+FAMILIES = {
+    "pruned": Measure("leaves"),
+    "leaves": Measure("leaves"),
+    "depth": Measure("depth", least=0),
+    "reduced_error": Measure("leaves"),
+    "min_leaf": Measure("rows per leaf", simpler="higher"),
+    "confidence": Measure("confidence", whole=False, least=1e-12, most=0.5),
+}
+
+
+@dataclass(frozen=True, kw_only=True)
+class Tree(Learner):
+    """Regression always splits by squared error, whatever the criterion."""
+
+    criterion: Criterion = "entropy"
+    nominal_splits: Literal["subsets", "levels"] = "subsets"
+    min_leaf: Annotated[int, Ge(1)] = 1
+    pruning_fraction: Annotated[float, Gt(0), Lt(1)] = 0.333
+
+    @property
+    def families(self) -> Mapping[str, Measure]:
+        return FAMILIES
+
+    @property
+    def is_random(self) -> bool:
+        return self.family_name == "reduced_error"
+
+    def fit(self, sample: Sample, loss: Loss, grid: Grid | None, rng: np.random.Generator) -> ModelPath:
+        # Importing Numba takes a third of a second, which checking a config should not pay.
+        from learners.tree.families import FITTERS
+
+        return FITTERS[self.family_name](self, sample, loss, grid, rng)
+
+    def seconds(self, sample: Sample) -> float:
+        return tree_seconds(sample) * {"min_leaf": 8, "confidence": 6}.get(self.family_name, 1)
+
+    def capacity(self, path: ModelPath, sample: Sample) -> Floats:
+        """The leaves: the VC dimension of the ways to label one partition."""
+        from learners.tree.families import count_leaves
+
+        return count_leaves(path)
+
+
+@dataclass(frozen=True, kw_only=True)
+class ID3(Tree):
+    tasks: ClassVar[tuple[Task, ...]] = ("classification",)
+
+    criterion: Criterion = "entropy"
+    nominal_splits: Literal["subsets", "levels"] = "levels"
+
+
+@dataclass(frozen=True, kw_only=True)
+class C45(ID3):
+    criterion: Criterion = "c45"
+    min_leaf: Annotated[int, Ge(1)] = 2
+
+    @property
+    def families(self) -> Mapping[str, Measure]:
+        return {"confidence": FAMILIES["confidence"], **FAMILIES}
+
+
+def tree_seconds(sample: Sample, depth: float | None = None) -> float:
+    """Each level of a tree visits each cell about once."""
+    n_rows = len(sample.rows)
+    return 3e-4 + 4e-9 * n_rows * len(sample.table.schema.columns) * (depth or math.log2(n_rows + 1))

@@ -1,0 +1,46 @@
+"""A split in words. The words say exactly what the walk does, for missing cells and unseen levels too."""
+
+import math
+from datetime import datetime, timedelta
+
+from learners.core.schema import Column, Schema
+from learners.tree.structure import Branches
+
+EPOCH = datetime(1970, 1, 1)
+FALLBACK_MARK = " *"
+
+
+def conditions(tree: Branches, node: int, schema: Schema) -> list[str]:
+    """One for each child. A star marks the branch that missing cells and unseen levels take."""
+    column, fallback = schema.columns[tree.column[node]], int(tree.fallback[node])
+    if column.levels is None:
+        texts = _by_threshold(column, float(tree.threshold[node]))
+    else:
+        texts = _by_level(tree, node, column.name, column.levels)
+    texts[fallback] += FALLBACK_MARK
+    return texts
+
+
+def _by_threshold(column: Column, threshold: float) -> list[str]:
+    if threshold == math.inf:
+        return [f"{column.name} is known", f"{column.name} is missing"]
+    shown = repr(threshold).removesuffix(".0")
+    if column.is_date:
+        shown = (EPOCH + timedelta(seconds=threshold)).isoformat(" ")
+    return [f"{column.name} <= {shown}", f"{column.name} > {shown}"]
+
+
+def _by_level(tree: Branches, node: int, name: str, levels: tuple[str, ...]) -> list[str]:
+    routed: list[list[str]] = [[] for _ in range(tree.n_children[node])]
+    for route in range(tree.route_start[node], tree.route_end[node]):
+        routed[tree.route_child[route]].append(levels[tree.route_level[route]])
+    texts = [_membership(name, listed, "=", "in") for listed in routed]
+    fallback = tree.fallback[node]
+    if not routed[fallback]:
+        others = [level for listed in routed for level in listed]
+        texts[fallback] = _membership(name, others, "!=", "not in") if len(routed) == 2 else f"{name} is any other"
+    return texts
+
+
+def _membership(name: str, listed: list[str], one: str, many: str) -> str:
+    return f"{name} {one} {listed[0]}" if len(listed) == 1 else f"{name} {many} {{{', '.join(sorted(listed))}}}"

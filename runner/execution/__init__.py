@@ -1,0 +1,1 @@
+"""Where the resamples of one run are fitted."""

@@ -1,0 +1,50 @@
+"""The default executor. Kernels release the GIL, so threads share one table and one sort of it."""
+
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import contextmanager
+from dataclasses import dataclass
+
+from learners.core.table import Table
+from runner.execution.executor import Answer, Executor, Job, Workers
+
+JOBS_AHEAD = 2
+
+
+@dataclass(frozen=True)
+class InThisThread:
+    table: Table
+
+    def map(self, work: Callable[[Table, Job], Answer], jobs: Iterable[Job]) -> Iterator[Answer]:
+        return (work(self.table, job) for job in jobs)
+
+
+@dataclass(frozen=True)
+class _Pool:
+    table: Table
+    pool: ThreadPoolExecutor
+    n_jobs: int
+
+    def map(self, work: Callable[[Table, Job], Answer], jobs: Iterable[Job]) -> Iterator[Answer]:
+        running: deque[Future[Answer]] = deque()
+        for job in jobs:
+            running.append(self.pool.submit(work, self.table, job))
+            if len(running) > JOBS_AHEAD * self.n_jobs:
+                yield running.popleft().result()
+        while running:
+            yield running.popleft().result()
+
+
+@dataclass(frozen=True)
+class Threads(Executor):
+    @contextmanager
+    def open(self, table: Table, n_jobs: int) -> Iterator[Workers]:
+        if n_jobs == 1:
+            yield InThisThread(table)
+            return
+        pool = ThreadPoolExecutor(n_jobs, thread_name_prefix="bestk")
+        try:
+            yield _Pool(table, pool, n_jobs)
+        finally:
+            pool.shutdown(wait=False, cancel_futures=True)
