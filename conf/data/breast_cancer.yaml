@@ -1,0 +1,11 @@
+# Wisconsin breast tumours: 569 biopsies, 30 measurements, benign or malignant
+_target_: runner.data.sources.BuiltIn
+name: breast_cancer
+target: diagnosis  # the keys below work as for data=file
+task: auto
+ignore: []
+keep: []
+nominal: []
+group: null
+time: null
+duplicates: auto

@@ -1,0 +1,11 @@
+# Diabetes after one year, a regression: 442 patients, 10 measurements
+_target_: runner.data.sources.BuiltIn
+name: diabetes
+target: progression  # the keys below work as for data=file
+task: auto
+ignore: []
+keep: []
+nominal: []
+group: null
+time: null
+duplicates: auto

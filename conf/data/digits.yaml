@@ -1,0 +1,11 @@
+# Handwritten digits: 1,797 images of 8 x 8 pixels, 10 classes
+_target_: runner.data.sources.BuiltIn
+name: digits
+target: digit  # the keys below work as for data=file
+task: auto
+ignore: []
+keep: []
+nominal: []
+group: null
+time: null
+duplicates: auto

@@ -1,0 +1,11 @@
+# Fisher's irises: 150 flowers, 4 measurements, 3 species
+_target_: runner.data.sources.BuiltIn
+name: iris
+target: species  # the keys below work as for data=file
+task: auto
+ignore: []
+keep: []
+nominal: []
+group: null
+time: null
+duplicates: auto

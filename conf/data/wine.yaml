@@ -1,0 +1,11 @@
+# Italian wines: 178 samples, 13 chemical measurements, 3 cultivars
+_target_: runner.data.sources.BuiltIn
+name: wine
+target: cultivar  # the keys below work as for data=file
+task: auto
+ignore: []
+keep: []
+nominal: []
+group: null
+time: null
+duplicates: auto

@@ -1,0 +1,61 @@
+"""What result.json says about a table."""
+
+import hashlib
+import json
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+
+from learners.core.table import Table
+from runner.results.record import DataSummary
+
+
+def summarise(
+    table: Table,
+    name: str,
+    *,
+    source: str | None = None,
+    ignored: Mapping[str, str] | None = None,
+    unlabelled_rows: int = 0,
+    group: str | None = None,
+    time: str | None = None,
+    notes: Sequence[str] = (),
+) -> DataSummary:
+    schema = table.schema
+    return DataSummary(
+        name=name,
+        source=source,
+        digest=digest(table),
+        rows=table.n_rows,
+        target=schema.target,
+        task=schema.task,
+        numeric=[column.name for column in schema.columns if not column.is_nominal],
+        nominal=[column.name for column in schema.columns if column.is_nominal],
+        ignored=dict(ignored or {}),
+        classes=_class_counts(table),
+        missing_cells=int(np.count_nonzero(np.isnan(table.x))),
+        unlabelled_rows=unlabelled_rows,
+        group=group,
+        time=time,
+        notes=list(notes),
+    )
+
+
+def digest(table: Table) -> str:
+    """A hash of all that a study sees of the table, and of nothing in how it was saved."""
+    schema = table.schema
+    columns = [(column.name, column.levels, column.is_date) for column in schema.columns]
+    outline = [columns, schema.target, schema.classes, table.groups is None, table.time is None]
+    hashed = hashlib.sha256(json.dumps(outline).encode())
+    for array in (table.x, table.y, table.groups, table.time):
+        if array is not None:
+            hashed.update(np.ascontiguousarray(array, np.float64).data)
+    return hashed.hexdigest()
+
+
+def _class_counts(table: Table) -> dict[str, int] | None:
+    classes = table.schema.classes
+    if classes is None:
+        return None
+    counts = np.bincount(table.y, minlength=len(classes)).tolist()
+    return {str(label): count for label, count in sorted(zip(classes, counts, strict=True))}
