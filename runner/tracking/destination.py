@@ -1,0 +1,28 @@
+"""Which store a run goes to."""
+
+import os
+from pathlib import Path
+from typing import NamedTuple
+from urllib.parse import quote
+
+STORE_FILE = "mlflow.db"
+
+
+class Destination(NamedTuple):
+    uri: str
+    experiment: str
+    outputs: str  # the absolute path of the folder that holds the runs
+
+    @property
+    def is_server(self) -> bool:
+        """A server keeps the artifacts itself. With a database, that is left to us."""
+        return not self.uri.startswith(("sqlite", "postgresql", "mysql", "mssql"))
+
+
+def resolve_uri(configured: str | None, outputs: Path) -> str:
+    return configured or os.environ.get("MLFLOW_TRACKING_URI") or sqlite_uri(outputs / STORE_FILE)
+
+
+def sqlite_uri(path: Path) -> str:
+    """Unquoted, a % or a ? in the path would make a store somewhere else."""
+    return f"sqlite:///{quote(os.fsencode(path.absolute().as_posix()), safe='/:')}"

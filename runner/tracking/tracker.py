@@ -1,0 +1,53 @@
+"""The options of the `tracking` group."""
+
+from abc import ABC, abstractmethod
+from concurrent.futures import Future
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Annotated
+
+from annotated_types import Gt, MaxLen, MinLen
+
+from runner.tracking.courier import Tracked, courier
+from runner.tracking.destination import Destination, resolve_uri
+
+__all__ = ["Mlflow", "NoTracking", "Tracked", "Tracker"]
+
+
+class Tracker(ABC):
+    """Mirrors finished run folders. No method blocks or raises."""
+
+    @abstractmethod
+    def start(self, outputs: Path) -> None:
+        """Get ready in the background, while the study runs."""
+
+    @abstractmethod
+    def submit(self, folder: Path) -> Future[Tracked]:
+        """Log the run, once however often it is submitted, and write its id into result.json."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class NoTracking(Tracker):
+    def start(self, outputs: Path) -> None:
+        pass
+
+    def submit(self, folder: Path) -> Future[Tracked]:
+        nothing: Future[Tracked] = Future()
+        nothing.set_result(Tracked(None, None))
+        return nothing
+
+
+@dataclass(frozen=True, kw_only=True)
+class Mlflow(Tracker):
+    uri: str | None = field(default=None, repr=False)  # may hold a password
+    experiment: Annotated[str, MinLen(1), MaxLen(250)] = "bestk"
+    timeout: Annotated[float, Gt(0)] = 8.0
+
+    def destination(self, outputs: Path) -> Destination:
+        return Destination(resolve_uri(self.uri, outputs), self.experiment, str(outputs.absolute()))
+
+    def start(self, outputs: Path) -> None:
+        courier().send("open", self.destination(outputs), None, self.timeout)
+
+    def submit(self, folder: Path) -> Future[Tracked]:
+        return courier().send("log", self.destination(folder.parent), folder, self.timeout)
