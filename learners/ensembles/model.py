@@ -1,0 +1,86 @@
+"""Trees whose outputs add up, and the families that one set of them gives."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import ClassVar, Literal
+
+import numpy as np
+
+from learners.core.arrays import Floats
+from learners.core.contract import Grid, ModelPath
+from learners.core.predictor import Predictor
+from learners.core.schema import Schema
+from learners.tree.model import TreeModel, shares_of
+from learners.tree.path import NestedTrees
+
+
+@dataclass(frozen=True, eq=False)
+class TreeSum(Predictor):
+    kind: ClassVar[str] = "tree_sum"
+
+    members: tuple[TreeModel, ...]
+    combination: Literal["mean", "softmax"]
+
+    def predict(self, x: Floats) -> Floats:
+        return self.staged(x, [len(self.members)])[:, 0]
+
+    def staged(self, x: Floats, counts: Sequence[int]) -> Floats:
+        """(rows, counts, n_outputs), from the first so many members; the counts rise."""
+        x = np.require(x, np.float64, ["C", "W"])
+        total = np.zeros((len(x), self.members[0].outputs.shape[1]))
+        stages = np.empty((len(x), len(counts), total.shape[1]))
+        n_added = 0
+        for position, count in enumerate(counts):
+            for member in self.members[n_added:count]:
+                total += member.predict(x)
+                n_added += 1
+            stages[:, position] = total / n_added if self.combination == "mean" else _softmax(total)
+        return stages
+
+    def check(self, schema: Schema) -> None:
+        if self.combination not in ("mean", "softmax") or not self.members:
+            raise ValueError("the ensemble has no members, or no way to combine them")
+        for member in self.members:
+            if not isinstance(member, TreeModel):
+                raise ValueError("a member of the ensemble is not a tree")
+            member.check(schema)
+
+    def importances(self, schema: Schema) -> Floats | None:
+        return shares_of(np.sum([member.gains_by_column(schema) for member in self.members], axis=0))
+
+
+@dataclass(frozen=True, eq=False)
+class FirstMembers(ModelPath):
+    """k is the number of members. Boosting that had nothing left to learn stays as it was."""
+
+    grid: Grid
+    whole: TreeSum
+
+    def predict(self, x: Floats) -> Floats:
+        return self.whole.staged(x, [int(count) for count in self.grid.k])
+
+    def at(self, position: int) -> TreeSum:
+        return TreeSum(self.whole.members[: int(self.grid.k[position])], self.whole.combination)
+
+
+@dataclass(frozen=True, eq=False)
+class MembersCut(ModelPath):
+    """k is the depth at which every member is cut."""
+
+    grid: Grid
+    members: Sequence[NestedTrees]
+
+    def predict(self, x: Floats) -> Floats:
+        total = self.members[0].predict(x)
+        for member in self.members[1:]:
+            total += member.predict(x)
+        return total / len(self.members)
+
+    def at(self, position: int) -> TreeSum:
+        return TreeSum(tuple(member.at(position) for member in self.members), "mean")
+
+
+def _softmax(scores: Floats) -> Floats:
+    odds = np.exp(scores - scores.max(axis=1, keepdims=True))
+    shares: Floats = odds / odds.sum(axis=1, keepdims=True)
+    return shares
