@@ -5,8 +5,12 @@ from collections.abc import Callable
 from typing import Any, TypeVar, cast
 
 import numba
+import numpy as np
 
 Function = TypeVar("Function", bound=Callable[..., Any])
+
+# Numba compiles a callee anew for each integer width and each literal that it is given; this makes them one type.
+as_int = cast(Callable[[Any], int], np.intp)
 
 
 def kernel(function: Function) -> Function:

@@ -31,7 +31,7 @@ def prune_pessimistically(grown: GrownTree, loss: Loss, confidence: float) -> Tr
     costs = costs / (np.abs(costs).sum() / (n_classes * (n_classes - 1)) or 1)
     risk = (grown.facts.totals[:, 1:] @ costs).min(axis=1)
     is_split = collapse_alphas(grown.branches, grown.facts.parent, risk) > 0
-    tree = Branches(*(array.copy() for array in grown.branches))  # type: ignore[arg-type]
+    tree = Branches._make(array.copy() for array in grown.branches)
     totals, parent, gain = grown.facts.totals.copy(), grown.facts.parent.copy(), grown.facts.gain.copy()
     bound = Bound(costs, confidence, NormalDist().inv_cdf(1 - confidence))
     table = grown.table

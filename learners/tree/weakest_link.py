@@ -3,7 +3,7 @@
 import numpy as np
 
 from learners.core.arrays import Floats, Ints
-from learners.core.compiled import lean_kernel, step
+from learners.core.compiled import as_int, lean_kernel, step
 from learners.tree.structure import Branches
 
 NONE = -1
@@ -39,7 +39,7 @@ def _collapse(
     for node in range(len(risk) - 1, -1, -1):
         if tree.n_children[node] == 0:
             continue
-        below = np.intp(NONE)
+        below = as_int(NONE)
         saved[node], extra_leaves[node] = risk[node], tree.n_children[node] - 1
         for child in range(tree.first_child[node], tree.first_child[node] + tree.n_children[node]):
             saved[node] -= risk[child]

@@ -157,17 +157,16 @@ def _move_left(statistics: Floats, entry: np.uint32, sign: float, scratch: Scrat
 @step
 def _gain(weight: float, scratch: Scratch, node: Node, entropy: bool) -> float:
     total, n_log_n = node.totals[0], scratch.n_log_n
-    gain: float = 0.0
+    gain = 0.0
     if entropy:
         for index in range(node.n_present):
             slot = scratch.present[index]
             on_left = np.intp(scratch.left[slot])
             gain += n_log_n[np.uintp(on_left)] + n_log_n[np.uintp(np.intp(node.totals[slot]) - on_left)]
         gain += node.impurity - n_log_n[np.uintp(np.intp(weight))] - n_log_n[np.uintp(np.intp(total - weight))]
-        return gain
+        return float(gain)
     for index in range(node.n_present):
         slot = scratch.present[index]
         excess = scratch.left[slot] * total - weight * node.totals[slot]
         gain += excess * excess
-    gain /= total * weight * (total - weight)
-    return gain
+    return float(gain / (total * weight * (total - weight)))

@@ -50,8 +50,8 @@ def grow(table: Table, weights: Ints, rules: Rules, seed: int = 0) -> GrownTree:
         if n_nodes != OUT_OF_ROOM:
             break
         room *= 4
-    branches = Branches(*(array[:n_nodes] for array in tree[:-2]), *(array[:n_routes] for array in tree[-2:]))
-    return GrownTree(table, weights, branches, NodeFacts(*(array[:n_nodes] for array in facts)), rows.members, origin)
+    tree = Branches._make([array[:n_nodes] for array in tree[:-2]] + [array[:n_routes] for array in tree[-2:]])
+    return GrownTree(table, weights, tree, NodeFacts._make(array[:n_nodes] for array in facts), rows.members, origin)
 
 
 @lru_cache(maxsize=4)

@@ -3,7 +3,7 @@
 import numpy as np
 
 from learners.core.arrays import Ints
-from learners.core.compiled import lean_kernel, step
+from learners.core.compiled import as_int, lean_kernel, step
 from learners.tree.growing.branching import HEAVIEST, branch_binned, branch_sorted, write_routes
 from learners.tree.growing.choose import GAIN, NO_SPLIT, choose_column
 from learners.tree.growing.columns import Columns
@@ -26,7 +26,7 @@ def grow_nodes(
     facts: NodeFacts,
 ) -> tuple[int, int]:
     """Fill `tree` and `facts`. Returns the number of nodes and of routes, or OUT_OF_ROOM for the first."""
-    root = np.intp(0)
+    root = as_int(0)
     _take_sampled_rows(columns, rows)
     _add_leaf(rows, scratch, rules, tree, facts, root, root, root, len(rows.members))
     n_bins = len(columns.bin_value)
@@ -36,14 +36,14 @@ def grow_nodes(
     present = scratch.present[: _list_present(rows, scratch, facts, root)]
     _, top = peel(rows.members[:], present, columns, rows, histograms, root, n_bins, n_bins)
     n_waiting = _push(scratch, root, root, n_bins, top) if _may_split(rules, facts, root) else 0
-    n_nodes, n_routes = np.intp(1), np.intp(0)
+    n_nodes, n_routes = as_int(1), as_int(0)
 
     while n_waiting:
         n_waiting -= 1
         index = scratch.waiting[n_waiting, 0]
         node = Node(
-            np.intp(facts.start[index]),
-            np.intp(facts.end[index]),
+            as_int(facts.start[index]),
+            as_int(facts.end[index]),
             scratch.waiting[n_waiting, 1],
             scratch.waiting[n_waiting, 2],
             facts.totals[index],
@@ -135,7 +135,7 @@ def _add_children(
     rows: Rows, scratch: Scratch, rules: Rules, tree: Branches, facts: NodeFacts, node: Node, index: int
 ) -> bool:
     """Returns whether any child may be split in its turn."""
-    first, n_children, bounds = np.intp(tree.first_child[index]), np.intp(tree.n_children[index]), scratch.child_bounds
+    first, n_children, bounds = as_int(tree.first_child[index]), as_int(tree.n_children[index]), scratch.child_bounds
     partition(rows.members[node.start : node.end], scratch, n_children)
     heaviest, goes_on = 0, False
     for child in range(n_children):
@@ -163,7 +163,7 @@ def _queue_children(
     n_waiting: int,
 ) -> int:
     """The largest child waits longest, which keeps the stack of histograms short however deep the tree."""
-    first, n_children = np.intp(tree.first_child[index]), np.intp(tree.n_children[index])
+    first, n_children = as_int(tree.first_child[index]), as_int(tree.n_children[index])
     for place in range(len(rows.orders)):
         partition(rows.orders[place, node.start : node.end], scratch, n_children)
     largest = first

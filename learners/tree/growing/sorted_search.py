@@ -3,7 +3,7 @@
 import numpy as np
 
 from learners.core.arrays import Floats, Ints
-from learners.core.compiled import step
+from learners.core.compiled import as_int, step
 from learners.tree.growing.columns import MISSING_RANK
 from learners.tree.growing.state import Node, Rows, Scratch
 
@@ -98,7 +98,7 @@ def _scan_one_target(
 
 @step
 def _two_class_entropy(n_log_n: Floats, first: float, weight: float) -> float:
-    whole, part = np.intp(weight), np.intp(first)
+    whole, part = as_int(weight), as_int(first)
     entropy: float = n_log_n[np.uintp(whole)] - n_log_n[np.uintp(part)] - n_log_n[np.uintp(whole - part)]
     return entropy
 
@@ -117,7 +117,7 @@ def _scan_classes(
 ) -> tuple[float, int, float]:
     """Three classes or more. Moving a row changes one class, so one term in each side's sum over classes."""
     left, whole, n_log_n = scratch.left_counts, scratch.node_counts, scratch.n_log_n
-    total = np.intp(node.totals[0])
+    total = as_int(node.totals[0])
     weight = left_squares = right_squares = 0
     for slot in scratch.present[: node.n_present]:
         left[slot - 1] = 0
@@ -127,7 +127,7 @@ def _scan_classes(
     best_gain, best_cut, best_weight = 0.0, 0, 0.0
     for index in range(-len(already_left), len(order) - 1):
         row = already_left[index] if index < 0 else order[np.uintp(index)]
-        label, moved = np.uint32(rows.classes[row]), np.intp(rows.weights[row])
+        label, moved = np.uint32(rows.classes[row]), as_int(rows.weights[row])
         on_left = left[label]
         on_right = whole[label] - on_left
         left[label] = on_left + moved
