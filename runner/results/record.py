@@ -27,6 +27,8 @@ class PopulationSummary(TypedDict):
     bayes_error: float | None
     exact: bool  # whether true errors are computed, or measured on fresh rows
     rules: dict[str, float] | None  # the true error of the majority, maximum-likelihood and Bayes rules
+    decisions: dict[str, dict[str, str]] | None  # where descriptions are few: rule, then description, then class
+    fresh_rows: int | None  # the rows behind true errors that are not exact
 
 
 class Point(TypedDict):
@@ -99,6 +101,7 @@ class Pairing(TypedDict):
     errors: list[float]
     test_to_train: float  # the mean ratio of scored rows to training rows
     wrong_rows: str | None  # one split with zero-one loss: a bit for each scored row, packed, in base 64
+    block_errors: list[float] | None  # one split otherwise: the mean loss of each block of scored rows
 
 
 class Findings(TypedDict):
