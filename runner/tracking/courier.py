@@ -11,39 +11,18 @@ import json
 import os
 import queue
 import subprocess
-import sys
 import threading
 import time
 from concurrent.futures import Future
 from pathlib import Path
-from typing import IO, Literal, NamedTuple, TypedDict, cast
+from typing import IO, cast
 
 from runner.tracking.destination import Destination
-from runner.tracking.secrets import redact
+from runner.tracking.messages import GRACE_SECONDS, LONGEST_REQUEST_SECONDS, Reply, Request
+from runner.tracking.processes import spawn
 
 START_SECONDS = 60  # for the interpreter to start, however busy the machine is
-LONGEST_REQUEST_SECONDS = 900
 REST_SECONDS = 60  # how long a store that hung is left alone, so that a sweep pays for the wait once
-GRACE_SECONDS = 2  # for the child to finish the run in hand after its parent has gone
-
-
-class Tracked(NamedTuple):
-    run_id: str | None
-    warning: str | None
-
-
-class Request(TypedDict):
-    action: Literal["open", "log"]
-    destination: Destination
-    folder: str | None
-    # A notebook may change either between two runs.
-    cwd: str
-    environment: dict[str, str]
-
-
-class Reply(TypedDict):
-    run_id: str | None
-    error: str | None
 
 
 class StalledError(Exception):
@@ -51,20 +30,8 @@ class StalledError(Exception):
 
 
 class Child:
-    """Requests and replies are lines of JSON. An empty line from the child says that it is getting on."""
-
     def __init__(self) -> None:
-        code_root = str(Path(__file__).parents[2])
-        python_path = os.pathsep.join(filter(None, [code_root, os.environ.get("PYTHONPATH")]))
-        self.process = subprocess.Popen(
-            [sys.executable, "-P", "-m", "runner.tracking.worker"],  # -P: the user's files shadow no module
-            stdin=subprocess.PIPE,
-            stdout=subprocess.PIPE,
-            stderr=subprocess.DEVNULL,
-            env=os.environ | {"PYTHONPATH": python_path, "OPENBLAS_NUM_THREADS": "1"},
-            start_new_session=True,  # Ctrl-C is the parent's to handle
-            bufsize=0,
-        )
+        self.process = spawn("runner.tracking.worker", {}, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL)
         self._requests = cast(IO[bytes], self.process.stdin)
         self._lines: queue.SimpleQueue[bytes | None] = queue.SimpleQueue()
         self._has_spoken = False
@@ -103,22 +70,20 @@ class Courier:
     def __init__(self) -> None:
         self.child: Child | None = None
         self._pid = os.getpid()
-        self._waiting: queue.SimpleQueue[tuple[Request, float, Future[Tracked]]] = queue.SimpleQueue()
+        self._waiting: queue.SimpleQueue[tuple[Request, float, Future[Reply]]] = queue.SimpleQueue()
         self._resting_until: dict[str, float] = {}
         threading.Thread(target=self._deliver_all, name="bestk-tracking", daemon=True).start()
         atexit.register(self.stop_child, GRACE_SECONDS)
 
-    def send(
-        self, action: Literal["open", "log"], destination: Destination, folder: Path | None, patience: float
-    ) -> Future[Tracked]:
+    def send(self, destination: Destination, folder: Path | None, patience: float) -> Future[Reply]:
         request = Request(
-            action=action,
             destination=destination,
             folder=str(folder.absolute()) if folder else None,
             cwd=str(Path.cwd()),
             environment=dict(os.environ),
         )
-        future: Future[Tracked] = Future()
+        future: Future[Reply] = Future()
+        future.set_running_or_notify_cancel()
         self._waiting.put((request, patience, future))
         return future
 
@@ -130,13 +95,11 @@ class Courier:
     def _deliver_all(self) -> None:
         while True:
             request, patience, future = self._waiting.get()
-            if future.set_running_or_notify_cancel():
-                reply = self._deliver(request, patience)
-                future.set_result(Tracked(reply["run_id"], _warning(request["destination"], reply["error"])))
+            future.set_result(self._deliver(request, patience))
 
     def _deliver(self, request: Request, patience: float) -> Reply:
         uri = request["destination"].uri
-        silent = Reply(run_id=None, error=f"no answer in {patience:g} s")
+        silent = Reply(id=None, error=f"no answer in {patience:g} s")
         if time.monotonic() < self._resting_until.get(uri, 0):
             return silent
         try:
@@ -150,15 +113,7 @@ class Courier:
             return silent
         except Exception as error:  # whatever went wrong, the future must end
             self.stop_child()
-            return Reply(run_id=None, error=str(error))
-
-
-def _warning(destination: Destination, error: str | None) -> str | None:
-    if error is None:
-        return None
-    return redact(
-        f"Not logged to MLflow at {destination.uri} ({error}). The run folder is complete; `bestk sync` logs it later."
-    )
+            return Reply(id=None, error=str(error))
 
 
 def courier() -> Courier:

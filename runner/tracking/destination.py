@@ -5,7 +5,9 @@ from pathlib import Path
 from typing import NamedTuple
 from urllib.parse import quote
 
+URI_VARIABLE = "MLFLOW_TRACKING_URI"
 STORE_FILE = "mlflow.db"
+ARTIFACTS_FOLDER = "mlartifacts"
 
 
 class Destination(NamedTuple):
@@ -20,7 +22,7 @@ class Destination(NamedTuple):
 
 
 def resolve_uri(configured: str | None, outputs: Path) -> str:
-    return configured or os.environ.get("MLFLOW_TRACKING_URI") or sqlite_uri(outputs / STORE_FILE)
+    return configured or os.environ.get(URI_VARIABLE) or sqlite_uri(outputs / STORE_FILE)
 
 
 def sqlite_uri(path: Path) -> str:

@@ -14,3 +14,8 @@ def redact(text: str) -> str:
     for pattern in (_AFTER_USER, _IN_QUERY):
         text = pattern.sub(rf"\1{HIDDEN}\2", text)
     return text
+
+
+def without_credentials(url: str) -> str:
+    """For a link, which would not work with a hidden password in it."""
+    return re.sub(r"://\S*@", "://", url)

@@ -4,14 +4,19 @@ from abc import ABC, abstractmethod
 from concurrent.futures import Future
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, NamedTuple
 
 from annotated_types import Gt, MaxLen, MinLen
 
-from runner.tracking.courier import Tracked, courier
+from runner.tracking.courier import courier
 from runner.tracking.destination import Destination, resolve_uri
+from runner.tracking.messages import Reply
+from runner.tracking.secrets import redact
 
-__all__ = ["Mlflow", "NoTracking", "Tracked", "Tracker"]
+
+class Tracked(NamedTuple):
+    run_id: str | None
+    warning: str | None
 
 
 class Tracker(ABC):
@@ -47,7 +52,19 @@ class Mlflow(Tracker):
         return Destination(resolve_uri(self.uri, outputs), self.experiment, str(outputs.absolute()))
 
     def start(self, outputs: Path) -> None:
-        courier().send("open", self.destination(outputs), None, self.timeout)
+        courier().send(self.destination(outputs), None, self.timeout)
 
     def submit(self, folder: Path) -> Future[Tracked]:
-        return courier().send("log", self.destination(folder.parent), folder, self.timeout)
+        destination = self.destination(folder.absolute().parent)
+        tracked: Future[Tracked] = Future()
+        tracked.set_running_or_notify_cancel()
+        reply = courier().send(destination, folder, self.timeout)
+        reply.add_done_callback(lambda done: tracked.set_result(_outcome(destination, done.result())))
+        return tracked
+
+
+def _outcome(destination: Destination, reply: Reply) -> Tracked:
+    if reply["error"] is None:
+        return Tracked(reply["id"], None)
+    failure = redact(f"Not logged to MLflow at {destination.uri} ({reply['error']}).")
+    return Tracked(None, f"{failure} The run folder is complete, and `bestk sync` logs it later.")

@@ -1,0 +1,74 @@
+"""Serving a store's dashboard on this machine alone."""
+
+import contextlib
+import http.client
+import os
+import socket
+import subprocess
+import tempfile
+import time
+from collections.abc import Iterator
+from pathlib import Path
+
+from learners.core.errors import BestkError
+from runner.tracking.courier import courier
+from runner.tracking.destination import ARTIFACTS_FOLDER, Destination
+from runner.tracking.processes import spawn
+from runner.tracking.secrets import redact
+
+HOST = "127.0.0.1"
+USUAL_PORT = 5000
+START_SECONDS = 180
+LOG_LINES = 5
+
+
+def prepare(destination: Destination, patience: float) -> str:
+    """Make the store and the view ready. Return the experiment's id."""
+    reply = courier().send(destination, None, patience).result()
+    courier().stop_child()
+    if reply["id"] is None:
+        raise BestkError(
+            redact(f"Cannot open MLflow at {destination.uri} ({reply['error']}). ")
+            + "Check the address in tracking.uri or MLFLOW_TRACKING_URI, and that the store is in order."
+        )
+    return reply["id"]
+
+
+def free_port(wanted: int | None) -> int:
+    """The wanted port; or else the usual one, or any other if that is taken."""
+    for port in [wanted] if wanted is not None else [USUAL_PORT, 0]:
+        with contextlib.suppress(OSError, OverflowError), socket.create_server((HOST, port)) as probe:
+            return int(probe.getsockname()[1])
+    raise BestkError(f"Port {wanted} cannot be used: it is taken or not allowed. Leave out --port to get a free one.")
+
+
+@contextlib.contextmanager
+def serving(destination: Destination, port: int) -> Iterator[subprocess.Popen[bytes]]:
+    """The server answers when the block begins, and is gone when it ends."""
+    environment = {
+        "MLFLOW_BACKEND_STORE_URI": destination.uri,  # on a command line, other users could read its password
+        "MLFLOW_ARTIFACTS_DESTINATION": (Path(destination.outputs) / ARTIFACTS_FOLDER).as_uri(),
+        "MLFLOW_HOST": HOST,
+        "MLFLOW_PORT": str(port),
+    }
+    with (
+        tempfile.TemporaryFile() as log,
+        spawn("runner.tracking.server", environment, stdout=log, stderr=subprocess.STDOUT) as server,
+    ):
+        deadline = time.monotonic() + START_SECONDS
+        while not _answers(port):
+            if server.poll() is not None or time.monotonic() > deadline:
+                log.seek(0, os.SEEK_SET)
+                last_words = "\n".join(log.read().decode(errors="replace").splitlines()[-LOG_LINES:])
+                raise BestkError(f"The MLflow server did not start. It said:\n{redact(last_words)}")
+            time.sleep(0.2)
+        yield server
+
+
+def _answers(port: int) -> bool:
+    with contextlib.closing(http.client.HTTPConnection(HOST, port, timeout=5)) as connection:
+        try:
+            connection.request("GET", "/health")
+            return connection.getresponse().status == http.HTTPStatus.OK
+        except (OSError, http.client.HTTPException):
+            return False

@@ -1,0 +1,81 @@
+"""The files that make a run's model an MLflow pyfunc, in MLflow's documented layout.
+
+They are written directly because `log_model` takes seconds to import and to infer requirements, and copies the
+user's uv project into the model. bestk is not on PyPI, so the package carries its code and requires only libraries.
+There is no signature: MLflow would refuse whole numbers in a float column, and the model checks its input itself.
+"""
+
+import functools
+import io
+import platform
+import re
+import shutil
+import zipfile
+from importlib import metadata
+from pathlib import Path
+
+import yaml
+
+from runner.results.folder import MODEL_FOLDER
+from runner.results.record import Record
+from runner.tracking import bestk_pyfunc
+from runner.tracking.processes import CODE_ROOT
+
+DATA_FOLDER = "data"
+CODE_FOLDER = "code"
+CARRIED_PACKAGES = ("learners", "runner")
+
+
+def write_package(package: Path, run_id: str, record: Record) -> None:
+    """All but `DATA_FOLDER`, which is the run's model folder as it is."""
+    loader = Path(bestk_pyfunc.__file__)
+    (package / CODE_FOLDER).mkdir(parents=True)
+    shutil.copyfile(loader, package / CODE_FOLDER / loader.name)
+    (package / CODE_FOLDER / bestk_pyfunc.CODE_ARCHIVE).write_bytes(_code_archive())
+    flavor = {
+        "loader_module": loader.stem,
+        "code": CODE_FOLDER,
+        "data": DATA_FOLDER,
+        "env": {"conda": "conda.yaml", "virtualenv": "python_env.yaml"},
+        "python_version": platform.python_version(),
+    }
+    description = {
+        "artifact_path": MODEL_FOLDER,
+        "flavors": {"python_function": flavor},
+        "mlflow_version": _version("mlflow"),
+        "model_size_bytes": record["model_bytes"],
+        "model_uuid": run_id,
+        "run_id": run_id,
+    }
+    for name, text in ({"MLmodel": yaml.safe_dump(description)} | _environment_files()).items():
+        (package / name).write_text(text, encoding="utf-8")
+
+
+@functools.cache
+def _environment_files() -> dict[str, str]:
+    python = platform.python_version()
+    names = [re.split(r"[^\w.-]", line)[0] for line in metadata.requires("bestk") or [] if "extra ==" not in line]
+    pinned = [f"{name}=={_version(name)}" for name in names]
+    virtualenv = {"python": python, "build_dependencies": ["pip"], "dependencies": ["-r requirements.txt"]}
+    conda = {"name": "bestk", "channels": ["conda-forge"], "dependencies": [f"python={python}", "pip", {"pip": pinned}]}
+    return {
+        "requirements.txt": "\n".join(pinned) + "\n",
+        "python_env.yaml": yaml.safe_dump(virtualenv),
+        "conda.yaml": yaml.safe_dump(conda),
+    }
+
+
+@functools.cache
+def _version(name: str) -> str:
+    return metadata.version(name).partition("+")[0]  # PyPI has no local versions
+
+
+@functools.cache
+def _code_archive() -> bytes:
+    """One file to store or upload with each run, where the sources are over a hundred."""
+    buffer = io.BytesIO()
+    with zipfile.ZipFile(buffer, "w", zipfile.ZIP_DEFLATED, strict_timestamps=False) as archive:
+        for package in CARRIED_PACKAGES:
+            for source in sorted((CODE_ROOT / package).rglob("*.py")):
+                archive.write(source, source.relative_to(CODE_ROOT))
+    return buffer.getvalue()

@@ -1,0 +1,36 @@
+"""Starting the processes that import MLflow."""
+
+import os
+import subprocess
+import sys
+from collections.abc import Mapping
+from pathlib import Path
+from typing import IO
+
+CODE_ROOT = Path(__file__).parents[2]
+
+SETTINGS = {
+    # Nothing is sent to, or fetched from, anywhere but the store.
+    "MLFLOW_DISABLE_TELEMETRY": "true",
+    "DO_NOT_TRACK": "true",
+    "MLFLOW_MODEL_CATALOG_URI": "",
+    "MLFLOW_SERVER_ENABLE_JOB_EXECUTION": "false",
+    "MLFLOW_HTTP_REQUEST_MAX_RETRIES": "1",  # by default a dead server costs four minutes
+    "MLFLOW_ENABLE_ASYNC_LOGGING": "false",  # a run is FINISHED only when all of it is stored
+    "MLFLOW_SUPPRESS_PRINTING_URL_TO_STDOUT": "true",
+    "OPENBLAS_NUM_THREADS": "1",
+}
+
+
+def spawn(module: str, environment: Mapping[str, str], stdout: int | IO[bytes], stderr: int) -> subprocess.Popen[bytes]:
+    """Run `module` as a child, which is to end when its standard input closes, as it does when we die."""
+    python_path = os.pathsep.join(filter(None, [str(CODE_ROOT), os.environ.get("PYTHONPATH")]))
+    return subprocess.Popen(
+        [sys.executable, "-P", "-m", module],  # -P: no file of the working folder shadows a module
+        stdin=subprocess.PIPE,
+        stdout=stdout,
+        stderr=stderr,
+        env={**os.environ, **SETTINGS, **environment, "PYTHONPATH": python_path},
+        start_new_session=True,  # Ctrl-C is ours to handle
+        bufsize=0,
+    )
