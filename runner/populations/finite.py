@@ -1,0 +1,132 @@
+"""Populations with finitely many possible rows, whose true errors can be computed."""
+
+from abc import abstractmethod
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from learners.core.arrays import Floats, Ints
+from learners.core.contract import ModelPath
+from learners.core.loss import Loss
+from learners.core.schema import Schema
+from runner.data.dataset import Truth
+from runner.populations.mixture import Mixture
+from runner.populations.population import Population
+from runner.populations.rules import Joint
+from runner.populations.truth import FRESH_ROWS, SampledTruth
+from runner.results.record import PopulationSummary
+
+MOST_DESCRIPTIONS_SHOWN = 8
+
+
+@dataclass(frozen=True, kw_only=True)
+class FinitePopulation(Population):
+    @property
+    @abstractmethod
+    def mixture(self) -> Mixture:
+        """The distribution. The target's values stand for `classes`, in order."""
+
+    def draw(self, n_rows: int, rng: np.random.Generator) -> tuple[Floats, NDArray[Any]]:
+        return self._rows_of(rng.choice(len(self.mixture.shares), n_rows, p=self.mixture.shares), rng)
+
+    def draw_fresh(self, n_rows: int, rng: np.random.Generator) -> tuple[Floats, NDArray[Any]]:
+        """Each case gets exactly its share of the rows."""
+        return self._rows_of(np.searchsorted(self.mixture.shares.cumsum(), (np.arange(n_rows) + 0.5) / n_rows), rng)
+
+    def truth(self, schema: Schema) -> Truth:
+        return _FiniteTruth(self, schema)
+
+    def joint(self) -> Joint:
+        return self._joint
+
+    def targets(self, outcomes: Ints) -> NDArray[Any]:
+        return self.mixture.target.values[outcomes] if self.classes is None else outcomes
+
+    def _rows_of(self, cases: Ints, rng: np.random.Generator) -> tuple[Floats, NDArray[Any]]:
+        x, outcomes = self.mixture.draw(cases, rng)
+        return x, self.targets(outcomes)
+
+    @cached_property
+    def _joint(self) -> Joint:
+        """Exact if the descriptions can be listed once the noise columns are left out, else over fresh rows."""
+        mixture = self.mixture
+        values = mixture.target.values if self.classes is None else None
+        informative = [index for index, column in enumerate(mixture.columns) if column.informs]
+        cells = mixture.keeping(informative).cells
+        if cells is None:
+            return Joint(mixture.posterior(self.fresh(FRESH_ROWS)[0]) / FRESH_ROWS, values)
+        descriptions, description = np.unique(cells.x, axis=0, return_inverse=True)
+        probabilities = np.zeros((len(descriptions), len(mixture.target.values)))
+        probabilities[description, cells.outcomes] = cells.probabilities
+        if len(descriptions) > MOST_DESCRIPTIONS_SHOWN or not informative:
+            return Joint(probabilities, values)
+        return Joint(probabilities, values, tuple(self._in_words(row, informative) for row in descriptions))
+
+    def _in_words(self, cells: Floats, indices: list[int]) -> str:
+        columns = self.columns(len(self.mixture.columns))
+        return ", ".join(
+            f"{column.name} = {column.levels[int(cell)] if column.levels else format(cell, 'g')}"
+            for cell, column in zip(cells, (columns[index] for index in indices), strict=True)
+        )
+
+
+@dataclass(frozen=True, eq=False)
+class _FiniteTruth(SampledTruth):
+    """Sums over every possible row if they are few, over the leaves of a tree if not, and samples as a last resort."""
+
+    population: FinitePopulation
+
+    def errors(self, path: ModelPath, loss: Loss) -> Floats:
+        mixture = self.population.mixture
+        if (cells := mixture.cells) is not None:
+            # A count must be whole, so rows of equal probability form a block and the blocks are weighed.
+            probabilities, blocks = np.unique(cells.probabilities, return_inverse=True)
+            y = self.population.targets(cells.outcomes)
+            return probabilities @ self._summed_losses(path, loss, cells.x, y, blocks, len(probabilities))
+        from runner.populations.tree_errors import holds_trees, tree_errors  # imports Numba
+
+        if not holds_trees(path):
+            return super().errors(path, loss)
+        outcomes = np.arange(len(mixture.target.values)) if self.schema.classes is None else self._class_order
+        return tree_errors(path, mixture, outcomes, self._charged(loss))
+
+    def summary(self, loss: Loss, path: ModelPath) -> PopulationSummary:
+        assert self._joint is not None
+        exact, own = self._is_exact(path), self._own(loss)
+        return PopulationSummary(
+            bayes_error=self.bayes_error(loss),
+            exact=exact,
+            fresh_rows=None if exact else self._fresh_rows(path),
+            rules=self._joint.rule_errors(own),
+            decisions=self._decisions(self._joint, own),
+        )
+
+    @cached_property
+    def _priors(self) -> Floats:
+        mixture = self.population.mixture
+        priors: Floats = mixture.shares @ mixture.target.chances[:, self._class_order]
+        return priors
+
+    def _is_exact(self, path: ModelPath) -> bool:
+        if self.population.mixture.cells is not None:
+            return True
+        from runner.populations.tree_errors import holds_trees
+
+        return holds_trees(path)
+
+    def _decisions(self, joint: Joint, loss: Loss) -> dict[str, dict[str, str]] | None:
+        if joint.descriptions is None or self.schema.classes is None:
+            return None
+        codes = {
+            "majority": loss.decide(joint.majority(loss)),
+            "maximum_likelihood": joint.maximum_likelihood().argmax(axis=1),
+            "bayes": loss.decide(joint.bayes(loss)),
+        }
+        labels = [str(label) for label in self.schema.classes]
+        return {
+            rule: {words: labels[code] for words, code in zip(joint.descriptions, decided, strict=True)}
+            for rule, decided in codes.items()
+        }

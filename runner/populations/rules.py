@@ -1,0 +1,74 @@
+"""The rules that need no sample, only the distribution: majority, maximum likelihood and Bayes."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from learners.core.arrays import Floats, Ints
+from learners.core.loss import CostLoss, DistanceLoss, LogLoss, Loss
+
+SAME_LIKELIHOOD = 1e-12
+
+
+@dataclass(frozen=True, eq=False)
+class Joint:
+    """P(description, outcome), as (descriptions, outcomes). An outcome is a class, or one of the rising `values`."""
+
+    probabilities: Floats
+    values: Floats | None = None
+    descriptions: tuple[str, ...] | None = None  # in words, where they are few
+
+    @property
+    def priors(self) -> Floats:
+        priors: Floats = self.probabilities.sum(axis=0)
+        return priors
+
+    def in_order(self, outcomes: Ints) -> "Joint":
+        return Joint(self.probabilities[:, outcomes], self.values, self.descriptions)
+
+    def bayes(self, loss: Loss) -> Floats:
+        """The output of least expected loss for each description."""
+        return self._best(self.probabilities, loss)
+
+    def majority(self, loss: Loss) -> Floats:
+        """The best output that ignores the description."""
+        return np.repeat(self._best(self.priors[None], loss), len(self.probabilities), axis=0)
+
+    def maximum_likelihood(self) -> Floats:
+        """What the Bayes rule would believe if the classes were equally frequent."""
+        return _normalised(self.probabilities / np.maximum(self.priors, np.finfo(float).tiny))
+
+    def error(self, outputs: Floats, loss: Loss) -> float:
+        if isinstance(loss, DistanceLoss):
+            assert self.values is not None
+            return _total(self.probabilities * loss.per_row(outputs[:, None], self.values))
+        return _total(self.probabilities * loss.by_class(outputs))
+
+    def rule_errors(self, loss: Loss) -> dict[str, float]:
+        errors = {"majority": self.error(self.majority(loss), loss)}
+        if isinstance(loss, LogLoss):
+            errors["maximum_likelihood"] = self.error(self.maximum_likelihood(), loss)
+        elif isinstance(loss, CostLoss):
+            # The rule knows nothing of costs, and tosses a coin between classes of equal likelihood.
+            likelihood = self.maximum_likelihood()
+            chosen = _normalised(1.0 * (likelihood >= likelihood.max(axis=1, keepdims=True) - SAME_LIKELIHOOD))
+            errors["maximum_likelihood"] = _total(self.probabilities @ loss.costs * chosen)
+        return errors | {"bayes": self.error(self.bayes(loss), loss)}
+
+    def _best(self, weights: Floats, loss: Loss) -> Floats:
+        shares = _normalised(weights)
+        if self.values is None:
+            return shares
+        if loss.name == "squared":
+            return (shares @ self.values)[:, None]
+        return self.values[np.argmax(shares.cumsum(axis=1) >= 0.5, axis=1)][:, None]
+
+
+def _total(terms: Floats) -> float:
+    """Without the dust of summation, so that 0.35 is stored as 0.35."""
+    return float(f"{terms.sum():.12g}")
+
+
+def _normalised(weights: Floats) -> Floats:
+    shares: Floats = weights / weights.sum(axis=1, keepdims=True)
+    return shares

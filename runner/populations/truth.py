@@ -1,0 +1,104 @@
+"""True errors, measured on fresh rows."""
+
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from learners.core.arrays import Floats, Ints
+from learners.core.contract import ModelPath
+from learners.core.loss import CostLoss, Loss
+from learners.core.sample import Sample
+from learners.core.schema import Schema
+from learners.core.table import Table
+from runner.populations.rules import Joint
+from runner.results.record import PopulationSummary
+
+if TYPE_CHECKING:
+    from runner.populations.population import Population
+
+# Standard errors of at most 0.16 and 0.36 points. A tree scores a row in one walk; other models cost far more a row.
+FRESH_ROWS = 100_000
+FRESH_ROWS_IF_SLOW = 20_000
+
+
+@dataclass(frozen=True, eq=False)
+class SampledTruth:
+    """The truth about models of one table, whose `schema` has the population's classes in an order of its own."""
+
+    population: "Population"
+    schema: Schema
+    _bayes_errors: dict[Loss, float] = field(default_factory=dict, init=False, repr=False)
+
+    def errors(self, path: ModelPath, loss: Loss) -> Floats:
+        x, y = self.population.fresh(self._fresh_rows(path))
+        measured = self._summed_losses(path, loss, x, y, np.zeros(len(y), np.intp), 1)[0] / len(y)
+        # A measure below the Bayes error can only be the luck of the fresh rows.
+        return np.maximum(measured, self.bayes_error(loss) or -np.inf)
+
+    def summary(self, loss: Loss, path: ModelPath) -> PopulationSummary:
+        return PopulationSummary(
+            bayes_error=self.bayes_error(loss),
+            exact=False,
+            fresh_rows=self._fresh_rows(path),
+            rules=None,
+            decisions=None,
+        )
+
+    def bayes_error(self, loss: Loss) -> float | None:
+        if self._joint is None:
+            return None
+        if loss not in self._bayes_errors:
+            own = self._own(loss)
+            self._bayes_errors[loss] = self._joint.error(self._joint.bayes(own), own)
+        return self._bayes_errors[loss]
+
+    @cached_property
+    def _joint(self) -> Joint | None:
+        joint = self.population.joint()
+        return joint if joint is None or self.schema.classes is None else joint.in_order(self._class_order)
+
+    @cached_property
+    def _class_order(self) -> Ints:
+        """For each of the table's codes, the index of that class in the population."""
+        index_of = {label: index for index, label in enumerate(self.population.classes or ())}
+        return np.array([index_of[label] for label in self.schema.classes or ()])
+
+    @cached_property
+    def _priors(self) -> Floats:
+        counts = np.bincount(self.population.fresh(FRESH_ROWS)[1], minlength=self.schema.n_outputs)
+        return counts[self._class_order] / FRESH_ROWS
+
+    def _own(self, loss: Loss) -> Loss:
+        """The loss as the population defines it: balanced error weighs classes by their true frequencies."""
+        if loss.name != "balanced":
+            return loss
+        priors = self._priors
+        weights = np.divide(1, priors * np.count_nonzero(priors), out=np.zeros(len(priors)), where=priors > 0)
+        return CostLoss(loss.name, weights[:, None] * (1 - np.eye(len(priors))))
+
+    def _charged(self, loss: Loss) -> Loss:
+        """The model decides as it was taught to, and pays the population's prices."""
+        own = self._own(loss)
+        return _Repriced(own.name, own.costs, loss) if own is not loss and isinstance(own, CostLoss) else loss
+
+    def _summed_losses(
+        self, path: ModelPath, loss: Loss, x: Floats, y: NDArray[Any], blocks: Ints, n_blocks: int
+    ) -> Floats:
+        y = y.astype(np.float64) if self.schema.classes is None else np.argsort(self._class_order).astype(np.int32)[y]
+        return path.sum_losses(Sample.whole(Table(self.schema, x, y)), self._charged(loss), blocks, n_blocks)
+
+    def _fresh_rows(self, path: ModelPath) -> int:
+        from learners.tree.path import NestedTrees  # imports Numba
+
+        return FRESH_ROWS if isinstance(path, NestedTrees) else FRESH_ROWS_IF_SLOW
+
+
+@dataclass(frozen=True, eq=False)
+class _Repriced(CostLoss):
+    decider: Loss
+
+    def decide(self, outputs: Floats) -> Ints:
+        return np.asarray(self.decider.decide(outputs), np.intp)
