@@ -1,0 +1,3 @@
+# majority and lookup: one model, at k = 1.
+name: single
+values: null
