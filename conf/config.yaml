@@ -1,0 +1,28 @@
+# Each line under `defaults` picks a file from the folder of that name.
+#   Pick another:       bestk learner=knn estimator=bootstrap
+#   Change a key in it: bestk estimator.folds=5
+#   Sweep:              bestk -m learner=tree,knn 'seed=range(3)'
+#   See the result:     bestk learner=knn --cfg job
+defaults:
+  - data: led
+  - learner: tree
+  - family: auto
+  - estimator: kfold
+  - selection: min
+  - assessment: auto
+  - loss: auto
+  - executor: threads
+  - tracking: mlflow
+  - _self_
+  - experiment: null  # last, so that a study can change any of the above
+  - override hydra/hydra_logging: none
+  - override hydra/job_logging: none
+
+seed: 0  # decides the splits, and the rows of a known population
+n_jobs: null  # threads for one run; null is all cores. The numbers do not depend on it
+
+# A run writes its own folder under outputs/, so Hydra keeps none.
+hydra:
+  output_subdir: null
+  job:
+    name: bestk

@@ -1,0 +1,60 @@
+"""`bestk.run` and `bestk.load`."""
+
+import os
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from learners.core.errors import BestkError
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+    from runner.results.model import Model
+    from runner.results.result import Result
+
+OUTPUTS = "outputs"
+
+
+def run(
+    *overrides: str,
+    data: "pd.DataFrame | str | os.PathLike[str] | None" = None,
+    target: Any = None,
+    record: bool = True,
+    config_dir: str | os.PathLike[str] | None = None,
+) -> "Result":
+    """Run one experiment. `overrides` are the words of the command line, such as "estimator=bootstrap".
+
+    With `record=False` nothing is written: no run folder and no MLflow. A mistake raises BestkError.
+    """
+    from runner.config.call import plan_call
+
+    job = plan_call(overrides, data, target, config_dir)
+    outputs = Path(OUTPUTS).absolute()
+    if record:
+        job.tracker.start(outputs)
+
+    from runner.experiment import Experiment
+    from runner.report.terminal import TerminalProgress
+    from runner.results.folder import read_record
+    from runner.results.result import Result
+
+    experiment = Experiment.prepare(job)
+    with TerminalProgress() as progress:
+        found, model = experiment.conduct(progress)
+        if not record:
+            return Result(found, model, None)
+        folder, tracking = experiment.keep(found, model, outputs)
+        if warning := tracking.result().warning:
+            progress.note(warning)
+    return Result(read_record(folder), model, folder)
+
+
+def load(run: str | os.PathLike[str]) -> "Model":
+    """The model of a run: its folder, its MLflow run id or the start of that, or "latest"."""
+    from runner.results.folder import MODEL_FOLDER
+    from runner.results.lookup import find_run
+    from runner.results.model import Model
+
+    if not isinstance(run, str | os.PathLike):
+        raise BestkError(f"bestk.load takes a run folder, not {run!r}. A run made with record=False has none.")
+    return Model.load(find_run(os.fspath(run), Path(OUTPUTS)) / MODEL_FOLDER)

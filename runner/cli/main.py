@@ -1,0 +1,62 @@
+"""The entry point: picks the subcommand, and turns whatever goes wrong into an exit status."""
+
+import atexit
+import gc
+import importlib
+import os
+import signal
+import sys
+import traceback
+
+from learners.core.errors import BestkError
+from runner.tracking.secrets import redact
+
+COMMANDS = {
+    "predict": ("RUN FILE [-o OUT]", "apply a run's model to new rows"),
+    "compare": ("[RUN ...]", "rank runs, with paired tests"),
+    "ui": ("", "open the MLflow dashboard on the error curves"),
+    "reproduce": ("RUN", "run again from the stored config, and compare the numbers"),
+    "sync": ("", "log the runs that MLflow missed"),
+    "init": ("[FOLDER]", "write a starter config folder"),
+}
+FAILED = 1
+INTERRUPTED = 128 + signal.SIGINT
+
+
+def main() -> int:
+    # Start-up makes many objects and frees few, so most collections would be wasted.
+    gc.set_threshold(50_000)
+    try:
+        status = dispatch(sys.argv[1:])
+        sys.stdout.flush()
+    except KeyboardInterrupt:
+        signal.signal(signal.SIGINT, signal.SIG_DFL)
+        print("\nInterrupted. Finished runs are kept.", file=sys.stderr, flush=True)
+        # A normal exit would wait for the threads that are still inside a kernel.
+        atexit._run_exitfuncs()
+        os._exit(INTERRUPTED)
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        status = FAILED
+    except Exception:
+        print(redact(traceback.format_exc()), end="", file=sys.stderr)
+        status = FAILED
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
+    gc.freeze()  # spares the interpreter a last walk over every library's objects
+    return status
+
+
+def dispatch(argv: list[str]) -> int:
+    command, arguments = (argv[0], argv[1:]) if argv and argv[0] in COMMANDS else ("run", argv)
+    try:
+        status: int = importlib.import_module(f"runner.cli.{command}").main(arguments)
+    except BestkError as error:
+        message = str(error)
+    except MemoryError:
+        message = "Out of memory. Try n_jobs=1, fewer rows or columns, or a larger machine."
+    else:
+        return status
+    from runner.report.terminal import show_error
+
+    show_error(redact(message))
+    return FAILED

@@ -1,0 +1,128 @@
+"""From settings to a Job. Every check that needs no data happens here, and no config object goes further."""
+
+import dataclasses
+import os
+import sys
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Annotated, Any
+
+from annotated_types import Ge, Lt
+
+from learners.core.contract import Learner
+from learners.core.errors import BestkError, suggest
+from runner.config.catalogue import default_options
+from runner.config.schema import Builder
+from runner.data.dataset import DataSource
+from runner.data.sources import File, Frame
+from runner.execution.executor import Executor
+from runner.job import Job
+from runner.study.design import Assessment, Design, Estimator, LossChoice, Selection
+from runner.tracking.secrets import redact
+from runner.tracking.tracker import Tracker
+
+BASES: dict[str, Any] = {
+    "data": DataSource,
+    "learner": Learner,
+    "estimator": Estimator,
+    "selection": Selection,
+    "assessment": Assessment,
+    "loss": LossChoice,
+    "executor": Executor,
+    "tracking": Tracker,
+}
+# Stands in `data.path` for a table that was passed from Python.
+DATA_FRAME = "<DataFrame>"
+
+
+@dataclass(frozen=True, kw_only=True)
+class Root:
+    """The keys outside any group."""
+
+    seed: Annotated[int, Ge(0), Lt(2**63)] = 0
+    n_jobs: Annotated[int, Ge(-1)] | None = None
+
+    def __post_init__(self) -> None:
+        if self.n_jobs == 0:
+            raise BestkError("n_jobs cannot be 0. Give a number of threads, or leave it out to use all cores.")
+
+
+def build_job(settings: dict[str, Any], options: dict[str, str], builder: Builder, frame: Any = None) -> Job:
+    settings = dict(settings)
+    _check_root_keys(settings)
+    _let_working_folder_be_imported()
+    if isinstance(settings.get("learner"), dict):
+        settings["learner"] = _with_family(settings["learner"], settings.pop("family", None))
+    built, stored = {}, {}
+    for group, base in BASES.items():
+        built[group], stored[group] = builder.build(base, settings.pop(group, None), group, options.get(group))
+    root, stored_root = builder.fill(Root, settings, "")
+    learner = built["learner"]
+    family = {"name": learner.family_name, "values": stored["learner"].pop("family", {}).get("values")}
+    return Job(
+        source=_source(built["data"], frame),
+        design=Design(
+            learner=learner,
+            estimator=built["estimator"],
+            selection=built["selection"],
+            assessment=built["assessment"],
+            loss=built["loss"],
+            seed=root.seed,
+        ),
+        executor=built["executor"],
+        tracker=built["tracking"],
+        n_jobs=_all_cores() if root.n_jobs in (None, -1) else root.n_jobs,
+        options=options | {"family": learner.family_name} | ({} if frame is None else {"data": "frame"}),
+        config=without_passwords(
+            {"data": stored["data"], "learner": stored["learner"], "family": family} | stored | stored_root
+        ),
+    )
+
+
+def without_passwords(value: Any) -> Any:
+    if isinstance(value, dict):
+        return {key: without_passwords(item) for key, item in value.items()}
+    if isinstance(value, list):
+        return [without_passwords(item) for item in value]
+    return redact(value) if isinstance(value, str) else value
+
+
+def _check_root_keys(settings: dict[str, Any]) -> None:
+    known = [*default_options(), *(field.name for field in dataclasses.fields(Root))]
+    for key in settings:
+        if key not in known:
+            groups = [group for group, inner in settings.items() if isinstance(inner, dict) and key in inner]
+            cure = f"Did you mean '{groups[0]}.{key}'?" if groups and groups[0] != key else suggest(key, known)
+            raise BestkError(f"There is no key '{key}'. {cure}")
+    if "experiment" in settings:
+        raise BestkError("An experiment has no keys of its own. For MLflow's experiment, set tracking.experiment.")
+
+
+def _with_family(learner: dict[str, Any], family: Any) -> dict[str, Any]:
+    """The `family` group has the last word over a family that the learner's own file gives."""
+    own = learner.get("family") or {}
+    if isinstance(family, dict):
+        given = {key: value for key, value in family.items() if value is not None}
+        own = {"name": own} if isinstance(own, str) else own
+        is_another = isinstance(own, dict) and given.get("name", own.get("name")) != own.get("name")
+        family = own | given if isinstance(own, dict) and not is_another else given
+    return learner | {"family": own if family is None else family}
+
+
+def _source(source: DataSource, frame: Any) -> DataSource:
+    if frame is None:
+        return source
+    if not isinstance(source, File):
+        raise BestkError("Pass a DataFrame or pick a `data` option, but not both.")
+    shared = {field.name for field in dataclasses.fields(Frame)} & {field.name for field in dataclasses.fields(File)}
+    return Frame(frame, **{name: getattr(source, name) for name in shared})
+
+
+def _let_working_folder_be_imported() -> None:
+    """Last on the path, so that a stray file there cannot stand in for a library."""
+    if str(Path.cwd()) not in sys.path:
+        sys.path.append(str(Path.cwd()))
+
+
+def _all_cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1

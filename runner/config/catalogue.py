@@ -1,0 +1,39 @@
+"""Where options come from: the user's folders first, then the built-in one."""
+
+from collections.abc import Sequence
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+import bestk_conf
+
+from runner.config.yaml_files import read_yaml
+
+BUILT_IN = Path(bestk_conf.__file__).parent
+ROOT = "config"
+SUFFIXES = (".yaml", ".yml")
+
+
+def find_file(folder: Path, name: str) -> Path | None:
+    """`name` is such as learner/knn, with or without its suffix."""
+    candidates = [folder / name] if name.endswith(SUFFIXES) else [folder / (name + suffix) for suffix in SUFFIXES]
+    return next((path for path in candidates if path.is_file()), None)
+
+
+def options_in(folders: Sequence[Path], group: str) -> dict[str, Path]:
+    """Each option of a group, with the file that counts: the one in the earliest folder."""
+    files = (path for folder in reversed(folders) for path in (folder / group).glob("*") if path.suffix in SUFFIXES)
+    return dict(sorted({path.stem: path for path in files}.items()))
+
+
+@cache
+def default_options() -> dict[str, str | None]:
+    """The groups of the root config, each with its default option."""
+    entries = [entry for entry in read_yaml(BUILT_IN / f"{ROOT}.yaml")["defaults"] if isinstance(entry, dict)]
+    return {group: option for entry in entries for group, option in entry.items() if "hydra/" not in group}
+
+
+@cache
+def built_in_classes(group: str) -> dict[str, Any]:
+    """The `_target_` of each built-in option."""
+    return {name: read_yaml(path).get("_target_") for name, path in options_in([BUILT_IN], group).items()}

@@ -1,0 +1,216 @@
+"""From a mapping to the dataclass that it names. The dataclass's fields are the schema."""
+
+import dataclasses
+import importlib
+import inspect
+import typing
+from collections.abc import Mapping
+from functools import cache
+from pathlib import Path
+from types import NoneType, UnionType
+from typing import Any, TypeVar
+
+from pydantic import ConfigDict, TypeAdapter, ValidationError
+
+from learners.core.contract import Family, Learner
+from learners.core.errors import BestkError, suggest
+from runner.config.catalogue import BUILT_IN, built_in_classes, find_file, options_in
+from runner.config.yaml_files import read_yaml
+
+T = TypeVar("T")
+TARGET = "_target_"
+# Names a built-in option in place of its class, so that a stored config outlives a change of module.
+OPTION = "_option_"
+LAX = ConfigDict(coerce_numbers_to_str=True, arbitrary_types_allowed=True, extra="forbid")
+
+
+@dataclasses.dataclass(frozen=True)
+class Builder:
+    folders: tuple[Path, ...] = (BUILT_IN,)
+
+    def build(self, base: type[T], settings: Any, where: str, option: str | None = None) -> tuple[T, dict[str, Any]]:
+        """The object, and its settings in full as they are stored. `where` is the dotted key, for messages."""
+        group = where.partition(".")[0]
+        if isinstance(settings, str):
+            option, settings = settings, self._option(group, settings, self.folders, where)
+        if not isinstance(settings, dict):
+            raise BestkError(f"Pick an option for {where}. {suggest('', options_in(self.folders, group))}")
+        settings = dict(settings)
+        if OPTION in settings:
+            option = str(settings.pop(OPTION))
+            settings = self._option(group, option, (BUILT_IN,), where) | settings
+        target = settings.pop(TARGET, None)
+        cls = _find_class(target, base, where)
+        built, stored = self.fill(cls, settings, where, f" for {group}={option}" if option else "")
+        return built, _stored_name(group, target, option) | stored
+
+    def fill(self, cls: type[T], settings: dict[str, Any], where: str, owner: str = "") -> tuple[T, dict[str, Any]]:
+        fields = _fields(cls)
+        prefix = f"{where}." if where else ""
+        for key in settings:
+            if key not in fields:
+                raise BestkError(f"There is no key {prefix}{key}{owner}. {self._instead(str(key), fields, where)}")
+        values, stored = {}, {}
+        for name, (hint, field) in fields.items():
+            if name in settings:
+                values[name], stored[name] = self._value(hint, settings[name], prefix + name)
+            elif field.default is not dataclasses.MISSING:
+                stored[name] = plain(field.default)
+            elif field.default_factory is dataclasses.MISSING:
+                raise BestkError(f"{prefix}{name} needs a value: add {prefix}{name}=...")
+        built = cls(**values)
+        if isinstance(built, Learner):
+            check_family(built, owner)
+        return built, stored
+
+    def _value(self, hint: Any, value: Any, where: str) -> tuple[Any, Any]:
+        if hint is Family:
+            named = self._option("family", value, self.folders, where) if isinstance(value, str) else value
+            return self.fill(Family, _mapping(named, where), "family")
+        if _holds_learners(hint) and value is not None:
+            if not any(typing.get_origin(each) is tuple for each in (hint, *typing.get_args(hint))):
+                return self.build(Learner, value, where)  # type: ignore[type-abstract]
+            items = enumerate(value if isinstance(value, list) else [value])
+            members = [self.build(Learner, item, f"{where}.{index}") for index, item in items]  # type: ignore[type-abstract]
+            return tuple(member for member, _ in members), [stored for _, stored in members]
+        valid = _validate(hint, value, where)
+        return valid, plain(valid)
+
+    def _option(self, group: str, name: str, folders: tuple[Path, ...], where: str) -> dict[str, Any]:
+        path = next(filter(None, (find_file(folder, f"{group}/{name}") for folder in folders)), None)
+        if path is None:
+            raise BestkError(f"There is no option '{name}' for {where}. {suggest(name, options_in(folders, group))}")
+        settings = read_yaml(path)
+        parents = [parent for parent in settings.pop("defaults", []) if isinstance(parent, str) and parent != "_self_"]
+        for parent in reversed(parents):
+            settings = self._option(group, parent, folders, where) | settings
+        return settings
+
+    def _instead(self, key: str, fields: Mapping[str, Any], where: str) -> str:
+        owners = [name for name, path in options_in(self.folders, where).items() if where and key in read_yaml(path)]
+        if owners:
+            return f"It belongs to {where}={' or '.join(owners[:4])}."
+        return suggest(key, fields) if fields else "This option has no keys."
+
+
+def check_family(learner: Learner, owner: str) -> None:
+    if learner.family_name not in learner.families:
+        name = learner.family_name
+        raise BestkError(f"There is no family '{name}'{owner}. {suggest(name, learner.families)}")
+    values, measure = learner.family.values, learner.measure
+    if values == ():
+        raise BestkError("family.values is empty. Give at least one k, or leave it out for the default range.")
+    for value in values or ():
+        if not (measure.least <= value <= measure.most and abs(value) < float("inf")) or (measure.whole and value % 1):
+            kind = "whole numbers" if measure.whole else "numbers"
+            end = f"to {measure.most:g}" if measure.most < float("inf") else "up"
+            raise BestkError(
+                f"family.values cannot hold {value:g}: in the family '{learner.family_name}', "
+                f"k ({measure.noun}) takes {kind} from {measure.least:g} {end}."
+            )
+
+
+def plain(value: Any) -> Any:
+    """As YAML can hold it."""
+    if dataclasses.is_dataclass(value):
+        return {field.name: plain(getattr(value, field.name)) for field in dataclasses.fields(value) if field.init}
+    if isinstance(value, Mapping):
+        return {key: plain(item) for key, item in value.items()}
+    if isinstance(value, tuple | list):
+        return [plain(item) for item in value]
+    return str(value) if isinstance(value, Path) else value
+
+
+def _validate(hint: Any, value: Any, where: str) -> Any:
+    try:
+        valid = _adapter(hint).validate_python(value)
+    except ValidationError as error:
+        if not isinstance(value, list | dict | NoneType) and error.errors()[0]["type"] == "tuple_type":
+            return _validate(hint, [value], where)
+        raise BestkError(_complaint(hint, value, where, error)) from None
+    if isinstance(value, bool) and not isinstance(valid, bool):
+        raise BestkError(f"{where} cannot be {str(value).lower()}: it takes a number.")
+    return valid
+
+
+def _complaint(hint: Any, value: Any, where: str, error: ValidationError) -> str:
+    problems = error.errors()
+    if value is None:
+        return f"{where} needs a value: add {where}=..."
+    for problem in problems:
+        if isinstance(cause := problem.get("ctx", {}).get("error"), BestkError):
+            return str(cause)
+    if all(problem["type"] == "literal_error" for problem in problems) and (choices := _literals(hint)):
+        return f"{where} cannot be '{value}'. {suggest(str(value), choices)}"
+    deepest = max(problems, key=lambda problem: len(problem["loc"]))
+    if isinstance(value, dict):
+        where = ".".join([where, *(str(part) for part in deepest["loc"] if "[" not in str(part))])
+    needs = dict.fromkeys(
+        problem["msg"].removeprefix("Input should be ").split(", unable")[0].split(", got")[0].replace("tuple", "list")
+        for problem in problems
+        if problem["input"] is deepest["input"]
+    )
+    reason = " or ".join(need.removeprefix("a valid ") for need in needs)
+    return f"{where} cannot {'hold' if isinstance(value, list) else 'be'} {deepest['input']!r}. Expected: {reason}."
+
+
+def _literals(hint: Any) -> list[str]:
+    if typing.get_origin(hint) is typing.Literal:
+        return [str(choice) for choice in typing.get_args(hint)]
+    return [choice for part in typing.get_args(hint) for choice in _literals(part)]
+
+
+def _holds_learners(hint: Any) -> bool:
+    if typing.get_origin(hint) in (tuple, typing.Union, UnionType, typing.Annotated):
+        return any(map(_holds_learners, typing.get_args(hint)))
+    return inspect.isclass(hint) and typing.get_origin(hint) is None and issubclass(hint, Learner)
+
+
+def _mapping(value: Any, where: str) -> dict[str, Any]:
+    if not isinstance(value, dict):
+        raise BestkError(f"{where} must be the name of an option, or a mapping of keys.")
+    return value
+
+
+def _find_class(target: Any, base: type[T], where: str) -> type[T]:
+    if not isinstance(target, str) or "." not in target:
+        raise BestkError(
+            f"{where} does not say what it is. Begin its YAML file with `defaults: [NAME]`, naming a built-in option "
+            f"to start from, or with `{TARGET}: module.Class`."
+        )
+    module_name, _, name = target.rpartition(".")
+    try:
+        module = importlib.import_module(module_name)
+    except BestkError:
+        raise
+    except Exception as error:  # the user's own module may raise anything
+        raise BestkError(
+            f"{where} names {target}, which cannot be imported: {type(error).__name__}: {error}. "
+            "The module must be installed, or be a file in the working folder."
+        ) from None
+    cls = getattr(module, name, None)
+    if cls is None:
+        raise BestkError(f"{module_name} has no {name}. {suggest(name, filter(str.istitle, dir(module)))}")
+    if not (inspect.isclass(cls) and issubclass(cls, base) and dataclasses.is_dataclass(cls)) or inspect.isabstract(
+        cls
+    ):
+        cure = " A scikit-learn estimator goes under `estimator:`; see `bestk init`." if base is Learner else ""
+        raise BestkError(f"{where} names {target}, which is not a complete {base.__name__} dataclass.{cure}")
+    return typing.cast(type[T], cls)
+
+
+def _stored_name(group: str, target: str, option: str | None) -> dict[str, Any]:
+    names = [name for name, built_in in built_in_classes(group).items() if built_in == target]
+    name = option if option in names else names[0] if len(names) == 1 else None
+    return {OPTION: name} if name else {TARGET: target}
+
+
+@cache
+def _fields(cls: Any) -> dict[str, tuple[Any, dataclasses.Field[Any]]]:
+    hints = typing.get_type_hints(cls, include_extras=True)
+    return {field.name: (hints[field.name], field) for field in dataclasses.fields(cls) if field.init}
+
+
+@cache
+def _adapter(hint: Any) -> TypeAdapter[Any]:
+    return TypeAdapter(hint, config=None if dataclasses.is_dataclass(hint) else LAX)
