@@ -1,0 +1,1 @@
+"""Times each feature beside its peer. Run `python -m benchmarks.speed --help`."""
