@@ -1,0 +1,130 @@
+"""A tree laid out for the page. However large it is, what shows is the part that most rows reach."""
+
+import heapq
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+from rich.cells import cell_len
+
+from learners.core.predictor import OutlineNode
+from runner.report.rules import prediction_text, support_text
+from runner.report.text import shorten
+from runner.report.wording import count_of
+
+# In pixels. LETTER is the advance of the drawing's fixed-width font.
+LETTER, ROW, BEND, GAP, MARGIN = 6.7, 34, 22, 12, 8
+DRAWING_WIDTH, THICKEST = 1080, 9
+CONDITION_LETTERS, PREDICTION_LETTERS = 30, 20
+TIP_WIDTH = 250
+DRAWN_NODES, DRAWN_BRANCHES = 63, 12
+LISTED_NODES, LISTED_BRANCHES, LISTED_DEPTH = 1200, 100, 32
+
+
+@dataclass(eq=False)
+class Branch:
+    """A node as shown. `hidden` counts the leaves below it that none of its `children` leads to."""
+
+    node: OutlineNode
+    leaves: int
+    start: float = 0  # where its line leaves the parent
+    x: float = 0
+    y: float = 0
+    bottom: float = 0  # where the rows below it end
+    children: list["Branch"] = field(default_factory=list)
+
+    @property
+    def hidden(self) -> int:
+        return 0 if self.node.is_leaf else self.leaves - sum(child.leaves for child in self.children)
+
+    @property
+    def label(self) -> str:
+        return shorten(self.node.condition, CONDITION_LETTERS)
+
+    @property
+    def prediction(self) -> str:
+        return prediction_text(self.node)
+
+    @property
+    def short_prediction(self) -> str:
+        return shorten(self.prediction, PREDICTION_LETTERS)
+
+    @property
+    def support(self) -> str:
+        return support_text(self.node)
+
+    @property
+    def remainder(self) -> str:
+        return f"+ {count_of(self.hidden, 'leaf', 'leaves')}"
+
+
+@dataclass(frozen=True)
+class Drawing:
+    """Left to right, so that conditions read along their lines. `branches` starts with the root."""
+
+    branches: list[Branch]
+    width: float
+    height: float
+
+    def line(self, parent: Branch, child: Branch) -> str:
+        middle = parent.x + BEND / 2
+        bend = f"C{middle:.0f} {parent.y:.0f} {middle:.0f} {child.y:.0f} {parent.x + BEND:.0f} {child.y:.0f}"
+        return f"M{parent.x:.0f} {parent.y:.0f}{bend}H{child.x:.0f}"
+
+    def thickness(self, branch: Branch) -> float:
+        return round(1 + (THICKEST - 1) * branch.node.rows / (self.branches[0].node.rows or 1), 1)
+
+
+class TreeView:
+    def __init__(self, outline: Sequence[OutlineNode]) -> None:
+        self._outline = outline
+        self._children: list[list[int]] = [[] for _ in outline]
+        ancestors: list[int] = []
+        for index, node in enumerate(outline):
+            ancestors[node.depth :] = [index]
+            if node.depth:
+                self._children[ancestors[-2]].append(index)
+        self._leaves = [1] * len(outline)
+        for index in reversed(range(len(outline))):
+            self._leaves[index] = sum(self._leaves[child] for child in self._children[index]) or 1
+        self.leaves = self._leaves[0]
+        self.depth = max(node.depth for node in outline)
+
+    def listing(self) -> list[Branch]:
+        """For the list that folds; the root first."""
+        return self._reveal(LISTED_NODES, LISTED_BRANCHES, float("inf"))
+
+    def drawing(self) -> Drawing:
+        branches = self._reveal(DRAWN_NODES, DRAWN_BRANCHES, DRAWING_WIDTH - TIP_WIDTH)
+        height = _place(branches[0], MARGIN) + MARGIN
+        return Drawing(branches, max(branch.x for branch in branches) + TIP_WIDTH, height)
+
+    def _reveal(self, most_nodes: int, most_branches: int, widest: float) -> list[Branch]:
+        """Open the node with the most rows, again and again, while its children fit."""
+        shown = [Branch(self._outline[0], self.leaves, x=MARGIN)]
+        closed = [(0.0, 0, shown[0])]
+        while closed:
+            _, index, parent = heapq.heappop(closed)
+            largest = sorted(heapq.nlargest(most_branches, self._children[index], lambda at: self._outline[at].rows))
+            children = [Branch(self._outline[child], self._leaves[child]) for child in largest]
+            x = parent.x + BEND + GAP + LETTER * max((cell_len(child.label) for child in children), default=0)
+            if x > widest or len(shown) + len(children) > most_nodes or parent.node.depth >= LISTED_DEPTH:
+                continue
+            parent.children = children
+            shown += children
+            for at, child in zip(largest, children, strict=True):
+                child.start, child.x = parent.x + BEND, x
+                if not child.node.is_leaf:
+                    heapq.heappush(closed, (-child.node.rows, at, child))
+        return shown
+
+
+def _place(branch: Branch, top: float) -> float:
+    """Give each tip a row from `top` down and centre each parent; return where the next row starts."""
+    if not branch.children:
+        branch.y = top + ROW * 0.6
+        return top + ROW
+    for child in branch.children:
+        top = _place(child, top)
+    branch.y = (branch.children[0].y + branch.children[-1].y) / 2
+    branch.bottom = top + (ROW if branch.hidden else 0)
+    return branch.bottom

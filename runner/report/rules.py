@@ -1,0 +1,40 @@
+"""The chosen tree as text."""
+
+from collections.abc import Iterator, Sequence
+
+from learners.core.predictor import OutlineNode
+from runner.report.text import printable
+from runner.report.wording import count_of, describe_k, format_share, run_title
+from runner.results.record import Record
+
+STAR_LEGEND = "* marks the branch taken by a missing cell, or by a level not seen there in training."
+# Deeper lines state their depth instead, so that the file grows with the nodes and not with their square.
+DEEPEST_INDENT = 30
+
+
+def rules_text(record: Record, outline: Sequence[OutlineNode]) -> str:
+    return "".join(f"{printable(line)}\n" for line in _lines(record, outline))
+
+
+def prediction_text(node: OutlineNode) -> str:
+    return f"{node.prediction:.6g}" if node.purity is None else str(node.prediction)
+
+
+def support_text(node: OutlineNode) -> str:
+    rows = count_of(node.rows, "row")
+    return rows if node.purity is None else f"{rows}, {format_share(node.purity, 0)}"
+
+
+def _lines(record: Record, outline: Sequence[OutlineNode]) -> Iterator[str]:
+    target, chosen = record["data"]["target"], describe_k(record["chosen"]["k"], record["measure"])
+    yield f"Rules for {target}: {run_title(record)}, {chosen}"
+    share = "" if outline[0].purity is None else ", and the share of them in that class"
+    yield f"After -> come a leaf's prediction and its training rows{share}."
+    if len(outline) > 1:
+        yield STAR_LEGEND
+    yield ""
+    for node in outline[1:] or outline:
+        indent = "|   " * min(node.depth - 1, DEEPEST_INDENT)
+        depth = f"[depth {node.depth}] " if node.depth > DEEPEST_INDENT else ""
+        outcome = f" -> {prediction_text(node)} ({support_text(node)})" if node.is_leaf else ""
+        yield f"{indent}{depth}{node.condition or 'always'}{outcome}"

@@ -1,0 +1,63 @@
+"""How the chosen k does out of sample, class by class."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from learners.core.arrays import Floats
+from runner.report.wording import format_number, format_share
+from runner.results.record import Record
+
+MISTAKES_LISTED = 12
+
+
+@dataclass(frozen=True, eq=False)
+class Confusion:
+    """True class by predicted class. Counts are means over resamples, so they need not be whole."""
+
+    labels: list[str]
+    counts: Floats
+    precision: list[str]
+    recall: list[str]
+
+    @classmethod
+    def of(cls, record: Record) -> "Confusion | None":
+        scores = record["diagnostics"]
+        if not (scores and scores["labels"] and scores["confusion"] and scores["per_class"]):
+            return None
+        by_class = [scores["per_class"][label] for label in scores["labels"]]
+        return cls(
+            scores["labels"],
+            np.array(scores["confusion"], np.float64),
+            [format_share(each["precision"]) for each in by_class],
+            [format_share(each["recall"]) for each in by_class],
+        )
+
+    @property
+    def shares(self) -> Floats:
+        """Each count as a share of its true class."""
+        shares: Floats = self.counts / np.maximum(self.counts.sum(axis=1, keepdims=True), 1e-300)
+        return shares
+
+    def commonest_mistakes(self) -> list[tuple[str, str, float]]:
+        wrong = self.counts * ~np.eye(len(self.labels), dtype=bool)
+        cells = (divmod(int(cell), len(self.labels)) for cell in np.argsort(-wrong, axis=None)[:MISTAKES_LISTED])
+        return [(self.labels[true], self.labels[said], wrong[true, said]) for true, said in cells if wrong[true, said]]
+
+
+def format_count(count: float) -> str:
+    """A mean count below ten keeps a decimal, so that a rare mistake does not read as none."""
+    return f"{count:,.0f}" if count >= 10 or float(count).is_integer() else f"{max(count, 0.1):.1f}"
+
+
+def summary_scores(record: Record) -> dict[str, str]:
+    """AUC for classes; RMSE, MAE and R2 for values."""
+    scores = record["diagnostics"]
+    if scores is None:
+        return {}
+    named = {"AUC": scores["auc"], "RMSE": scores["rmse"], "MAE": scores["mae"], "R2": scores["r2"]}
+    return {
+        name: f"{value:.3f}" if name in ("AUC", "R2") else format_number(value)
+        for name, value in named.items()
+        if value is not None
+    }

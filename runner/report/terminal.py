@@ -1,0 +1,94 @@
+"""A run in the terminal: what was read, the curve, the verdict, and where the files are."""
+
+from pathlib import Path
+
+from runner.report.console import say, say_wrapped, screen_width, text_table
+from runner.report.curve import curve_table
+from runner.report.progress import TerminalProgress
+from runner.report.reading import describe_reading, describe_table
+from runner.report.scores import Confusion, format_count, summary_scores
+from runner.report.text import shorten
+from runner.report.verdict import verdict
+from runner.report.wording import NAME_WIDTH, describe_resampling, error_name
+from runner.results.record import DataSummary, Record
+
+__all__ = ["TerminalProgress", "show_data", "show_error", "show_files", "show_findings", "show_warning"]
+
+CURVE_ROWS = 14
+MATRIX_CLASSES = 4
+
+
+def show_data(summary: DataSummary) -> None:
+    say(f"Read {describe_table(summary)}", style="bold")
+    for heading, text in describe_reading(summary, width=56):
+        say_wrapped(text, lead=f"  {heading:<10}")
+
+
+def show_findings(record: Record) -> None:
+    _show_curve(record)
+    _show_scores(record)
+    say("", "Verdict", style="bold")
+    for sentence in verdict(record):
+        say_wrapped(sentence, lead="  - ")
+    for warning in record["warnings"]:
+        say_wrapped(warning, lead="  Warning: ", style="yellow")
+
+
+def show_files(folder: Path, mlflow_run_id: str | None) -> None:
+    here = Path.cwd()
+    say("", f"Saved in {folder.relative_to(here) if folder.is_relative_to(here) else folder}", style="bold")
+    names = sorted(path.name + "/" * path.is_dir() for path in folder.glob("[!.]*"))
+    say_wrapped(", ".join(sorted(names, key=lambda name: name != "report.html")), lead="  ")
+    if mlflow_run_id:
+        say(f"  MLflow run {mlflow_run_id}; open the dashboard with: bestk ui")
+
+
+def show_warning(text: str) -> None:
+    say(*f"Warning: {text}".split("\n"), style="yellow", stderr=True)
+
+
+def show_error(text: str) -> None:
+    first, *rest = text.split("\n")
+    say(f"Error: {first}", style="bold red", stderr=True)
+    if rest:
+        say(*rest, stderr=True)
+
+
+def _show_curve(record: Record) -> None:
+    table = curve_table(record, CURVE_ROWS)
+    say()
+    say_wrapped(f"{error_name(record['loss']).capitalize()} against k, by {describe_resampling(record)}", style="bold")
+    header = [shorten(table.header[0], 16), *table.header[1:]]
+    lines = text_table([header, *table.rows], ">" * (len(header) - 1) + "<")
+    for index, line in enumerate(lines, -1):
+        say(f"  {line}", style={-1: "dim", table.chosen: "bold green"}.get(index, ""))
+    if table.caption:
+        say(f"  {table.caption}", style="dim")
+
+
+def _show_scores(record: Record) -> None:
+    scores = ", ".join(f"{name} {value}" for name, value in summary_scores(record).items())
+    confusion = Confusion.of(record)
+    if not (scores or confusion):
+        return
+    say("", f"The chosen k out of sample{scores and ': '}{scores}", style="bold")
+    if confusion is None:
+        return
+    lines = _matrix_lines(confusion) if len(confusion.labels) <= MATRIX_CLASSES else []
+    if lines and max(map(len, lines)) <= screen_width():
+        say(lines[0], style="dim")
+        say(*lines[1:])
+    else:
+        say("  report.html has the confusion matrix and each class's precision and recall", style="dim")
+
+
+def _matrix_lines(confusion: Confusion) -> list[str]:
+    labels = [shorten(label, min(NAME_WIDTH, 34 // len(confusion.labels))) for label in confusion.labels]
+    rows = [
+        [label, *map(format_count, counts), precision, recall]
+        for label, counts, precision, recall in zip(
+            labels, confusion.counts, confusion.precision, confusion.recall, strict=True
+        )
+    ]
+    header = ["true \\ predicted", *labels, "precision", "recall"]
+    return [f"  {line}" for line in text_table([header, *rows], "<" + ">" * (len(labels) + 2))]

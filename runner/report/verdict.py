@@ -1,0 +1,124 @@
+"""What a run found, in plain sentences."""
+
+from runner.report.wording import (
+    baseline_name,
+    count_of,
+    describe_k,
+    describe_range,
+    describe_resampling,
+    error_format,
+    error_name,
+    format_k,
+    format_share,
+)
+from runner.results.record import Record
+
+ASSESSMENTS = {
+    "bbc": "bootstrap bias correction",
+    "nested": "nested resampling",
+    "final_set": "a final set of unseen rows",
+}
+SELECTIONS = {
+    "one_se": "the simplest within one standard error of the least",
+    "tolerance": "the simplest within the tolerance of the least",
+    "srm": "by structural risk minimisation",
+}
+POPULATION_RULES = {"maximum_likelihood": "maximum-likelihood", "bayes": "Bayes"}
+
+
+def verdict(record: Record) -> list[str]:
+    """The most important first. The text is not escaped: whatever shows it does that."""
+    parts = (_choice, _optimism, _real_error, _baseline, _truth, _rules, _flat_region, _stability, _unfitted)
+    return [sentence for part in parts if (sentence := part(record))]
+
+
+def _choice(record: Record) -> str:
+    chosen, show = record["chosen"], error_format(record)
+    rule = SELECTIONS.get(record["run"]["options"].get("selection", "min"))
+    return (
+        f"Chosen k: {describe_k(chosen['k'], record['measure'])}{f', {rule}' if rule else ''}. "
+        f"Its estimated {error_name(record['loss'])} is {show(chosen['estimated'])} by {describe_resampling(record)}, "
+        f"against an apparent {show(chosen['apparent'])} on its own training rows."
+    )
+
+
+def _optimism(record: Record) -> str | None:
+    if not record["resampling"]["optimistic"]:
+        return None
+    return "That estimate is optimistic: it scores rows that the models were trained on, and so favours complex ones."
+
+
+def _real_error(record: Record) -> str:
+    real, show = record["real_error"], error_format(record)
+    if real is None:
+        return "The real error was not assessed (assessment=none), and an estimate flatters the k that it picks."
+    return (
+        f"Expect a real {error_name(record['loss'])} of {show(real['estimate'])} on new rows "
+        f"(95% interval {show(real['low'])} to {show(real['high'])}, "
+        f"by {ASSESSMENTS.get(real['method'], real['method'])})."
+    )
+
+
+def _baseline(record: Record) -> str:
+    baseline = f"{baseline_name(record)}, whose {error_name(record['loss'])} is"
+    error = error_format(record)(record["baseline"])
+    if record["beats_baseline"]:
+        return f"It beats the baseline, {baseline} {error}."
+    real = record["real_error"]
+    if real and real["low"] > record["baseline"]:
+        return f"It is no better than the baseline, {baseline} {error}: no signal was found."
+    return f"It cannot be told from the baseline, {baseline} {error}: no signal was found."
+
+
+def _truth(record: Record) -> str | None:
+    population, true, show = record["population"], record["chosen"]["true"], error_format(record)
+    if population is None or true is None:
+        return None
+    how = "computed exactly" if population["exact"] else "measured on fresh rows"
+    bayes = population["bayes_error"]
+    floor = "" if bayes is None else f"; no model can go below the Bayes error, {show(bayes)}"
+    return f"The population is known: the true {error_name(record['loss'])} is {show(true)} ({how}){floor}."
+
+
+def _rules(record: Record) -> str | None:
+    rules = record["population"] and record["population"]["rules"]
+    if not rules:
+        return None
+    show = error_format(record)
+    listed = ", ".join(f"{POPULATION_RULES.get(name, name)} rule {show(error)}" for name, error in rules.items())
+    return f"On the population itself: {listed}."
+
+
+def _flat_region(record: Record) -> str | None:
+    if len(record["curve"]) == 1:
+        return None
+    simplest, most_complex = record["flat_region"]["simplest"], record["flat_region"]["most_complex"]
+    span = describe_range(simplest, most_complex, record["measure"])
+    if simplest == most_complex:
+        return f"The flat region is {span} alone: no other k is within one standard error of it."
+    return (
+        f"The flat region, within one standard error of the least, is {span}; "
+        f"its simplest member is {describe_k(simplest, record['measure'])}."
+    )
+
+
+def _stability(record: Record) -> str | None:
+    stability = record["stability"]
+    if stability is None or len(record["curve"]) == 1:
+        return None
+    same = f"Stability: {format_share(stability['same'], 0)} of redraws of the rows choose the same k"
+    if stability["same"] == 1:
+        return f"{same}."
+    inside = f"{same} and {format_share(stability['in_flat_region'], 0)} one in the flat region"
+    if stability["low"] == stability["high"]:
+        return f"{inside}."
+    return f"{inside}; 80% choose {describe_range(stability['low'], stability['high'], record['measure'])}."
+
+
+def _unfitted(record: Record) -> str | None:
+    values = [point["k"] for point in record["curve"] if point["estimated"] is None]
+    if not values:
+        return None
+    listed = ", ".join(map(format_k, values if len(values) <= 4 else values[:2]))
+    rest = f", ..., {format_k(values[-1])}" if len(values) > 4 else ""
+    return f"{count_of(len(values), 'value')} of k could not be fitted, and so not chosen: {listed}{rest}."

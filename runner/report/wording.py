@@ -1,0 +1,119 @@
+"""How numbers and names read, alike in the terminal, the plot and the page."""
+
+import math
+from collections.abc import Callable, Sequence
+from functools import partial
+
+from runner.report.text import shorten
+from runner.results.record import Record
+
+PERCENT_LOSSES = ("zero_one", "balanced")
+ERROR_NAMES = {
+    "zero_one": "error",
+    "balanced": "balanced error",
+    "costs": "mean cost",
+    "log": "log loss",
+    "squared": "mean squared error",
+    "absolute": "mean absolute error",
+}
+# Measures that count things, with their singular. Any other reads as a setting: "depth = 3".
+COUNTED_MEASURES = {
+    "leaves": "leaf",
+    "rows per leaf": "row per leaf",
+    "neighbours": "neighbour",
+    "columns": "column",
+    "hidden units": "hidden unit",
+    "members": "member",
+    "rounds": "round",
+}
+NAME_WIDTH = 32
+
+
+def error_name(loss: str) -> str:
+    return ERROR_NAMES.get(loss, f"{loss} loss")
+
+
+def format_number(value: float, like: float | None = None) -> str:
+    """Four significant digits; or as many decimals as `like` would get, so that a column lines up."""
+    size = abs(like or value) or 1
+    if not 1e-4 <= size < 1e9 or not abs(value) < 1e5 * max(size, 1e4):
+        return f"{value:.4g}"
+    return f"{value:,.{max(0, 3 - math.floor(math.log10(size)))}f}"
+
+
+def format_share(share: float | None, decimals: int = 1) -> str:
+    """A percentage that is 0 or 100 only when it is exactly that."""
+    if share is None:
+        return "-"
+    step = 10.0 ** -(decimals + 2)
+    if 1e-12 < share < step / 2:
+        return f"<{step:.{decimals}%}"
+    if 1e-12 < 1 - share < step / 2:
+        return f">{1 - step:.{decimals}%}"
+    return f"{share:.{decimals}%}"
+
+
+def format_error(value: float | None, loss: str, like: float | None = None) -> str:
+    if value is None:
+        return "-"
+    return format_share(value) if loss in PERCENT_LOSSES else format_number(value, like)
+
+
+def error_format(record: Record) -> Callable[[float | None], str]:
+    """One precision for all of a run's errors. A large table earns its percentages a second decimal."""
+    if record["loss"] in PERCENT_LOSSES:
+        return partial(format_share, decimals=2 if record["data"]["rows"] >= 10_000 else 1)
+    return partial(format_error, loss=record["loss"], like=record["chosen"]["estimated"])
+
+
+def format_k(k: float) -> str:
+    return f"{k:,.0f}" if float(k).is_integer() and abs(k) < 1e9 else f"{k:.4g}"
+
+
+def describe_k(k: float, measure: str) -> str:
+    if measure in COUNTED_MEASURES:
+        return f"{format_k(k)} {COUNTED_MEASURES[measure] if k == 1 else measure}"
+    return f"{measure} = {format_k(k)}"
+
+
+def describe_range(first: float, last: float, measure: str) -> str:
+    if first == last:
+        return describe_k(first, measure)
+    span = f"{format_k(first)} to {format_k(last)}"
+    return f"{span} {measure}" if measure in COUNTED_MEASURES else f"{measure} = {span}"
+
+
+def count_of(count: float, noun: str, plural: str | None = None) -> str:
+    return f"{count:,.0f} {noun if round(count) == 1 else plural or noun + 's'}"
+
+
+def list_some(names: Sequence[str], width: int) -> str:
+    """As many names as fit in about `width` characters, and a count of the rest."""
+    shown: list[str] = []
+    for name in names:
+        shown.append(shorten(name, NAME_WIDTH))
+        if len(shown) > 1 and len(", ".join(shown)) > width:
+            return f"{', '.join(shown[:-1])} and {len(names) - len(shown) + 1:,} more"
+    return ", ".join(shown)
+
+
+def run_title(record: Record) -> str:
+    return f"{record['run']['options'].get('learner', 'model')} on {shorten(record['data']['name'], 48)}"
+
+
+def describe_resampling(record: Record) -> str:
+    """The estimator in words. An optimistic one is never named without saying so."""
+    resampling = record["resampling"]
+    needs_label = resampling["optimistic"] and "optimistic" not in resampling["description"]
+    return resampling["description"] + (" (optimistic)" if needs_label else "")
+
+
+def baseline_name(record: Record) -> str:
+    """The best prediction that ignores every column, under the run's loss."""
+    names = {
+        "squared": "predicting the mean",
+        "absolute": "predicting the median",
+        "costs": "the majority rule (the cheapest class)",
+        "log": "the majority rule (the class shares)",
+    }
+    return names.get(record["loss"], "the majority rule")
