@@ -1,0 +1,90 @@
+"""`bestk compare`: rank runs by their real error, with paired tests."""
+
+import argparse
+import sys
+from pathlib import Path
+
+from learners.core.errors import BestkError
+from runner.compare.board import Leaderboard
+from runner.compare.choice import Choice, Runs
+from runner.compare.export import as_csv, as_json
+from runner.compare.leaderboard import leaderboard
+from runner.compare.page import write_comparison
+from runner.compare.show import show_leaderboard
+from runner.report.console import say, say_wrapped
+from runner.report.terminal import show_warning
+from runner.report.wording import count_of
+from runner.results.files import replace_file
+from runner.results.folder import RECORD_FILE
+from runner.results.lookup import unreadable_runs
+
+FORMATS = {"csv": as_csv, "json": as_json}
+
+
+def main(argv: list[str]) -> int:
+    arguments = _parser().parse_intermixed_args(argv)
+    choice = Choice(Path("outputs").absolute())
+    names = [*arguments.runs, *(f"experiment={name}" for name in arguments.experiment)]
+    for error in unreadable_runs(choice.outputs).values():
+        show_warning(f"Left out: {error}")
+    if arguments.all:
+        runs = choice.named([str(folder) for folder in choice.everything()] + names)
+    else:
+        runs = choice.named(names) if names else choice.last_sweep()
+    board = leaderboard(runs)
+    if arguments.format:
+        sys.stdout.write(FORMATS[arguments.format](board))
+    else:
+        say_wrapped(_introduction(choice, runs, is_default=not names))
+        show_leaderboard(board)
+    if arguments.output or not arguments.format:
+        _save(board, arguments.output or choice.folder_for(runs).relative_to(choice.outputs.parent), arguments.format)
+    return 0
+
+
+def _parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(
+        prog="bestk compare",
+        description="Rank runs by their real error, and say which are tied with the best. Seeds are pooled.",
+    )
+    parser.add_argument(
+        "runs",
+        nargs="*",
+        metavar="RUN",
+        help="a run folder, an MLflow run id or its prefix, 'latest', a sweep, an experiment, or a folder of runs "
+        "(default: the last sweep, or every run if there was none)",
+    )
+    parser.add_argument("--all", action="store_true", help="every run under outputs/")
+    parser.add_argument("--experiment", action="append", default=[], metavar="NAME", help="the runs of an experiment")
+    formats = parser.add_mutually_exclusive_group()
+    for name in FORMATS:
+        formats.add_argument(
+            f"--{name}", dest="format", action="store_const", const=name, help=f"print {name.upper()} instead"
+        )
+    parser.add_argument(
+        "-o", "--output", type=Path, help="a .csv or .json file, or a folder for those, curves.png and report.html"
+    )
+    return parser
+
+
+def _introduction(choice: Choice, runs: Runs, is_default: bool) -> str:
+    sweep, others = choice.sweep_of(runs), len(choice.runs) - len(runs)
+    text = f"Comparing {count_of(len(runs), 'run')}{f' of the sweep {sweep}' if sweep else ''}."
+    return f"{text} For the {count_of(others, 'other')} too: bestk compare --all" if is_default and others else text
+
+
+def _save(board: Leaderboard, path: Path, printed: str | None) -> None:
+    as_text = FORMATS.get(path.suffix.lower().removeprefix("."))
+    if path.name == RECORD_FILE or (path / RECORD_FILE).exists():
+        raise BestkError(f"Writing to {path} would replace a run's own files. Give -o another name.")
+    try:
+        if as_text:
+            path.parent.mkdir(parents=True, exist_ok=True)
+            replace_file(path, as_text(board).encode(errors="backslashreplace"))
+        else:
+            write_comparison(board, path)
+    except OSError as error:
+        raise BestkError(f"Cannot write {path}: {error.strerror}. Name another place with -o.") from None
+    say(f"Saved in {path}", style="bold", stderr=bool(printed))
+    if not as_text:
+        say("  report.html, curves.png, leaderboard.csv, leaderboard.json", stderr=bool(printed))

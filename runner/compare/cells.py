@@ -1,0 +1,44 @@
+"""A group's table in words, alike in the terminal and on the page."""
+
+from dataclasses import dataclass
+
+from runner.compare.board import Entry, Group
+from runner.report.wording import baseline_name, describe_k, error_format
+
+
+@dataclass(frozen=True)
+class Cells:
+    rank: str
+    name: str
+    k: str
+    real_error: str
+    interval: str
+    estimated: str
+    true: str
+    standing: str
+    test: str
+    p: str
+
+
+def cells_of(entry: Entry, group: Group) -> Cells:
+    show, real, paired = error_format(group.record), entry.real_error, entry.paired
+    against = f" than {paired.against}" if entry.standing == "worse" and paired and paired.against > 1 else ""
+    has_rivals = sum(other.standing in ("best", "tied") for other in group.entries) > 1
+    return Cells(
+        rank=str(entry.rank or "-"),
+        name=entry.name,
+        k=describe_k(entry.k, entry.measure),
+        real_error=show(real.estimate) if real else "-",
+        interval=f"{show(real.low)} to {show(real.high)}" if real else "",
+        estimated=show(entry.estimated) + " (optimistic)" * entry.optimistic,
+        true=show(entry.true),
+        standing=entry.standing + against + ", simplest" * (entry.simplest and has_rivals),
+        test=f"{paired.test} against {paired.against}" if paired else "",
+        p="" if paired is None else "<0.001" if paired.p_adjusted < 0.001 else f"{paired.p_adjusted:.3f}",
+    )
+
+
+def bounds(group: Group) -> str:
+    show = error_format(group.record)
+    bayes = "" if group.bayes_error is None else f"; the Bayes error is {show(group.bayes_error)}"
+    return f"The baseline, {baseline_name(group.record)}, has {show(group.baseline)}{bayes}."

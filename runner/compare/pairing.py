@@ -1,0 +1,104 @@
+"""Which test two sets of runs allow, and its result."""
+
+import base64
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+from statistics import fmean
+
+import numpy as np
+
+from learners.core.arrays import Floats, Ints
+from runner.compare.statistics import Spread, corrected_spread, mcnemar, pooled_spread, t_test
+from runner.results.record import Pairing, Record
+
+
+@dataclass(frozen=True)
+class Scores:
+    """What a test needs of one run."""
+
+    pairing: Pairing
+    real_error: float
+
+
+# By the digests of the rows and of their splits.
+ScoresBySplits = dict[tuple[str, str], Scores]
+Pair = tuple[Scores, Scores]
+
+
+@dataclass(frozen=True)
+class Outcome:
+    test: str
+    difference: float  # the first's error less the second's
+    p: float
+
+
+def scores_of(records: Sequence[Record]) -> ScoresBySplits:
+    """An optimistic estimator scores training rows, which says nothing of a difference in real error."""
+    return {
+        (record["data"]["digest"], pairing["splits_digest"]): Scores(pairing, real_error["estimate"])
+        for record in records
+        if (pairing := record["pairing"]) and (real_error := record["real_error"])
+        if not record["resampling"]["optimistic"]
+    }
+
+
+def paired_test(first: ScoresBySplits, second: ScoresBySplits) -> Outcome | None:
+    """None where they share no splits. Splits that only one of them has play no part."""
+    by_rows: dict[str, list[Pair]] = defaultdict(list)
+    for key in sorted(first.keys() & second.keys()):
+        by_rows[key[0]].append((first[key], second[key]))
+    samples = list(by_rows.values())
+    spreads = [spread for spread in map(_spread, samples) if spread]
+    if not samples or len(spreads) < len(samples):
+        return None
+    means = np.array([_differences(pairs).mean() for pairs in samples])
+    real = fmean(fmean(one.real_error - other.real_error for one, other in pairs) for pairs in samples)
+    difference = _lesser(float(means.mean()), real)
+    if len(_differences(samples[0])) > 1:
+        return Outcome("corrected t", difference, t_test(difference, pooled_spread(means, spreads)))
+    if len(samples) == 1 and (by_row := _row_differences(samples[0][0])) is not None:
+        # Rows of lead: one row is worth the same share of the error in both runs.
+        lead = difference / means[0] * by_row.sum() if means[0] else 0.0
+        return Outcome("McNemar", difference, mcnemar(lead, int(np.count_nonzero(by_row))))
+    return Outcome("paired t", difference, t_test(difference, pooled_spread(means, spreads)))
+
+
+def _lesser(on_splits: float, real: float) -> float:
+    """Each run chose its k on these very splits, which flatters the one with more to choose from.
+
+    Real errors are free of that, so a difference counts only as far as they show it too.
+    """
+    return min(on_splits, real, key=abs) if on_splits * real > 0 else 0.0
+
+
+def _differences(pairs: list[Pair]) -> Floats:
+    """Other seeds on the same rows are further resamples of them, not new evidence."""
+    return np.concatenate([np.subtract(one.pairing["errors"], other.pairing["errors"]) for one, other in pairs])
+
+
+def _spread(pairs: list[Pair]) -> Spread | None:
+    differences = _differences(pairs)
+    if len(differences) > 1:
+        return corrected_spread(differences, fmean(one.pairing["test_to_train"] for one, _ in pairs))
+    one, other = (scores.pairing for scores in pairs[0])
+    if (by_row := _row_differences(pairs[0])) is not None:
+        n_rows = _scored_rows(one) or _scored_rows(other) or len(by_row)
+        return corrected_spread(by_row[:n_rows].astype(np.float64), 0) if n_rows > 1 else None
+    blocks, other_blocks = one["block_errors"] or [], other["block_errors"] or []
+    return corrected_spread(np.subtract(blocks, other_blocks), 0) if len(blocks) == len(other_blocks) > 1 else None
+
+
+def _row_differences(pair: Pair) -> Ints | None:
+    """1 where the first alone is wrong and -1 where the second is, padded with up to 7 zeros."""
+    one, other = (scores.pairing["wrong_rows"] for scores in pair)
+    return None if one is None or other is None else _bits(one) - _bits(other)
+
+
+def _scored_rows(pairing: Pairing) -> int | None:
+    wrong = int(_bits(pairing["wrong_rows"] or "").sum())
+    return round(wrong / pairing["errors"][0]) if wrong else None
+
+
+def _bits(text: str) -> Ints:
+    return np.unpackbits(np.frombuffer(base64.b64decode(text), np.uint8)).astype(np.intp)

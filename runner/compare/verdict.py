@@ -1,0 +1,80 @@
+"""What a ranking says, in plain sentences."""
+
+from collections.abc import Sequence
+
+from runner.compare.board import LEVEL, Entry
+from runner.report.text import shorten
+from runner.report.wording import baseline_name, count_of, describe_k, error_format, list_some
+
+NAMES_WIDTH = 120
+
+
+def group_verdict(entries: Sequence[Entry]) -> list[str]:
+    """`entries` are in order, those without a rank last."""
+    sentences = _about_the_best(entries) if entries[0].rank else []
+    if unranked := [entry for entry in entries if not entry.rank]:
+        sentences.append(
+            f"Not ranked: {_names(unranked)}. With assessment=none there is no real error, and the least estimated "
+            "error flatters a model. Run again with assessment=auto."
+        )
+    if any(len(entry.runs) > 1 for entry in entries):
+        sentences.append(_about_seeds(entries))
+    return sentences
+
+
+def _about_the_best(entries: Sequence[Entry]) -> list[str]:
+    best, records = entries[0], list(entries[0].runs.values())
+    assert best.real_error is not None
+    show, real = error_format(records[0]), best.real_error
+    error = f"a real error of {show(real.estimate)} (95% interval {show(real.low)} to {show(real.high)})"
+    if len(entries) == 1:
+        sentences = [
+            f"{_described(best)} has {error}. There is nothing to compare it with: try bestk -m learner=tree,knn "
+            "on the same data."
+        ]
+    else:
+        sentences = [f"Best: {_described(best)}, with {error}.", *_about_the_others(entries)]
+    if not any(record["beats_baseline"] for record in records):
+        subject = "It" if len(entries) == 1 else "Even the best"
+        sentences.append(f"{subject} cannot be told from {baseline_name(records[0])}.")
+    return sentences
+
+
+def _about_the_others(entries: Sequence[Entry]) -> list[str]:
+    tied, worse, unpaired = (
+        [entry for entry in entries if entry.standing == standing] for standing in ("tied", "worse", "unpaired")
+    )
+    sentences = []
+    if tied:
+        simplest = next(entry for entry in entries if entry.simplest)
+        sentences.append(
+            f"Tied with it, as far as paired tests at {LEVEL:.0%} can tell: {_names(tied)}. "
+            f"The simplest of these {len(tied) + 1} is {_described(simplest)}."
+        )
+    elif any(entry.paired and entry.paired.against == 1 for entry in worse):
+        sentences.append(f"Paired tests at {LEVEL:.0%} leave no run tied with it.")
+    if unpaired:
+        sentences.append(
+            f"Not tested against the best: {_names(unpaired)}. A paired test needs the same rows, estimator and seed, "
+            "and an estimator that is not optimistic."
+        )
+    return sentences
+
+
+def _about_seeds(entries: Sequence[Entry]) -> str:
+    most = max(entries, key=lambda entry: len(entry.runs))
+    is_even = all(entry.seeds == most.seeds for entry in entries)
+    pooled = (
+        f"Errors are means over {'' if is_even else 'up to '}{count_of(len(most.runs), 'seed')}, and k is the median."
+    )
+    if next(iter(most.runs.values()))["population"]:
+        return f"{pooled} Each seed drew new rows, so more seeds narrow the intervals."
+    return f"{pooled} The seeds split the same rows, so they do not narrow the intervals."
+
+
+def _described(entry: Entry) -> str:
+    return f"{shorten(entry.name, NAMES_WIDTH)} ({describe_k(entry.k, entry.measure)})"
+
+
+def _names(entries: Sequence[Entry]) -> str:
+    return list_some([entry.name for entry in entries], NAMES_WIDTH)
