@@ -16,15 +16,17 @@ from typing import Any
 import learners
 
 LIBRARIES = ("bestk", "numpy", "numba", "pandas", "scipy", "scikit-learn")
-OWN_PACKAGES = ("learners", "runner")
-# Where the work is done changes no number.
-PLACES = ("executor", "n_jobs")
+OWN_PACKAGES = ("bestk", "learners", "runner")
+# Where the work is done and where it is logged change no number.
+PLACES = ("executor", "n_jobs", "tracking")
 DOTTED_NAME = re.compile(r"(\w+)(\.\w+)+")
 
 
 def fingerprint(config: dict[str, Any], data_digest: str) -> str:
     deciding = {key: value for key, value in config.items() if key not in PLACES}
-    parts = [data_digest, repr(deciding), versions(), _own_code(), _other_code(deciding)]
+    # A run is logged to one experiment of a store, so another experiment needs a run of its own.
+    experiment = config["tracking"].get("experiment")
+    parts = [data_digest, repr(deciding), experiment, versions(), _own_code(), _other_code(deciding)]
     return hashlib.sha256(json.dumps(parts).encode()).hexdigest()
 
 
@@ -49,7 +51,7 @@ def _other_code(config: dict[str, Any]) -> dict[str, str]:
     while waiting:
         name = waiting.pop()
         files = _files_of(name)
-        if files and {"site-packages", "dist-packages"} & set(files[0].parts):
+        if files and _is_installed(files[0]):
             marks[name] = str(files[0].stat().st_mtime_ns)  # any new installation writes it anew
         else:
             marks[name] = _digest(files)
@@ -75,9 +77,13 @@ def _files_of(name: str) -> list[Path]:
         return []
     own = [Path(spec.origin)] if spec.origin and spec.has_location else []
     folders = [Path(folder) for folder in spec.submodule_search_locations or ()]
-    if own and {"site-packages", "dist-packages"} & set(own[0].parts):
+    if own and _is_installed(own[0]):
         return own
     return [path for folder in folders for path in sorted(folder.rglob("*.py"))] or own
+
+
+def _is_installed(path: Path) -> bool:
+    return "site-packages" in path.parts or "dist-packages" in path.parts
 
 
 def _imports(path: Path) -> Iterator[str]:

@@ -24,3 +24,31 @@ def run_bestk(*args, cwd, env=None, timeout=600, **options):
         finally:
             process.kill()
     return subprocess.CompletedProcess(process.args, process.returncode, stdout, stderr)
+
+
+def call_bestk(capsys, *args):
+    """The command inside this process, in its working folder: (status, stdout and stderr on one line)."""
+    from runner.cli.main import dispatch
+
+    capsys.readouterr()
+    status = dispatch([*map(str, args)])
+    return status, " ".join("".join(capsys.readouterr()).split())
+
+
+def results_in(folder):
+    """The content of each result.json under `folder`/outputs, oldest first."""
+    from runner.results.lookup import all_runs
+
+    return list(all_runs(folder / "outputs").values())
+
+
+def write_table(path, rows=60, target="y", seed=0):
+    """A CSV file with two numeric columns and a learnable target of yes and no."""
+    import numpy as np
+    import pandas as pd
+
+    rng = np.random.default_rng(seed)
+    frame = pd.DataFrame(rng.normal(size=(rows, 2)).round(3), columns=["a", "b"])
+    frame[target] = np.where(frame["a"] + 0.5 * rng.normal(size=rows) > 0, "yes", "no")
+    frame.to_csv(path, index=False)
+    return frame

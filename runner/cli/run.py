@@ -39,7 +39,10 @@ def main(argv: list[str]) -> int:
         print(config_text(planner, overrides, arguments.cfg, arguments.package), end="")
         return 0
     outputs = Path("outputs").absolute()
-    if arguments.multirun or planner.composer.asks_for_sweep(overrides):
+    is_sweep = arguments.multirun or planner.composer.asks_for_sweep(overrides)
+    for override in overrides:
+        _warn_if_idle(override.key, is_sweep)
+    if is_sweep:
         from runner.cli.sweep import sweep
 
         return sweep(planner, overrides, outputs)
@@ -51,7 +54,7 @@ def run_one(job: "Job", outputs: Path) -> None:
     job.tracker.start(outputs)
 
     from runner.experiment import Experiment
-    from runner.report.terminal import TerminalProgress, show_data, show_files, show_findings
+    from runner.report.terminal import TerminalProgress, show_data, show_files, show_findings, show_warning
 
     experiment = Experiment.prepare(job)
     show_data(experiment.dataset.summary)
@@ -62,7 +65,19 @@ def run_one(job: "Job", outputs: Path) -> None:
     tracked = tracking.result()
     show_files(folder, tracked.run_id)
     if tracked.warning:
-        progress.note(tracked.warning)
+        show_warning(tracked.warning)
+
+
+def _warn_if_idle(key: str, is_sweep: bool) -> None:
+    if key.startswith(("hydra.run.", "hydra.sweep.", "hydra.job.chdir")):
+        reason = "each run writes a folder of its own under outputs/"
+    elif not is_sweep and key.startswith(("hydra/launcher", "hydra/sweeper", "hydra/callbacks", "hydra.callbacks")):
+        reason = "it is for sweeps. Add -m"
+    else:
+        return
+    from runner.report.terminal import show_warning
+
+    show_warning(f"{key} has no effect: {reason}.")
 
 
 def _refuse_stray_name(word: str) -> None:

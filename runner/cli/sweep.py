@@ -112,7 +112,7 @@ def _prepare(entries: list[Entry]) -> tuple[list[tuple[Entry, "Experiment"]], li
 def _skip(entry: Entry, folder: Path, tally: "Tally") -> Future[Tracked]:
     """The interruption may have come between writing the folder and logging it."""
     tally.finished(entry.label, folder, earlier=True)
-    return (NoTracking() if tally.runs[folder]["mlflow_run_id"] else entry.job.tracker).submit(folder)
+    return entry.job.tracker.submit(folder)
 
 
 def _runs_here(hydra: DictConfig) -> bool:

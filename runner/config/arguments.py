@@ -39,10 +39,7 @@ def read_arguments(argv: list[str]) -> Arguments:
         parser.add_argument("--version", action="store_true"),
     ]
     names = [name for flag in flags for name in flag.option_strings]
-    # A file whose name begins with a dash is no flag.
-    argv = [
-        f"./{word}" if word.startswith("-") and word not in names and os.path.isfile(word) else word for word in argv
-    ]
+    argv = [f"./{word}" if word not in names and _is_dashed_file(word) else word for word in argv]
     found, words = parser.parse_known_args([word for word in argv if word != "--"])
     for word in words:
         if word.startswith("-"):
@@ -58,3 +55,7 @@ def read_arguments(argv: list[str]) -> Arguments:
         help=found.help,
         version=found.version,
     )
+
+
+def _is_dashed_file(word: str) -> bool:
+    return word.startswith("-") and os.path.isfile(word)  # noqa: PTH113 (Path raises on a long name)

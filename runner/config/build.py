@@ -2,9 +2,7 @@
 
 import dataclasses
 import os
-import sys
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Annotated, Any
 
 from annotated_types import Ge, Lt
@@ -50,7 +48,6 @@ class Root:
 def build_job(settings: dict[str, Any], options: dict[str, str], builder: Builder, frame: Any = None) -> Job:
     settings = dict(settings)
     _check_root_keys(settings)
-    _let_working_folder_be_imported()
     if isinstance(settings.get("learner"), dict):
         settings["learner"] = _with_family(settings["learner"], settings.pop("family", None))
     built, stored = {}, {}
@@ -116,12 +113,6 @@ def _source(source: DataSource, frame: Any) -> DataSource:
         raise BestkError("Pass a DataFrame or pick a `data` option, but not both.")
     shared = {field.name for field in dataclasses.fields(Frame)} & {field.name for field in dataclasses.fields(File)}
     return Frame(frame, **{name: getattr(source, name) for name in shared})
-
-
-def _let_working_folder_be_imported() -> None:
-    """Last on the path, so that a stray file there cannot stand in for a library."""
-    if str(Path.cwd()) not in sys.path:
-        sys.path.append(str(Path.cwd()))
 
 
 def _all_cores() -> int:

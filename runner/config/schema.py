@@ -1,7 +1,6 @@
 """From a mapping to the dataclass that it names. The dataclass's fields are the schema."""
 
 import dataclasses
-import importlib
 import inspect
 import typing
 from collections.abc import Mapping
@@ -14,6 +13,7 @@ from pydantic import ConfigDict, TypeAdapter, ValidationError
 
 from learners.core.contract import Family, Learner
 from learners.core.errors import BestkError, suggest
+from learners.store.own_code import locate
 from runner.config.catalogue import BUILT_IN, built_in_classes, find_file, options_in
 from runner.config.yaml_files import read_yaml
 
@@ -178,19 +178,7 @@ def _find_class(target: Any, base: type[T], where: str) -> type[T]:
             f"{where} does not say what it is. Begin its YAML file with `defaults: [NAME]`, naming a built-in option "
             f"to start from, or with `{TARGET}: module.Class`."
         )
-    module_name, _, name = target.rpartition(".")
-    try:
-        module = importlib.import_module(module_name)
-    except BestkError:
-        raise
-    except Exception as error:  # the user's own module may raise anything
-        raise BestkError(
-            f"{where} names {target}, which cannot be imported: {type(error).__name__}: {error}. "
-            "The module must be installed, or be a file in the working folder."
-        ) from None
-    cls = getattr(module, name, None)
-    if cls is None:
-        raise BestkError(f"{module_name} has no {name}. {suggest(name, filter(str.istitle, dir(module)))}")
+    cls = locate(target)
     if not (inspect.isclass(cls) and issubclass(cls, base) and dataclasses.is_dataclass(cls)) or inspect.isabstract(
         cls
     ):

@@ -14,13 +14,19 @@ from runner.config.values import TEXT_KEYS, TEXT_LIST_KEYS, read_key
 # YAML 1.2's numbers. PyYAML follows 1.1, where 1e-3 is text, 010 is 8 and 1:30 is 90.
 INTEGER = re.compile(r"[-+]?(0|[1-9][0-9_]*)")
 DECIMAL = re.compile(r"[-+]?((0|[1-9][0-9]*)(\.[0-9]*)?|\.[0-9]+)([eE][-+]?[0-9]+)?")
-CONSTANTS = {"true": True, "false": False, ".inf": float("inf"), "-.inf": -float("inf")}
+CONSTANTS = {
+    spelling: value
+    for word, value in {"true": True, "false": False, ".inf": float("inf"), "-.inf": -float("inf")}.items()
+    for spelling in (word, word.title(), word.upper())
+}
 NULLS = ("", "~", "null", "Null", "NULL")
 
 
 def read_yaml(path: Path) -> dict[Any, Any]:
     try:
         content = copy.deepcopy(_parse(path.read_bytes()))
+    except OSError as error:
+        raise BestkError(f"Cannot read {path}: {error.strerror}.") from None
     except (yaml.YAMLError, RecursionError) as error:
         # PyYAML's own message quotes the line, which may hold a password.
         mark = getattr(error, "problem_mark", None)
@@ -66,7 +72,7 @@ def _value(node: yaml.Node, is_text: bool) -> Any:
         return text
     if INTEGER.fullmatch(text):
         return int(text.replace("_", ""))
-    return float(text) if DECIMAL.fullmatch(text) else CONSTANTS.get(text.lower(), text)
+    return float(text) if DECIMAL.fullmatch(text) else CONSTANTS.get(text, text)
 
 
 def _mapping(node: yaml.MappingNode) -> dict[Any, Any]:

@@ -1,0 +1,6 @@
+# @package _global_
+# The smallest tree within one standard error of the best: rules that people can read.
+defaults:
+  - override /data: breast_cancer
+  - override /learner: tree
+  - override /selection: one_se

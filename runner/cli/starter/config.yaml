@@ -1,0 +1,7 @@
+# Settings for every run that uses this folder. List only what differs from the built-in ones.
+# See them all with: bestk --cfg job
+defaults:
+  - learner: tree
+  - estimator: kfold
+
+seed: 0
