@@ -9,3 +9,11 @@ nominal: []  # columns whose numbers are codes, not amounts
 group: null  # rows that share a value of this column stay on one side of every split
 time: null  # the column that orders the rows, so that no split trains on the future
 duplicates: auto  # repeated rows: together, independent, or auto (together unless chance explains them)
+numeric: []  # columns to read as amounts although they look like codes
+case: auto  # labels that differ only by case: merge or distinct
+sheet: null  # of a workbook: a name, or a number from 1
+header: auto  # true or false
+separator: auto  # comma, semicolon, tab, pipe, space or one character
+encoding: auto  # needed only beyond UTF-8, UTF-16 and cp1252
+decimal: auto  # the decimal mark, point or comma, where numbers like 1,234 leave it open
+dates: auto  # day_first or month_first, where dates like 03/04/2020 leave it open

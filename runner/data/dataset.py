@@ -17,7 +17,7 @@ class Truth(Protocol):
     def errors(self, path: ModelPath, loss: Loss) -> Floats:
         """The true error of each member."""
 
-    def summary(self, loss: Loss) -> PopulationSummary: ...
+    def summary(self, loss: Loss, path: ModelPath) -> PopulationSummary: ...
 
 
 @dataclass(frozen=True, eq=False)

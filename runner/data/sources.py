@@ -1,77 +1,74 @@
-"""The `data` options that read a table: a file, a DataFrame, or one that is built in."""
+"""The `data` options that read a table: a file, a DataFrame, or one that is built in.
 
-from dataclasses import dataclass
+The reader is imported only to load, so that checking a config stays quick.
+"""
+
+from abc import abstractmethod
+from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, Literal
+from typing import TYPE_CHECKING, Any, Literal
 
-import numpy as np
-
-from learners.core.errors import BestkError, suggest
-from learners.core.schema import Column
-from learners.core.table import make_table
+from learners.core.errors import BestkError
+from runner.data import limits
 from runner.data.dataset import Dataset, DataSource
-from runner.data.summary import summarise
+from runner.data.options import Options
+
+if TYPE_CHECKING:
+    from runner.data.cells import Cells
 
 
 @dataclass(frozen=True, kw_only=True)
-class Options(DataSource):
-    target: str | None = None
-    task: Literal["auto", "classification", "regression"] = "auto"
-    ignore: tuple[str, ...] = ()
-    keep: tuple[str, ...] = ()
-    nominal: tuple[str, ...] = ()
-    group: str | None = None
-    time: str | None = None
-    duplicates: Literal["auto", "together", "independent"] = "auto"
-
-    def _dataset(self, frame: Any, name: str, source: str | None = None) -> Dataset:
-        import pandas as pd
-
-        if self.target not in frame.columns:
-            raise BestkError(f"Set data.target to a column. {suggest(self.target or '', map(str, frame.columns))}")
-        cells, columns = [], []
-        for column in frame.columns.drop([self.target, *self.ignore]):
-            if pd.api.types.is_numeric_dtype(frame[column]):
-                cells.append(frame[column].to_numpy(float))
-                columns.append(Column(str(column)))
-            else:
-                codes, levels = pd.factorize(frame[column])
-                cells.append(np.where(codes < 0, np.nan, codes))
-                columns.append(Column(str(column), tuple(map(str, levels))))
-        target = frame[self.target]
-        y, labels = pd.factorize(target)
-        classes = labels.tolist()
-        if pd.api.types.is_numeric_dtype(target) and len(classes) > 12:
-            y, classes = target.to_numpy(float), None
-        table = make_table(np.column_stack(cells), y, columns, str(self.target), classes)
-        return Dataset(table, summarise(table, name, source=source))
-
-
-@dataclass(frozen=True, kw_only=True)
-class File(Options):
-    path: str
+class TableSource(Options, DataSource):
+    @abstractmethod
+    def _read(self) -> tuple["Cells", str, str | None]:
+        """The cells, the table's name, and its file if it has one."""
 
     def load(self, seed: int) -> Dataset:
-        import pandas as pd
+        import pyarrow
 
-        path = Path(self.path).resolve()
-        return self._dataset(pd.read_csv(path), path.name, str(path))
+        from runner.data.assemble import assemble
+
+        try:
+            cells, name, source = self._read()
+            limits.check_shape(cells.n_rows, len(cells.columns))
+            return assemble(cells, self, name, source)
+        except MemoryError:
+            raise BestkError("The table does not fit in memory. Take a sample of the rows, or fewer columns.") from None
+        finally:
+            pyarrow.default_memory_pool().release_unused()
+
+
+@dataclass(frozen=True, kw_only=True)
+class File(TableSource):
+    path: str
+
+    def _read(self) -> tuple["Cells", str, str | None]:
+        from runner.data.formats.files import read_file
+
+        path = Path(self.path).expanduser()
+        (cells,) = read_file(path, self, self.named_columns, whole=True)
+        return cells, path.name, str(path.absolute())
 
 
 @dataclass(frozen=True, eq=False)
-class Frame(Options):
-    frame: Any
+class Frame(TableSource):
+    frame: Any = field(repr=False)
 
-    def load(self, seed: int) -> Dataset:
-        return self._dataset(self.frame, "DataFrame")
+    # The options alone do not tell one frame from another.
+    __eq__ = object.__eq__
+    __hash__ = object.__hash__
+
+    def _read(self) -> tuple["Cells", str, str | None]:
+        from runner.data.formats.typed import frame_cells
+
+        return frame_cells(self.frame, self.named_columns), "DataFrame", None
 
 
 @dataclass(frozen=True, kw_only=True)
-class BuiltIn(Options):
+class BuiltIn(TableSource):
     name: Literal["iris", "wine", "breast_cancer", "digits", "diabetes"]
 
-    def load(self, seed: int) -> Dataset:
-        from sklearn import datasets
+    def _read(self) -> tuple["Cells", str, str | None]:
+        from runner.data.built_in import built_in_cells
 
-        frame = getattr(datasets, f"load_{self.name}")(as_frame=True).frame
-        return self._dataset(frame.rename(columns={"target": self.target}), self.name)
+        return built_in_cells(self.name), self.name, None

@@ -45,7 +45,8 @@ def digest(table: Table) -> str:
     """A hash of all that a study sees of the table, and of nothing in how it was saved."""
     schema = table.schema
     columns = [(column.name, column.levels, column.is_date) for column in schema.columns]
-    outline = [columns, schema.target, schema.classes, table.groups is None, table.time is None]
+    labels = schema.classes and [str(label).casefold().removesuffix(".0") for label in schema.classes]  # TRUE, 1.0
+    outline = [columns, schema.target, labels, table.groups is None, table.time is None]
     hashed = hashlib.sha256(json.dumps(outline).encode())
     for array in (table.x, table.y, table.groups, table.time):
         if array is not None:

@@ -1,50 +1,158 @@
-"""The delivered model."""
+"""The delivered model: a predictor, with all that it takes to read new rows and to answer in the user's labels."""
 
-import json
-from dataclasses import asdict, dataclass
+import os
+import warnings
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
+from numpy.typing import NDArray
 
-from learners.core.loss import CostLoss, DistanceLoss, LogLoss, Loss
+from learners.core.arrays import Floats, Ints
+from learners.core.errors import BestkError
+from learners.core.loss import CostLoss, Loss
 from learners.core.predictor import Predictor
-from learners.core.schema import Column, Schema
+from learners.core.schema import Label, Schema
+from runner.data.matrix import map_threaded, stack
+from runner.data.options import Saving
+from runner.results.model_file import Description, read_description, write_description
+
+if TYPE_CHECKING:
+    from runner.data.encode import Encoder
+
+BLOCK_CELLS = 2**18  # of inputs or outputs, predicted at once
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class Model:
+    """`rows` is a DataFrame or the path of a file. Columns are matched by name, and the others are passed over.
+
+    A category that training never saw counts as missing, as does a word or an infinity among numbers.
+    """
+
     schema: Schema
     loss: Loss
     predictor: Predictor
     spelling: dict[str, Any] | None = None
 
-    def predict(self, frame: Any) -> Any:
-        x = np.column_stack(
-            [
-                frame[c.name].astype(str).map({v: i for i, v in enumerate(c.levels)}) if c.levels else frame[c.name]
-                for c in self.schema.columns
-            ]
-        ).astype(float, order="C")
-        decisions = self.loss.decide(self.predictor.predict(x))
-        return decisions if self.schema.classes is None else np.array(self.schema.classes)[decisions]
+    def predict(self, rows: Any, **saving: Any) -> NDArray[Any]:
+        """A label or a value for each row. Keywords such as `sheet` or `decimal` are those under `data`."""
+        return self.labels_of(self._apply(self.loss.decide, rows, saving))
+
+    def predict_proba(self, rows: Any, **saving: Any) -> Any:
+        """A DataFrame with a column for each of `classes`."""
+        self.require_classes("probabilities")
+        return _frame(self._apply(self.probabilities, rows, saving), self.classes, rows)
+
+    def rank(self, rows: Any, **saving: Any) -> Any:
+        """A DataFrame of the classes from best to worst, in columns rank_1, rank_2, ... The first is the prediction."""
+        self.require_classes("ranking")
+        return _frame(self.labels_of(self._apply(self.ranking, rows, saving)), self.rank_names, rows)
+
+    @property
+    def classes(self) -> list[Label]:
+        """Sorted; empty for regression."""
+        return sorted(self.schema.classes or ())
+
+    @property
+    def rank_names(self) -> list[str]:
+        return [f"rank_{place}" for place in range(1, self.schema.n_outputs + 1)]
+
+    @property
+    def column_names(self) -> list[str]:
+        return [column.name for column in self.schema.columns]
+
+    def require_classes(self, wanted: str) -> None:
+        if self.schema.classes is None:
+            raise BestkError(f"This model predicts the amount '{self.schema.target}', so it has no class {wanted}.")
+
+    def encoder(self, saving: Saving, option: str) -> "Encoder":
+        from runner.data.encode import Encoder
+        from runner.data.spelling import Spelling
+
+        return Encoder(self.schema, Spelling(saving, option, self.spelling or {}))
+
+    def answer(self, columns: Sequence[Floats], convert: Callable[[Floats], NDArray[Any]]) -> NDArray[Any]:
+        """`convert` of the outputs for encoded columns, a block at a time."""
+        n_rows, step = len(columns[0]), max(1, BLOCK_CELLS // max(len(columns), self.schema.n_outputs))
+        if not n_rows:
+            return convert(np.empty((0, self.schema.n_outputs)))
+
+        def block(start: int) -> NDArray[Any]:
+            return convert(self.predictor.predict(stack(columns, start, start + step)))
+
+        return np.concatenate(map_threaded(block, range(0, n_rows, step), (n_rows - step) * len(columns)))
+
+    def labels_of(self, decisions: NDArray[Any]) -> NDArray[Any]:
+        return decisions if self.schema.classes is None else self._labels.take(decisions)
+
+    def probabilities(self, outputs: Floats) -> Floats:
+        """In the order of `classes`."""
+        return outputs[:, np.argsort(self._labels)]
+
+    def ranking(self, outputs: Floats) -> Ints:
+        """Class codes by expected loss. The decision comes first even where rounding alone would put it second."""
+        expected = outputs @ self.loss.costs if isinstance(self.loss, CostLoss) else -outputs
+        expected[np.arange(len(outputs)), self.loss.decide(outputs)] = -np.inf
+        return np.argsort(expected, axis=1, kind="stable")
 
     def save(self, folder: Path) -> None:
         from learners.store import save_predictor
 
-        folder.mkdir(parents=True, exist_ok=True)
-        costs = self.loss.costs.tolist() if isinstance(self.loss, CostLoss) else None
-        stored = {"format": 1, **asdict(self.schema), "loss": self.loss.name, "costs": costs}
-        (folder / "model.json").write_text(json.dumps(stored))
         save_predictor(self.predictor, folder)
+        write_description(Description(self.schema, self.loss, self.spelling), folder)
 
     @classmethod
     def load(cls, folder: Path) -> "Model":
         from learners.store import load_predictor
 
-        stored = json.loads((folder / "model.json").read_text())
-        columns = tuple(Column(c["name"], c["levels"] and tuple(c["levels"])) for c in stored["columns"])
-        schema = Schema(columns, stored["target"], stored["classes"] and tuple(stored["classes"]))
-        name, costs = stored["loss"], stored["costs"]
-        loss = CostLoss(name, np.array(costs)) if costs else LogLoss() if name == "log" else DistanceLoss(name)
-        return cls(schema, loss, load_predictor(folder, schema))
+        schema, loss, spelling = read_description(Path(folder))
+        return cls(schema, loss, load_predictor(Path(folder), schema), spelling)
+
+    def __repr__(self) -> str:
+        return f"<bestk model: {self.predictor.kind}, {len(self.schema.columns)} columns -> {self.schema.target!r}>"
+
+    @cached_property
+    def _labels(self) -> NDArray[Any]:
+        classes = self.schema.classes or ()
+        return np.array(classes, object if any(isinstance(label, str) for label in classes) else None)
+
+    def _apply(self, convert: Callable[[Floats], NDArray[Any]], rows: Any, keywords: dict[str, Any]) -> NDArray[Any]:
+        from runner.data.formats.files import read_file
+        from runner.data.formats.typed import frame_cells
+
+        saving = Saving(**keywords)
+        encoder = self.encoder(saving, "the argument {}=")
+        if isinstance(rows, str | os.PathLike):
+            chunks = read_file(Path(rows).expanduser(), saving, self.column_names, whole=False)
+        else:
+            chunks = iter([frame_cells(self._as_frame(rows), self.column_names)])
+        answers = [self.answer(encoder.encode(cells), convert) for cells in chunks]
+        for warning in encoder.warnings:
+            warnings.warn(warning, stacklevel=3)
+        return answers[0] if len(answers) == 1 else np.concatenate(answers)
+
+    def _as_frame(self, rows: Any) -> Any:
+        """Records and dicts of columns have names. Numbered columns go by place, where that can mean one thing only."""
+        import pandas as pd
+
+        if isinstance(rows, pd.Series) or (isinstance(rows, dict) and not any(map(np.ndim, rows.values()))):
+            rows = [dict(rows)]
+        frame = pd.DataFrame(rows) if isinstance(rows, list | tuple | dict | np.ndarray) else rows
+        if not isinstance(frame, pd.DataFrame) or list(frame.columns) != list(range(frame.shape[1])):
+            return frame
+        if set(self.column_names) <= set(map(str, frame.columns)):
+            return frame
+        if frame is not rows and frame.shape[1] == len(self.column_names):
+            return frame.set_axis(self.column_names, axis="columns")
+        return frame.set_axis([""] * frame.shape[1], axis="columns")  # col1, col2, ... as in a file with no header
+
+
+def _frame(values: NDArray[Any], names: Sequence[Label], rows: Any) -> Any:
+    import pandas as pd
+
+    index = rows.index if isinstance(rows, pd.DataFrame) else None
+    return pd.DataFrame(values, index=index, columns=pd.Index(names), copy=False)

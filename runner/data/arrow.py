@@ -1,0 +1,69 @@
+"""Between Arrow and NumPy by their buffers. Arrow's own conversions import pandas, which `bestk predict` can spare."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from numpy.typing import NDArray
+
+from learners.core.arrays import Flags, Floats
+
+Array = Any  # an Arrow array, chunked or not
+
+
+def is_text(array: Array) -> bool:
+    return bool(pa.types.is_string(array.type))
+
+
+def floats(array: Array) -> Floats:
+    """NaN where a cell is null. The result may be a read-only view."""
+    return to_numpy(array.cast(pa.float64(), safe=False), np.float64, np.nan)
+
+
+def flags(array: Array) -> Flags:
+    """False where a cell is null."""
+    return to_numpy(array.cast(pa.uint8()), np.bool_, False)
+
+
+def matches(texts: Array, pattern: str) -> Flags:
+    return flags(pc.match_substring_regex(texts, f"^(?:{pattern})$"))
+
+
+def to_numpy(array: Array, dtype: type[np.generic], null: float) -> NDArray[Any]:
+    size = np.dtype(dtype).itemsize
+    parts = [np.frombuffer(part.buffers()[1], dtype, len(part), part.offset * size) for part in _chunks(array)]
+    values = parts[0] if len(parts) == 1 else np.concatenate([np.empty(0, dtype), *parts])
+    return np.where(flags(array.is_null()), null, values) if array.null_count else values
+
+
+def from_numpy(values: NDArray[Any]) -> Array:
+    if values.dtype == object:
+        return text_array(list(map(str, values.tolist())))
+    data = np.packbits(values, bitorder="little") if values.dtype == np.bool_ else np.ascontiguousarray(values)
+    return pa.Array.from_buffers(pa.from_numpy_dtype(values.dtype), len(values), [None, pa.py_buffer(data)])
+
+
+def where(array: Array, kept: Flags) -> Array:
+    return array.filter(from_numpy(kept))
+
+
+def text_array(texts: Sequence[str]) -> Array:
+    encoded = list(map(str.encode, texts))
+    offsets = np.cumsum([0, *map(len, encoded)], dtype=np.int32)
+    return pa.StringArray.from_buffers(len(encoded), pa.py_buffer(offsets), pa.py_buffer(b"".join(encoded)))
+
+
+def has_character(texts: Array, character: str) -> bool:
+    """Whether any cell holds this ASCII character: a scan of the bytes, far quicker than a search cell by cell."""
+    for part in _chunks(texts):
+        _, offsets, data = part.buffers()
+        start, end = np.frombuffer(offsets, np.int32)[[part.offset, part.offset + len(part)]]
+        if end > start and character.encode() in data[start:end].to_pybytes():
+            return True
+    return False
+
+
+def _chunks(array: Array) -> list[Array]:
+    return [part for part in getattr(array, "chunks", [array]) if len(part)]

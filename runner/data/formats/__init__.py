@@ -1,0 +1,1 @@
+"""Each way of saving a table, read into `Cells`."""

@@ -1,0 +1,151 @@
+"""From the rows below a header to cells, without the rows that are not data."""
+
+import itertools
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from learners.core.arrays import Flags, Ints
+from learners.core.errors import BestkError
+from runner.data.arrow import Array, flags, floats, text_array, where
+from runner.data.cells import SPACES, Cells, Header, counted, numbered, quote
+from runner.data.formats.layout import Layout, Row
+
+CHUNK_CELLS = 2**20
+FOOTER_ROWS = 5
+
+_TOTAL = re.compile(r"(?i)(?:grand |sub)?(?:totals?|totale|totaal|sum|summe|gesamt|average|mean)(?: général)?:?")
+
+
+@dataclass(frozen=True, eq=False)
+class Chunk:
+    """Text columns, and the line of each row."""
+
+    columns: list[Array]
+    lines: Ints
+
+
+@dataclass(eq=False)
+class Body:
+    """Turns the chunks of one file into cells."""
+
+    layout: Layout
+    traits: dict[str, Any] = field(default_factory=dict)  # the fields of `Cells` that the format decides
+    notes: list[str] = field(default_factory=list)
+
+    @property
+    def header(self) -> Header:
+        return self.layout.header
+
+    def chunks_of(self, numbered_rows: Iterable[tuple[int, Row]]) -> Iterator[Chunk]:
+        """For rows that were split in Python, and may have too few fields or too many."""
+        fitting = self._fitting(numbered_rows)
+        while batch := list(itertools.islice(fitting, max(1, CHUNK_CELLS // len(self.header.names)))):
+            lines, rows = zip(*batch, strict=True)
+            yield Chunk([_with_nulls(texts) for texts in zip(*rows, strict=True)], np.array(lines))
+
+    def cells(self, chunks: Iterable[Chunk], whole: bool) -> Iterator[Cells]:
+        """At least one, even where there are no rows; exactly one if `whole`."""
+        chunks = iter([_joined(list(chunks), len(self.header.names))] if whole else chunks)
+        chunk: Chunk | None = next(chunks, None) or _joined([], len(self.header.names))
+        n_done = 0
+        while chunk is not None:
+            columns = dict(zip(self.header.names, chunk.columns, strict=True))
+            cells = Cells(self.header, columns, chunk.lines, chunk.lines, notes=self.notes, **self.traits)
+            cells = cells.where(~(_are_blank(cells) | self._repeat_the_header(cells)))
+            chunk = next(chunks, None)
+            if chunk is None:
+                cells = self._without_footer(cells, whole)
+            yield replace(cells, rows=numbered(cells.n_rows, n_done + 1))
+            n_done += cells.n_rows
+
+    def _fitting(self, numbered_rows: Iterable[tuple[int, Row]]) -> Iterator[tuple[int, Row]]:
+        """A short or long row is refused, since nothing tells which of its cells slipped. Remarks are passed over."""
+        width = len(self.header.names)
+        remarks: list[tuple[int, Row]] = []
+        for line, row in numbered_rows:
+            if len(row) != width:
+                n_filled = max((place for place, cell in enumerate(row, 1) if cell.strip(SPACES)), default=0)
+                if not n_filled or (len(row) < width and row[0].startswith(("#", "```"))):
+                    continue
+                if len(row) == 1:
+                    remarks.append((line, row))
+                    continue
+                if n_filled > width or not self.header.unnamed.issuperset(self.header.names[len(row) :]):
+                    raise self._misfit(line, row)
+                row = row[:width] + [""] * (width - len(row))
+            if remarks:
+                raise self._misfit(*remarks[0])
+            yield line, row
+        if len(remarks) > FOOTER_ROWS:
+            raise self._misfit(*remarks[0])
+        self.notes += [f"Skipped line {line}, below the table: {quote(row[0])}." for line, row in remarks]
+
+    def _misfit(self, line: int, row: Row) -> BestkError:
+        width = len(self.header.names)
+        cure = (
+            "Put quotes around a cell that holds the separator" if len(row) > width else "Complete or remove the line"
+        )
+        return BestkError(
+            f"Line {line} has {counted(len(row), 'field')} where the table has {counted(width, 'column')}; it begins "
+            f"{quote(row[0])}. {cure}, or name another separator."
+        )
+
+    def _repeat_the_header(self, cells: Cells) -> Flags:
+        """As where several exports were joined into one file."""
+        named = [name for name in self.header.names if name not in self.header.unnamed]
+        repeats = np.full(cells.n_rows, len(named) > 1)
+        for name in named:
+            if not repeats.any():
+                return repeats
+            column = cells.columns[name] if repeats.all() else where(cells.columns[name], repeats)
+            repeats[repeats] = flags(pc.is_in(pc.utf8_trim(column, SPACES), text_array([name])))
+        if repeats.any():
+            self.notes.append(f"Skipped {counted(repeats.sum(), 'repeat')} of the header.")
+        return repeats
+
+    def _without_footer(self, cells: Cells, with_remarks: bool) -> Cells:
+        """A row of totals, or a remark alone in the first column. In new rows, a lone cell may be a row's name."""
+        kept = np.ones(cells.n_rows, np.bool_)
+        columns = list(cells.columns.values())
+        for position in range(cells.n_rows - 1, max(0, cells.n_rows - 1 - FOOTER_ROWS), -1):
+            row = [(column[position].as_py() or "").strip(SPACES) for column in columns]
+            place, first = next((place, cell) for place, cell in enumerate(row) if cell)
+            is_remark = with_remarks and len(row) > 2 and not any(row[1:]) and " " in first
+            is_total = _TOTAL.fullmatch(first) and all(re.search(r"\d|^\W*$", cell) for cell in row[place + 1 :])
+            if not (is_remark or is_total) or flags(pc.is_in(columns[place], text_array([first]))).sum() > 1:
+                break
+            kept[position] = False
+            self.notes.append(f"Skipped line {cells.rows[position]}, below the table: {quote(first)}.")
+        return cells.where(kept)
+
+
+def _are_blank(cells: Cells) -> Flags:
+    blank = np.ones(cells.n_rows, np.bool_)
+    for column in cells.columns.values():
+        if not blank.any():
+            break
+        suspects = column if blank.all() else where(column, blank)
+        blank[blank] = ~(floats(pc.binary_length(pc.utf8_trim(suspects, SPACES))) > 0)
+    return blank
+
+
+def _with_nulls(texts: Sequence[str]) -> Array:
+    array = text_array(texts)
+    if "" not in texts:
+        return array
+    valid = pa.py_buffer(np.packbits(np.fromiter(map(bool, texts), np.bool_), bitorder="little"))
+    return pa.Array.from_buffers(pa.string(), len(array), [valid, *array.buffers()[1:]])
+
+
+def _joined(chunks: list[Chunk], width: int) -> Chunk:
+    if len(chunks) == 1:
+        return chunks[0]
+    chunks = chunks or [Chunk([text_array([])] * width, numbered(0))]
+    columns = [pa.chunked_array([chunk.columns[place] for chunk in chunks]) for place in range(width)]
+    return Chunk(columns, np.concatenate([chunk.lines for chunk in chunks]))

@@ -1,0 +1,125 @@
+"""A column as its distinct texts and a code for each row, so that slow work is done once for each text."""
+
+import unicodedata
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from numpy.typing import NDArray
+
+from learners.core.arrays import Flags, Floats, Ints
+from runner.data.arrow import Array, flags, floats, is_text, matches, text_array, to_numpy, where
+from runner.data.cells import SPACES
+
+# Missing in any column.
+BLANKS = text_array(["", "?", "#N/A"])
+# Missing among numbers and dates only: elsewhere NA is a country and None a diagnosis.
+MISSING_WORDS = (
+    r"(?i)n[./]?[ad]\.?|[+-]?nan|nat|<na>|\\n|\(?(?:null|none|nil|blank|missing|unknown)\)?|[-.?*\x{2013}\x{2014}]+"
+    r"|#[\pL/0]+[!?]?|#+"
+)
+TRUTH = {"true": "True", "false": "False"}
+
+
+@dataclass(frozen=True, eq=False)
+class Levels:
+    """`texts` are in order of first appearance, so that renaming them changes no code. A code of -1 is a blank."""
+
+    codes: Ints
+    texts: Array
+
+    @classmethod
+    def of(cls, column: Array) -> "Levels":
+        raw = cls._encode(column)
+        trimmed = cls._encode(pc.utf8_trim(as_text(raw.texts), SPACES))
+        levels = cls(raw.spread(trimmed.codes, -1), trimmed.texts)
+        levels = levels.without(flags(pc.is_in(levels.texts, BLANKS)))
+        if flags(pc.string_is_ascii(levels.texts)).all():
+            return levels
+        return levels.renamed([unicodedata.normalize("NFC", text) for text in levels.names])
+
+    @classmethod
+    def _encode(cls, column: Array) -> "Levels":
+        encoded = column.dictionary_encode()
+        encoded = encoded.combine_chunks() if isinstance(encoded, pa.ChunkedArray) else encoded
+        return cls(to_numpy(encoded.indices, np.int32, -1), encoded.dictionary)
+
+    def __len__(self) -> int:
+        return len(self.texts)
+
+    @cached_property
+    def names(self) -> list[str]:
+        return list(self.texts.to_pylist())
+
+    @cached_property
+    def counts(self) -> Ints:
+        return np.bincount(self.codes + 1, minlength=len(self) + 1)[1:]
+
+    @cached_property
+    def is_missing_word(self) -> Flags:
+        return matches(self.texts, MISSING_WORDS)
+
+    @property
+    def values(self) -> Floats:
+        """The codes as a table holds them."""
+        return self.spread(np.arange(len(self), dtype=np.float64), np.nan)
+
+    def spread(self, by_level: NDArray[Any], blank: float) -> NDArray[Any]:
+        """A value for each row from one for each level."""
+        return np.append(by_level, np.array(blank, by_level.dtype)).take(self.codes)
+
+    def without(self, dropped: Flags) -> "Levels":
+        if not dropped.any():
+            return self
+        return Levels(self.spread(np.where(dropped, -1, np.cumsum(~dropped) - 1), -1), where(self.texts, ~dropped))
+
+    def renamed(self, names: Sequence[str]) -> "Levels":
+        """Levels given the same name become one."""
+        if names == self.names:
+            return self
+        merged = self._encode(text_array(names))
+        return Levels(self.spread(merged.codes, -1), merged.texts)
+
+    def canonical(self) -> "Levels":
+        """Without what differs between the programs that save one table: TRUE or True, 12.0 or 12."""
+        names = self.names
+        if all(name.lower() in TRUTH for name in names):
+            return self.renamed([TRUTH[name.lower()] for name in names])
+        if all(name.removesuffix(".0").removeprefix("-").isdecimal() for name in names):
+            return self.renamed([name.removesuffix(".0") for name in names])
+        return self
+
+    def case_clash(self) -> tuple[str, str] | None:
+        """Two levels that differ only by case, if there are any."""
+        first: dict[str, str] = {}
+        for name in self.names:
+            if (other := first.setdefault(name.casefold(), name)) != name:
+                return other, name
+        return None
+
+    def case_merged(self) -> "Levels":
+        """Each level takes its commonest spelling."""
+        commonest: dict[str, str] = {}
+        for code in np.argsort(-self.counts, kind="stable"):
+            commonest.setdefault(self.names[code].casefold(), self.names[code])
+        return self.renamed([commonest[name.casefold()] for name in self.names])
+
+
+def as_text(column: Array) -> Array:
+    if is_text(column):
+        return column
+    if pa.types.is_floating(column.type):
+        return text_array([number_text(value) for value in floats(column).tolist()])
+    text = column.cast(pa.string())
+    if pa.types.is_timestamp(column.type):
+        return pc.replace_substring_regex(text, r"(?: 00:00:00)?\.0+$| 00:00:00$", "")
+    return pc.utf8_capitalize(text) if pa.types.is_boolean(column.type) else text
+
+
+def number_text(value: float) -> str:
+    """As people write it: 12 for 12.0, and nothing for NaN."""
+    return "" if value != value else repr(value).removesuffix(".0")

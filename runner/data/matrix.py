@@ -1,0 +1,41 @@
+"""From columns to the rows that learners read, on all cores."""
+
+import os
+from collections.abc import Callable, Iterable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from typing import TypeVar
+
+import numpy as np
+
+from learners.core.arrays import Floats
+
+Item = TypeVar("Item")
+Done = TypeVar("Done")
+
+BLOCK_CELLS = 2**16  # a block stays in the processor's cache while it is turned
+FEWEST_BLOCK_ROWS = 256
+THREADED_CELLS = 200_000  # below this, starting threads costs more than it saves
+MOST_THREADS = 8
+
+
+def stack(columns: Sequence[Floats], start: int = 0, stop: int | None = None) -> Floats:
+    """C-ordered rows, with one NaN for every missing or infinite cell and no negative zero: equal rows hash alike."""
+    stop = len(columns[0]) if stop is None else min(stop, len(columns[0]))
+    x = np.empty((stop - start, len(columns)))
+    step = max(FEWEST_BLOCK_ROWS, BLOCK_CELLS // len(columns))
+    for first in range(start, stop, step):
+        last = min(first + step, stop)
+        block = np.array([column[first:last] for column in columns])
+        finite = np.isfinite(block)
+        if not finite.all():
+            block[~finite] = np.nan
+        block += 0.0
+        x[first - start : last - start] = block.T
+    return x
+
+
+def map_threaded(function: Callable[[Item], Done], items: Iterable[Item], n_cells: int) -> list[Done]:
+    if n_cells < THREADED_CELLS:
+        return list(map(function, items))
+    with ThreadPoolExecutor(min(os.cpu_count() or 1, MOST_THREADS)) as pool:
+        return list(pool.map(function, items))

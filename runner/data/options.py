@@ -1,0 +1,55 @@
+"""The keys under `data` that every table takes."""
+
+import codecs
+from dataclasses import dataclass
+from typing import Literal
+
+from learners.core.errors import BestkError
+
+SEPARATOR_NAMES = {"comma": ",", "semicolon": ";", "tab": "\t", "\\t": "\t", "pipe": "|", "space": " "}
+
+
+@dataclass(frozen=True, kw_only=True)
+class Saving:
+    """How the table was saved. Each key settles what the file itself leaves open."""
+
+    sheet: str | int | None = None
+    header: bool | Literal["auto"] = "auto"
+    separator: str = "auto"
+    encoding: str = "auto"
+    decimal: Literal["auto", "point", "comma"] = "auto"
+    dates: Literal["auto", "day_first", "month_first"] = "auto"
+
+    def __post_init__(self) -> None:
+        is_character = len(self.separator.encode()) == 1 and self.separator not in '"\r\n\0'
+        if not is_character and self.separator not in {"auto", *SEPARATOR_NAMES}:
+            raise BestkError(
+                f"'{self.separator}' is no separator. Give comma, semicolon, tab, pipe, space or one character."
+            )
+        try:
+            if self.encoding != "auto":
+                "".encode(codecs.lookup(self.encoding).name)
+        except LookupError:
+            raise BestkError(f"'{self.encoding}' is no encoding. Try utf-8, cp1252, cp1251 or shift_jis.") from None
+
+
+@dataclass(frozen=True, kw_only=True)
+class Options(Saving):
+    """What each column is for."""
+
+    target: str | None = None
+    task: Literal["auto", "classification", "regression"] = "auto"
+    ignore: tuple[str, ...] = ()
+    keep: tuple[str, ...] = ()
+    nominal: tuple[str, ...] = ()
+    numeric: tuple[str, ...] = ()
+    group: str | None = None
+    time: str | None = None
+    duplicates: Literal["auto", "together", "independent"] = "auto"
+    case: Literal["auto", "merge", "distinct"] = "auto"
+
+    @property
+    def named_columns(self) -> tuple[str, ...]:
+        """The columns that the table must have, the target first."""
+        names = (self.target, self.group, self.time, *self.ignore, *self.keep, *self.nominal, *self.numeric)
+        return tuple(str(name) for name in names if name is not None)

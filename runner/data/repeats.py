@@ -1,0 +1,172 @@
+"""Repeated rows. A copy on each side of a split is an answer seen in advance; a repeat by chance is a fair draw."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from learners.core.arrays import Flags, Floats, Ints
+from learners.core.table import Table
+
+Hashes = NDArray[np.uint64]
+
+BLOCK_CELLS = 2**16
+COMMON_SHARE = 0.1  # a row that fills more of the table than this is a common case, not a copy
+CHANCE_MARGIN = 5  # how far repeats must exceed what chance gives, since columns are never quite independent
+AGREEING_SHARE = 0.8  # copies have the same label
+SURPRISE_POWER = 3  # one row in n**3 is beyond chance, where n rows make n**2 / 2 pairs
+TESTED_COLUMNS = 64
+
+
+@dataclass(frozen=True, eq=False)
+class Repeats:
+    """Rows with the same predictors have the same pattern."""
+
+    table: Table
+    hashes: Hashes
+    patterns: Ints
+    sizes: Ints  # of each pattern
+
+    @classmethod
+    def of(cls, table: Table) -> "Repeats | None":
+        hashes = _row_hashes(table.x, slice(None))
+        if not _pairs(hashes):
+            return None
+        _, patterns, sizes = np.unique(hashes, return_inverse=True, return_counts=True)
+        return cls(table, hashes, patterns, sizes)
+
+    def copies(self) -> Ints | None:
+        """A code that each row shares with its copies alone; None where chance explains the repeats."""
+        is_rare = (self.sizes <= max(2, COMMON_SHARE * self.table.n_rows))[self.patterns]
+        rows = slice(None) if is_rare.all() else is_rare
+        x, hashes = self.table.x[rows], self.hashes[rows]
+        labels = _mix(self.table.y[rows].astype(np.float64), -1)
+        pairs = _pairs(hashes + labels)
+        if pairs and pairs >= AGREEING_SHARE * _pairs(hashes) and self._are_copies(x, hashes, labels):
+            is_copy = is_rare
+        elif not (is_copy := is_rare & self._improbable()[self.patterns]).any():
+            return None
+        return np.where(is_copy, self.patterns, len(self.sizes) + np.arange(self.table.n_rows))
+
+    def _improbable(self) -> Flags:
+        """Among repeats by chance, the patterns that share too many rare fractions to be such."""
+        x = self.table.x
+        first_of_each = np.empty(len(self.sizes), np.intp)
+        first_of_each[self.patterns] = np.arange(len(x))
+        repeated = x[first_of_each[self.sizes > 1]]
+        fractional = np.flatnonzero((repeated % 1 > 0).any(axis=0))
+        surprise = np.zeros(len(repeated))
+        for index in fractional if len(fractional) > SURPRISE_POWER else ():
+            ordered, own = np.sort(x[first_of_each, index]), repeated[:, index]
+            surprise -= np.log((ordered.searchsorted(own, "right") - ordered.searchsorted(own)) / len(ordered))
+        improbable = self.sizes > 1
+        improbable[improbable] = surprise > SURPRISE_POWER * np.log(max(len(x), 100))
+        return improbable
+
+    def _are_copies(self, x: Floats, hashes: Hashes, labels: Hashes) -> bool:
+        schema = self.table.schema
+        _, first_of_each, sizes = np.unique(hashes, return_index=True, return_counts=True)
+        tested = np.unique(np.linspace(0, x.shape[1] - 1, TESTED_COLUMNS).astype(int)).tolist()
+        distinct = {index: np.unique(x[first_of_each, index]) for index in tested}
+        varying = [index for index in tested if len(distinct[index]) > 1]
+        numeric = [index for index in varying if not schema.columns[index].is_nominal]
+        if any(_is_fine_grained(distinct[index], len(sizes)) for index in numeric):
+            return True
+        if len(varying) < 3 and len(numeric) < 2:
+            return False  # a category, or a category and its code, repeats by its nature
+        # A designed experiment repeats its runs evenly too, but it fills its grid.
+        is_sparse = math.prod(len(distinct[index]) for index in varying) > 20 * len(sizes)
+        strata = labels if schema.classes else np.zeros_like(labels)
+        return (is_sparse and _has_favourite_size(sizes)) or not _chance_explains(x, hashes, strata, varying)
+
+
+def joined(first: Ints, second: Ints) -> Ints:
+    """The finest groups that divide neither a group of `first` nor one of `second`."""
+    from scipy.sparse import coo_array
+    from scipy.sparse.csgraph import connected_components
+
+    second = second + first.max() + 1
+    links = coo_array((np.ones(len(first), np.bool_), (first, second)), shape=(second.max() + 1,) * 2)
+    components: Ints = connected_components(links, directed=False)[1]
+    return components[first]
+
+
+def renumbered(codes: Ints) -> Ints:
+    """0, 1, ... in order of first appearance."""
+    _, first, inverse = np.unique(codes, return_index=True, return_inverse=True)
+    return np.argsort(np.argsort(first)).astype(np.int32)[inverse]
+
+
+def _is_fine_grained(distinct: Floats, n_patterns: int) -> bool:
+    """Whether different rows all but never share a value, on a scale with far more steps than rows."""
+    distinct = distinct[~np.isnan(distinct)]
+    if len(distinct) < max(10, 0.95 * n_patterns):
+        return False
+    return bool((distinct % 1).any() and np.ptp(distinct) > 3 * len(distinct) * np.diff(distinct).min())
+
+
+def _has_favourite_size(sizes: Ints) -> bool:
+    """Chance never gives many rows that occur four times each, but few that occur three times or five."""
+    frequency = np.bincount(sizes, minlength=sizes.max() + 2).astype(np.float64)
+    return bool((frequency[2:-1] ** 2 > 100 * (frequency[1:-2] + 2) * (frequency[3:] + 2)).any())
+
+
+def _chance_explains(x: Floats, hashes: Hashes, strata: Hashes, tested: list[int]) -> bool:
+    """Chance that makes equal rows makes nearly equal ones too; copying does not.
+
+    For some columns and the rest, pairs of rows in a class agree on both, on one or on neither. Independence gives the
+    first count from the other three. The parts tried are runs of columns, which suit dummies, and single columns.
+    """
+    _, stratum, sizes = np.unique(strata, return_inverse=True, return_counts=True)
+    both = _pairs_by(hashes + strata, stratum)
+    cuts = sorted({x.shape[1] * quarter // 4 for quarter in (1, 2, 3)} - {0})
+    for part in [*(slice(0, cut) for cut in cuts), *(slice(index, index + 1) for index in tested)]:
+        own = _row_hashes(x, part)
+        inside, outside = (_pairs_by(side + strata, stratum) - both for side in (own, hashes - own))
+        neither = sizes * (sizes - 1) / 2 - both - inside - outside
+        # A part that hardly varies would turn a handful of near pairs into any number.
+        expected = inside * outside / np.maximum(neither, np.maximum(inside, outside) / 2 + 1)
+        if both.sum() <= CHANCE_MARGIN * expected.sum() + 4:
+            return True
+    return False
+
+
+def _pairs(hashes: Hashes) -> float:
+    ordered = np.sort(hashes)
+    sizes = np.diff(np.flatnonzero(_starts(ordered)), append=len(ordered))
+    return float((sizes * (sizes - 1) / 2).sum())
+
+
+def _pairs_by(hashes: Hashes, stratum: Ints) -> Floats:
+    """The pairs of equal hashes in each stratum, whose number rides in the low bits through one plain sort."""
+    low_bits = np.uint64(2**10 - 1)
+    ordered = np.sort((hashes & ~low_bits) | stratum.astype(np.uint64))
+    starts = np.flatnonzero(_starts(ordered))
+    sizes = np.diff(starts, append=len(ordered))
+    return np.bincount((ordered[starts] & low_bits).astype(np.intp), sizes * (sizes - 1) / 2).astype(np.float64)
+
+
+def _starts(ordered: Hashes) -> Flags:
+    return np.concatenate([np.ones(min(1, len(ordered)), np.bool_), ordered[1:] != ordered[:-1]])
+
+
+def _row_hashes(x: Floats, part: slice) -> Hashes:
+    """A sum over the cells, so that the hash of the other columns is a subtraction away."""
+    positions = np.arange(x.shape[1])[part]
+    hashes = np.empty(len(x), np.uint64)
+    step = max(1, BLOCK_CELLS // len(positions))
+    for start in range(0, len(x), step):
+        np.einsum("ij->i", _mix(x[start : start + step, part], positions), out=hashes[start : start + step])
+    return hashes
+
+
+def _mix(cells: Floats, positions: Ints | int) -> Hashes:
+    bits = cells.view(np.uint64)
+    mixed = bits ^ (bits >> np.uint64(32))
+    mixed += np.atleast_1d(positions).astype(np.uint64) * np.uint64(0x9E3779B97F4A7C15)
+    mixed *= np.uint64(0xBF58476D1CE4E5B9)
+    mixed ^= mixed >> np.uint64(29)
+    mixed *= np.uint64(0x94D049BB133111EB)
+    mixed ^= mixed >> np.uint64(32)
+    return mixed

@@ -1,0 +1,86 @@
+"""The columns that the options name, and the two that shape the splits: group and time."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from learners.core.arrays import Floats, Ints
+from learners.core.errors import BestkError, suggest
+from runner.data.cells import Cells, counted, quote
+from runner.data.columns import Amounts, infer, read_as
+from runner.data.levels import Levels
+from runner.data.options import Options
+from runner.data.spelling import Spelling
+
+
+@dataclass(frozen=True)
+class Roles:
+    """The options' names, as the table spells them."""
+
+    target: str
+    group: str | None
+    time: str | None
+    ignore: frozenset[str]
+    keep: frozenset[str]
+    nominal: frozenset[str]
+    numeric: frozenset[str]
+
+    @classmethod
+    def of(cls, cells: Cells, options: Options) -> "Roles":
+        if options.target is None:
+            columns = suggest("", cells.columns).replace("Choices:", "The columns:", 1)
+            raise BestkError(f"Name the column to predict with data.target=NAME. {columns}")
+
+        def one(key: str) -> str | None:
+            name = getattr(options, key)
+            return None if name is None else cells.find(name, f"data.{key}")
+
+        def several(key: str) -> frozenset[str]:
+            return frozenset(cells.find(name, f"data.{key}") for name in getattr(options, key))
+
+        target = cells.find(options.target, "data.target")
+        return cls(target, one("group"), one("time"), *map(several, ("ignore", "keep", "nominal", "numeric")))
+
+    def __post_init__(self) -> None:
+        clashes = {
+            "data.target and data.ignore": self.ignore & {self.target},
+            "data.target and data.keep": self.keep & {self.target},
+            "data.target and data.group": {self.group} & {self.target},
+            "data.target and data.time": {self.time} & {self.target},
+            "data.ignore and data.keep": self.ignore & self.keep,
+            "data.nominal and data.numeric": self.nominal & self.numeric,
+        }
+        for keys, names in clashes.items():
+            if names:
+                raise BestkError(f"Column '{min(map(str, names))}' is named by both {keys}. Take it out of one.")
+
+    def reason_to_skip(self, name: str) -> str | None:
+        if name in self.ignore:
+            return "named in data.ignore"
+        if name in self.keep:
+            return None
+        return "groups the rows" if name == self.group else "orders the rows" if name == self.time else None
+
+
+def read_groups(cells: Cells, name: str) -> Ints:
+    """A row with no group is a group by itself."""
+    levels = Levels.of(cells.columns[name])
+    if not len(levels):
+        raise BestkError(f"data.group: column '{name}' is empty. Name a column that tells the groups apart.")
+    return np.where(levels.codes < 0, len(levels) + np.arange(cells.n_rows), levels.codes)
+
+
+def read_time(cells: Cells, name: str, spelling: Spelling) -> Floats:
+    amounts = infer(cells, name, spelling)
+    if not isinstance(amounts, Amounts) and all(text.isdecimal() for text in amounts.names) and len(amounts):
+        amounts = read_as("number", cells, name, spelling)  # 01, 02, ... are in order, though they look like codes
+    if not isinstance(amounts, Amounts):
+        example = f"text such as {quote(amounts.texts[0].as_py())}" if len(amounts) else "nothing"
+        raise BestkError(f"data.time: column '{name}' holds {example}. It needs numbers, or dates like 2024-01-31.")
+    unknown = np.flatnonzero(~np.isfinite(amounts.values))
+    if len(unknown):
+        raise BestkError(
+            f"data.time: column '{name}' has no time in {counted(len(unknown), 'row')}, the first being "
+            f"{cells.place(unknown[0])}. Fill them in or remove them: they could lie in the future."
+        )
+    return amounts.values + 0.0
