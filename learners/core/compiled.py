@@ -6,6 +6,9 @@ from typing import Any, TypeVar, cast
 
 import numba
 import numpy as np
+from numba.core import event
+
+from learners.core.compiling import watchers
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -35,3 +38,15 @@ def _cached(function: Function, **options: bool) -> Function:
     with contextlib.suppress(RuntimeError):
         compiled.enable_caching()
     return cast(Function, compiled)
+
+
+class _Announcer(event.Listener):  # type: ignore[misc]
+    def on_start(self, _: object) -> None:
+        for watcher in tuple(watchers):
+            watcher()
+
+    def on_end(self, _: object) -> None:
+        pass
+
+
+event.register("numba:compile", _Announcer())
