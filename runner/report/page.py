@@ -10,7 +10,7 @@ from runner.report.drawing import TreeView
 from runner.report.html import render
 from runner.report.reading import describe_reading, describe_table
 from runner.report.rules import STAR_LEGEND
-from runner.report.scores import Confusion, format_count, summary_scores
+from runner.report.scores import Confusion, decisions_table, format_count, summary_scores
 from runner.report.verdict import verdict
 from runner.report.wording import baseline_name, describe_k, describe_resampling, error_format, error_name, run_title
 from runner.results.record import Record
@@ -49,6 +49,7 @@ def _context(record: Record, outline: Sequence[OutlineNode] | None, plot: bytes)
         "confusion": Confusion.of(record),
         "format_count": format_count,
         "scores": summary_scores(record),
+        "decisions": decisions_table(record),
         "reading": describe_reading(record["data"], width=1500),
     }
 

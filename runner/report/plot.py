@@ -10,7 +10,7 @@ from runner.report.wording import describe_k, describe_resampling, error_format,
 from runner.results.record import Record
 
 ESTIMATED, APPARENT, TRUE = PALETTE[:3]
-FLAT = "#fdf3d1"
+FLAT = "#fdf6de"
 POINTS_DRAWN = 300
 POINTS_MARKED = 30
 

@@ -1,11 +1,11 @@
-"""How the chosen k does out of sample, class by class."""
+"""How the chosen k does out of sample, and what a known population's own rules decide."""
 
 from dataclasses import dataclass
 
 import numpy as np
 
 from learners.core.arrays import Floats
-from runner.report.wording import format_number, format_share
+from runner.report.wording import error_format, error_name, format_number, format_share, rule_name
 from runner.results.record import Record
 
 MISTAKES_LISTED = 12
@@ -61,3 +61,17 @@ def summary_scores(record: Record) -> dict[str, str]:
         for name, value in named.items()
         if value is not None
     }
+
+
+def decisions_table(record: Record) -> list[list[str]]:
+    """A header, a row for each description, and the rules' errors. Empty unless the descriptions are few."""
+    population, show = record["population"], error_format(record)
+    if not (population and population["decisions"] and population["rules"]):
+        return []
+    decisions, errors = population["decisions"], population["rules"]
+    descriptions = next(iter(decisions.values()))
+    return [
+        ["", *map(rule_name, decisions)],
+        *([description, *(decided[description] for decided in decisions.values())] for description in descriptions),
+        [error_name(record["loss"]), *(show(errors[rule]) for rule in decisions)],
+    ]

@@ -6,7 +6,7 @@ from runner.report.console import say, say_wrapped, screen_width, text_table
 from runner.report.curve import curve_table
 from runner.report.progress import TerminalProgress
 from runner.report.reading import describe_reading, describe_table
-from runner.report.scores import Confusion, format_count, summary_scores
+from runner.report.scores import Confusion, decisions_table, format_count, summary_scores
 from runner.report.text import shorten
 from runner.report.verdict import verdict
 from runner.report.wording import NAME_WIDTH, describe_resampling, error_name
@@ -27,6 +27,7 @@ def show_data(summary: DataSummary) -> None:
 def show_findings(record: Record) -> None:
     _show_curve(record)
     _show_scores(record)
+    _show_decisions(record)
     say("", "Verdict", style="bold")
     for sentence in verdict(record):
         say_wrapped(sentence, lead="  - ")
@@ -80,6 +81,14 @@ def _show_scores(record: Record) -> None:
         say(*lines[1:])
     else:
         say("  report.html has the confusion matrix and each class's precision and recall", style="dim")
+
+
+def _show_decisions(record: Record) -> None:
+    if rows := decisions_table(record):
+        header, *lines = text_table([[shorten(cell, 48) for cell in row] for row in rows], "<" * len(rows[0]))
+        say("", "What the population's own rules decide", style="bold")
+        say(f"  {header}", style="dim")
+        say(*(f"  {line}" for line in lines))
 
 
 def _matrix_lines(confusion: Confusion) -> list[str]:

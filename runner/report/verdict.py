@@ -10,6 +10,7 @@ from runner.report.wording import (
     error_name,
     format_k,
     format_share,
+    rule_name,
 )
 from runner.results.record import Record
 
@@ -23,7 +24,6 @@ SELECTIONS = {
     "tolerance": "the simplest within the tolerance of the least",
     "srm": "by structural risk minimisation",
 }
-POPULATION_RULES = {"maximum_likelihood": "maximum-likelihood", "bayes": "Bayes"}
 
 
 def verdict(record: Record) -> list[str]:
@@ -60,23 +60,22 @@ def _real_error(record: Record) -> str:
 
 
 def _baseline(record: Record) -> str:
-    baseline = f"{baseline_name(record)}, whose {error_name(record['loss'])} is"
     error = error_format(record)(record["baseline"])
+    baseline = f"{baseline_name(record)} (baseline {error_name(record['loss'])} {error})"
     if record["beats_baseline"]:
-        return f"It beats the baseline, {baseline} {error}."
+        return f"It beats {baseline}."
     real = record["real_error"]
-    if real and real["low"] > record["baseline"]:
-        return f"It is no better than the baseline, {baseline} {error}: no signal was found."
-    return f"It cannot be told from the baseline, {baseline} {error}: no signal was found."
+    relation = "is no better than" if real and real["low"] > record["baseline"] else "cannot be told from"
+    return f"It {relation} {baseline}: under this loss, these rows show no signal."
 
 
 def _truth(record: Record) -> str | None:
     population, true, show = record["population"], record["chosen"]["true"], error_format(record)
     if population is None or true is None:
         return None
-    how = "computed exactly" if population["exact"] else "measured on fresh rows"
+    how = "computed exactly" if population["exact"] else f"on {count_of(population['fresh_rows'] or 0, 'fresh row')}"
     bayes = population["bayes_error"]
-    floor = "" if bayes is None else f"; no model can go below the Bayes error, {show(bayes)}"
+    floor = "" if bayes is None else f"; the floor for any model is the Bayes error, {show(bayes)}"
     return f"The population is known: the true {error_name(record['loss'])} is {show(true)} ({how}){floor}."
 
 
@@ -85,7 +84,7 @@ def _rules(record: Record) -> str | None:
     if not rules:
         return None
     show = error_format(record)
-    listed = ", ".join(f"{POPULATION_RULES.get(name, name)} rule {show(error)}" for name, error in rules.items())
+    listed = ", ".join(f"{rule_name(name)} {show(error)}" for name, error in rules.items())
     return f"On the population itself: {listed}."
 
 

@@ -25,7 +25,10 @@ COUNTED_MEASURES = {
     "hidden units": "hidden unit",
     "members": "member",
     "rounds": "round",
+    "rules": "rule",
+    "tables": "table",
 }
+POPULATION_RULES = {"maximum_likelihood": "maximum-likelihood", "bayes": "Bayes"}
 NAME_WIDTH = 32
 
 
@@ -113,7 +116,11 @@ def baseline_name(record: Record) -> str:
     names = {
         "squared": "predicting the mean",
         "absolute": "predicting the median",
-        "costs": "the majority rule (the cheapest class)",
-        "log": "the majority rule (the class shares)",
+        "costs": "the cost-weighted majority rule",
+        "log": "the majority rule's class shares",
     }
     return names.get(record["loss"], "the majority rule")
+
+
+def rule_name(rule: str) -> str:
+    return f"{POPULATION_RULES.get(rule, rule)} rule"

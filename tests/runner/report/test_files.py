@@ -1,0 +1,111 @@
+import base64
+import shutil
+from html.parser import HTMLParser
+
+import pandas as pd
+import pytest
+
+from runner.report.files import write_reports
+from runner.results.result import Result
+from tests.runner.report.records import class_scores, known_population, model_of, record_of, stump
+
+NASTY = '"><script>alert(1)</script><img src=x>{{7*7}}\x1b'
+
+
+class Page(HTMLParser):
+    def __init__(self, source):
+        super().__init__()
+        self.tags, self.links, self.text = [], [], ""
+        self.feed(source)
+
+    def handle_starttag(self, tag, attrs):
+        self.tags.append(tag)
+        self.links += [value for name, value in attrs if name in ("src", "href")]
+
+    def handle_data(self, data):
+        self.text += data
+
+
+def written(folder, record, outline):
+    write_reports(folder, record, model_of(outline))
+    return Page((folder / "report.html").read_text(encoding="utf-8"))
+
+
+def nasty_record():
+    data = {"name": NASTY, "target": NASTY, "numeric": [NASTY], "ignored": {NASTY: NASTY}, "classes": {NASTY: 9}}
+    record = record_of(data=data, diagnostics=class_scores([NASTY, "b"]), warnings=[NASTY], importances={NASTY: 1})
+    record["run"]["command"] = NASTY
+    return record
+
+
+def test_the_page_is_one_file_with_everything_in_it(tmp_path):
+    page = written(tmp_path, known_population(record_of()), stump())
+    assert page.links == [f"data:image/png;base64,{base64.b64encode((tmp_path / 'curve.png').read_bytes()).decode()}"]
+    assert "svg" in page.tags
+    facts = ("Chosen k: 4 leaves", "age <= 40 *", "missing cell", "75.0%", "62.5%", "0.789", "ward = b", "200 rows")
+    for fact in (*facts, "bestk patients.csv"):
+        assert fact in page.text
+    assert (tmp_path / "rules.txt").read_text().splitlines()[-2:] == [
+        "age <= 40 * -> well (120 rows, 75%)",
+        "age > 40 -> ill (80 rows, 88%)",
+    ]
+
+
+def test_the_csv_is_the_whole_curve_with_empty_cells_where_k_was_not_fitted(tmp_path):
+    record = record_of((17, 5, 1), (None, 1 / 3, 0.5), importances=None, diagnostics=None, stability=None)
+    page = written(tmp_path, record, None)
+    assert (tmp_path / "curve.csv").read_text().splitlines()[:2] == ["k,apparent,estimated,se", "17,,,"]
+    read = pd.read_csv(tmp_path / "curve.csv")
+    pd.testing.assert_frame_equal(read, Result(record, model_of(None), None).curve, rtol=1e-14)
+    assert "not fitted" in page.text
+    assert not (tmp_path / "rules.txt").exists()
+
+
+def test_users_text_stays_text(tmp_path):
+    page = written(tmp_path, nasty_record(), stump(NASTY, NASTY, (NASTY, "b")))
+    assert "script" not in page.tags
+    assert len(page.links) == 1
+    assert page.text.count(NASTY[:-1] + r"\x1b") >= 8
+    assert "\x1b" not in page.text + (tmp_path / "rules.txt").read_text()
+
+
+def test_a_thousand_classes_give_their_commonest_mistakes(tmp_path):
+    record = record_of(diagnostics=class_scores([f"c{index}" for index in range(1000)]))
+    assert "c0c133" in written(tmp_path, record, stump()[:1]).text
+    assert (tmp_path / "report.html").stat().st_size < 300_000
+
+
+def test_a_result_shows_itself_and_hands_out_copies():
+    result = Result(nasty_record(), model_of(stump()), None)
+    page = Page(result._repr_html_())
+    assert {"img", "svg"} <= set(page.tags)
+    assert not {"html", "body", "script"} & set(page.tags)
+    assert "Chosen k: 4 leaves" in repr(result)
+    assert "\x1b" not in repr(result)
+    result.to_dict()["chosen"]["k"] = 99
+    assert result.k == 4
+
+
+@pytest.mark.skipif(not shutil.which("chromium"), reason="no chromium on PATH")
+def test_the_page_works_in_a_sandbox_in_light_and_dark(tmp_path):
+    from playwright.sync_api import sync_playwright
+
+    written(tmp_path, record_of(), stump())
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
+        page = browser.new_page(viewport={"width": 640, "height": 800})
+        requests = []
+        page.on("request", lambda request: requests.append(request.url))
+        page.set_content('<iframe sandbox="allow-scripts" width="600" height="700"></iframe>')
+        page.evaluate("html => document.querySelector('iframe').srcdoc = html", (tmp_path / "report.html").read_text())
+        body = page.frame_locator("iframe").locator("body.bestk")
+        body.locator("pre").wait_for()
+        assert body.locator("img").evaluate("image => image.decode().then(() => image.naturalWidth)") > 900
+        assert body.evaluate("body => body.scrollWidth") <= 600
+        backgrounds = set()
+        for scheme in ("light", "dark"):
+            page.emulate_media(color_scheme=scheme)
+            backgrounds.add(body.evaluate("body => getComputedStyle(body).backgroundColor"))
+        browser.close()
+    assert len(backgrounds) == 2
+    assert requests == []

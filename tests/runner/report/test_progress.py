@@ -1,0 +1,70 @@
+import io
+import sys
+import time
+
+import pytest
+
+from runner.report import progress as module
+from runner.report.progress import TerminalProgress
+
+
+class Screen(io.StringIO):
+    def isatty(self):
+        return True
+
+    def lines(self):
+        """What is left once each carriage return has had its effect."""
+        lines = []
+        for line in self.getvalue().split("\n"):
+            visible = ""
+            for part in line.split("\r"):
+                visible = part + visible[len(part) :]
+            lines.append(visible.rstrip())
+        return lines
+
+    def wait_for(self, text):
+        deadline = time.monotonic() + 20
+        while text not in self.getvalue():
+            assert time.monotonic() < deadline
+            time.sleep(0.005)
+
+
+@pytest.fixture
+def watch(monkeypatch):
+    def watch(quiet_seconds, stream):
+        monkeypatch.setattr(sys, "stderr", stream)
+        monkeypatch.setenv("TERM", "dumb")
+        monkeypatch.setattr(module, "QUIET_SECONDS", quiet_seconds)
+        monkeypatch.setattr(module, "REDRAW_SECONDS", 0.005)
+        return stream
+
+    return watch
+
+
+def test_short_work_shows_nothing(watch):
+    screen = watch(60, Screen())
+    with TerminalProgress() as progress:
+        progress.start("Resampling", 10)
+        progress.advance(5)
+    assert screen.getvalue() == ""
+
+
+def test_long_work_shows_a_bar_that_makes_way_for_notes_and_leaves_nothing(watch):
+    screen = watch(0, Screen())
+    with pytest.raises(KeyboardInterrupt), TerminalProgress() as progress:
+        progress.start("Resampling", 10)
+        screen.wait_for("0/10")
+        progress.note("A note")
+        progress.advance(5)
+        screen.wait_for("[##########----------] 5/10")
+        raise KeyboardInterrupt
+    assert screen.lines() == ["A note", ""]
+
+
+def test_a_pipe_gets_notes_but_no_bar(watch):
+    pipe = watch(0, io.StringIO())
+    with TerminalProgress() as progress:
+        progress.start("Resampling", 10)
+        time.sleep(0.05)
+        progress.note("A note")
+    assert pipe.getvalue() == "A note\n"

@@ -1,0 +1,36 @@
+import pytest
+
+from runner.report.wording import describe_k, describe_range, format_error, format_number, list_some
+
+
+@pytest.mark.parametrize(
+    ("value", "loss", "text"),
+    [
+        (0.312, "zero_one", "31.2%"),
+        (0.312, "balanced", "31.2%"),
+        (0.0, "zero_one", "0.0%"),
+        (0.0001, "zero_one", "<0.1%"),
+        (0.9999, "zero_one", ">99.9%"),
+        (0.8, "costs", "0.8000"),
+        (0.312, "log", "0.3120"),
+        (3456.7, "squared", "3,457"),
+        (2.5e-9, "absolute", "2.5e-09"),
+        (None, "squared", "-"),
+    ],
+)
+def test_only_error_rates_are_percentages(value, loss, text):
+    assert format_error(value, loss) == text
+
+
+def test_a_column_shares_its_decimals_until_a_value_blows_up():
+    assert [format_number(value, like=12.3) for value in (0, 5, 1234.5, 3e17)] == ["0.00", "5.00", "1,234.50", "3e+17"]
+
+
+def test_k_reads_as_a_count_or_as_a_setting():
+    assert [describe_k(k, "leaves") for k in (1, 1200.0)] == ["1 leaf", "1,200 leaves"]
+    assert describe_k(0.00031623, "C") == "C = 0.0003162"
+    assert describe_range(25, 9, "neighbours") == "25 to 9 neighbours"
+
+
+def test_a_long_list_counts_what_it_leaves_out():
+    assert list_some([f"x{index}" for index in range(2000)], 12) == "x0, x1, x2 and 1,997 more"
