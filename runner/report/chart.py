@@ -33,7 +33,8 @@ class Chart:
         warnings.filterwarnings("ignore", "Glyph .* missing from|Matplotlib currently does not support")
         from matplotlib.figure import Figure
 
-        self.figure = Figure(INCHES, DOTS_PER_INCH, facecolor="white", layout="none")
+        self.figure = Figure(INCHES, DOTS_PER_INCH, facecolor="white")
+        self.figure.set_layout_engine("none")
         self.figure.text(LEFT, 0.94, shorten(title, 64), size=13, weight="bold", color=INK, **LITERAL)
         self.figure.text(LEFT, 0.89, shorten(subtitle, 100), size=10, color=MUTED, **LITERAL)
         self.axes = self.figure.add_axes((LEFT, 0.12, RIGHT - LEFT, TOP - 0.12), facecolor="white", axisbelow=True)

@@ -1,21 +1,23 @@
 """A tree laid out for the page. However large it is, what shows is the part that most rows reach."""
 
 import heapq
+import textwrap
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 
 from rich.cells import cell_len
 
 from learners.core.predictor import OutlineNode
-from runner.report.rules import prediction_text, support_text
+from runner.report.rules import STAR, prediction_text, support_text
 from runner.report.text import shorten
 from runner.report.wording import count_of
 
 # In pixels. LETTER is the advance of the drawing's fixed-width font.
-LETTER, ROW, BEND, GAP, MARGIN = 6.7, 34, 22, 12, 8
-DRAWING_WIDTH, THICKEST = 1080, 9
-CONDITION_LETTERS, PREDICTION_LETTERS = 30, 20
-TIP_WIDTH = 250
+LETTER, LINE, ROW, BEND, GAP, MARGIN = 6.7, 12, 32, 20, 11, 8
+DRAWING_WIDTH, SCROLLING_WIDTH, THICKEST = 1140, 1800, 9
+CONDITION_LETTERS, CONDITION_LINES, PREDICTION_LETTERS = 21, 3, 20
+TIP_WIDTH = 200
 DRAWN_NODES, DRAWN_BRANCHES = 63, 12
 LISTED_NODES, LISTED_BRANCHES, LISTED_DEPTH = 1200, 100, 32
 
@@ -36,9 +38,18 @@ class Branch:
     def hidden(self) -> int:
         return 0 if self.node.is_leaf else self.leaves - sum(child.leaves for child in self.children)
 
+    @cached_property
+    def label(self) -> list[str]:
+        """The condition in short lines. Its star outlasts any cut."""
+        condition = self.node.condition.removesuffix(STAR)
+        lines = textwrap.wrap(shorten(condition, 400), CONDITION_LETTERS, max_lines=CONDITION_LINES, placeholder="...")
+        *above, last = lines or [""]
+        return [*above, last + STAR * (condition != self.node.condition)]
+
     @property
-    def label(self) -> str:
-        return shorten(self.node.condition, CONDITION_LETTERS)
+    def caption(self) -> str:
+        """What follows a tip's prediction."""
+        return f"({count_of(self.node.rows, 'row')}, {self.hidden:,} leaves)" if self.hidden else f"({self.support})"
 
     @property
     def prediction(self) -> str:
@@ -70,6 +81,11 @@ class Drawing:
         bend = f"C{middle:.0f} {parent.y:.0f} {middle:.0f} {child.y:.0f} {parent.x + BEND:.0f} {child.y:.0f}"
         return f"M{parent.x:.0f} {parent.y:.0f}{bend}H{child.x:.0f}"
 
+    def label_lines(self, branch: Branch) -> list[tuple[str, int]]:
+        """Each with its baseline, stacked above the branch's line."""
+        lowest = branch.y - 4 - self.thickness(branch) / 2
+        return [(line, round(lowest - LINE * rise)) for rise, line in enumerate(reversed(branch.label))]
+
     def thickness(self, branch: Branch) -> float:
         return round(1 + (THICKEST - 1) * branch.node.rows / (self.branches[0].node.rows or 1), 1)
 
@@ -94,9 +110,14 @@ class TreeView:
         return self._reveal(LISTED_NODES, LISTED_BRANCHES, float("inf"))
 
     def drawing(self) -> Drawing:
-        branches = self._reveal(DRAWN_NODES, DRAWN_BRANCHES, DRAWING_WIDTH - TIP_WIDTH)
+        """Wider than the page only where that shows the whole tree."""
+        branches = self._reveal(DRAWN_NODES, DRAWN_NODES, SCROLLING_WIDTH - TIP_WIDTH)
+        if len(branches) < len(self._outline):
+            branches = self._reveal(DRAWN_NODES, DRAWN_BRANCHES, DRAWING_WIDTH - TIP_WIDTH)
         height = _place(branches[0], MARGIN) + MARGIN
-        return Drawing(branches, max(branch.x for branch in branches) + TIP_WIDTH, height)
+        tips = (branch for branch in branches if not branch.children)
+        width = max(tip.x + LETTER * cell_len(f"{tip.short_prediction} {tip.caption}") for tip in tips) + 2 * MARGIN
+        return Drawing(branches, width, height)
 
     def _reveal(self, most_nodes: int, most_branches: int, widest: float) -> list[Branch]:
         """Open the node with the most rows, again and again, while its children fit."""
@@ -106,7 +127,8 @@ class TreeView:
             _, index, parent = heapq.heappop(closed)
             largest = sorted(heapq.nlargest(most_branches, self._children[index], lambda at: self._outline[at].rows))
             children = [Branch(self._outline[child], self._leaves[child]) for child in largest]
-            x = parent.x + BEND + GAP + LETTER * max((cell_len(child.label) for child in children), default=0)
+            letters = max((cell_len(line) for child in children for line in child.label), default=0)
+            x = parent.x + BEND + GAP + LETTER * letters
             if x > widest or len(shown) + len(children) > most_nodes or parent.node.depth >= LISTED_DEPTH:
                 continue
             parent.children = children
@@ -121,6 +143,7 @@ class TreeView:
 def _place(branch: Branch, top: float) -> float:
     """Give each tip a row from `top` down and centre each parent; return where the next row starts."""
     if not branch.children:
+        top += LINE * (len(branch.label) - 1)
         branch.y = top + ROW * 0.6
         return top + ROW
     for child in branch.children:

@@ -5,6 +5,7 @@ import threading
 import time
 from typing import Self
 
+from learners.core.compiling import watchers
 from runner.progress import Progress
 from runner.report.console import say_wrapped, screen_width, set_status
 from runner.report.text import shorten
@@ -12,6 +13,7 @@ from runner.report.text import shorten
 QUIET_SECONDS = 1.0
 REDRAW_SECONDS = 0.2
 BAR_WIDTH = 20
+COMPILING = "Compiling kernels for this machine. Later runs reuse them."
 
 
 class TerminalProgress(Progress):
@@ -21,9 +23,11 @@ class TerminalProgress(Progress):
         self._label, self._total, self._done = "", 0, 0
         self._stage_started = time.monotonic()
         self._finished = threading.Event()
+        self._said_compiling = False
         self._painter: threading.Thread | None = None
 
     def __enter__(self) -> Self:
+        watchers.append(self._on_compiling)
         if sys.stderr.isatty() or "ipykernel" in sys.modules:
             self._finished.clear()
             self._painter = threading.Thread(target=self._paint, name="bestk-progress", daemon=True)
@@ -31,6 +35,7 @@ class TerminalProgress(Progress):
         return self
 
     def __exit__(self, *_: object) -> None:
+        watchers.remove(self._on_compiling)
         self._finished.set()
         if self._painter:
             self._painter.join()
@@ -45,6 +50,11 @@ class TerminalProgress(Progress):
 
     def advance(self, steps: int = 1) -> None:
         self._done += steps
+
+    def _on_compiling(self) -> None:
+        if not self._said_compiling:
+            self._said_compiling = True
+            self.note(COMPILING)
 
     def _paint(self) -> None:
         pause = QUIET_SECONDS

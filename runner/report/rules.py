@@ -7,6 +7,7 @@ from runner.report.text import printable
 from runner.report.wording import count_of, describe_k, format_share, run_title
 from runner.results.record import Record
 
+STAR = " *"
 STAR_LEGEND = "* marks the branch taken by a missing cell, or by a level not seen there in training."
 # Deeper lines state their depth instead, so that the file grows with the nodes and not with their square.
 DEEPEST_INDENT = 30

@@ -1,4 +1,5 @@
 import io
+import subprocess
 import sys
 import time
 
@@ -68,3 +69,17 @@ def test_a_pipe_gets_notes_but_no_bar(watch):
         time.sleep(0.05)
         progress.note("A note")
     assert pipe.getvalue() == "A note\n"
+
+
+def test_compiling_is_mentioned_once_and_loading_from_the_cache_is_not(tmp_path):
+    (tmp_path / "twice.py").write_text(
+        "import sys\n"
+        "from runner.report.terminal import TerminalProgress\n"
+        "with TerminalProgress():\n"
+        "    assert 'numba' not in sys.modules\n"
+        "    from learners.core.compiled import kernel\n"
+        "    double = kernel(lambda x: 2 * x)\n"
+        "    assert (double(1), double(1.5)) == (2, 3)\n"
+    )
+    runs = [subprocess.run([sys.executable, tmp_path / "twice.py"], capture_output=True, text=True) for _ in range(2)]
+    assert [(run.returncode, run.stderr) for run in runs] == [(0, f"{module.COMPILING}\n"), (0, "")]
