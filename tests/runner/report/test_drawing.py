@@ -52,5 +52,5 @@ def test_a_huge_tree_stays_legible_and_accounts_for_every_leaf(grow):
 
 
 def test_the_branches_shown_are_those_with_the_most_rows():
-    root = TreeView(fan(50)).drawing().branches[0]
-    assert [child.node.rows for child in root.children] == list(range(39, 51))
+    root = TreeView(fan(100)).drawing().branches[0]
+    assert [child.node.rows for child in root.children] == list(range(89, 101))
