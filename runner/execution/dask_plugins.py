@@ -8,7 +8,7 @@ from distributed import SchedulerPlugin, WorkerPlugin, get_worker
 
 from learners.core.errors import BestkError
 from learners.core.table import Table
-from runner.fingerprint import versions
+from runner.fingerprint import own_code, versions
 
 DECIDING_LIBRARIES = ("bestk", "numpy", "numba", "scipy", "scikit-learn")
 
@@ -45,7 +45,7 @@ class TableRemover(SchedulerPlugin):  # type: ignore[misc]
 
 def software() -> dict[str, str]:
     """What must be the same everywhere for the numbers to be."""
-    return {name: versions()[name] for name in DECIDING_LIBRARIES}
+    return {name: versions()[name] for name in DECIDING_LIBRARIES} | {"bestk code": own_code()[:8]}
 
 
 def run_job(holder_name: str, pickled: bytes) -> Any:

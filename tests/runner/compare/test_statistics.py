@@ -1,0 +1,42 @@
+import numpy as np
+import pytest
+from scipy import stats
+
+from runner.compare.statistics import Spread, corrected_spread, holm, mcnemar, pooled_spread, t_statistic, t_test
+from tests.runner.compare.made_up import DIFFERENCES
+
+
+def test_the_worked_corrected_t():
+    assert t_statistic(DIFFERENCES.mean(), corrected_spread(DIFFERENCES, 1 / 9)) == pytest.approx(3.7697, abs=5e-5)
+    assert t_statistic(DIFFERENCES.mean(), corrected_spread(DIFFERENCES, 0)) == pytest.approx(5.4772, abs=5e-5)
+
+
+def test_without_the_correction_it_is_the_usual_t_test():
+    p = t_test(DIFFERENCES.mean(), corrected_spread(DIFFERENCES, 0))
+    assert p == pytest.approx(stats.ttest_1samp(DIFFERENCES, 0).pvalue)
+
+
+def test_differences_without_scatter_prove_only_their_sign():
+    assert t_test(0, Spread(0, 9)) == 1
+    assert t_test(0.1, corrected_spread(np.array([0.3 - 0.2, 0.1]), 1)) == 0.5
+    assert t_test(0.1, corrected_spread(np.full(10, 0.1), 1 / 9)) < 0.01
+
+
+@pytest.mark.parametrize(("first", "second"), [(9, 1), (3, 12), (5, 5), (0, 6), (40, 61)])
+def test_mcnemar_is_the_exact_binomial_test(first, second):
+    assert mcnemar(first - second, first + second) == pytest.approx(stats.binomtest(first, first + second).pvalue)
+
+
+def test_models_that_never_disagree_are_tied():
+    assert mcnemar(0, 0) == 1
+
+
+def test_holm():
+    assert holm([0.01, 0.04, 0.03, 0.005, 0.9]) == pytest.approx([0.04, 0.09, 0.09, 0.025, 0.9])
+    assert holm([]) == []
+
+
+def test_samples_that_disagree_widen_the_pooled_spread():
+    spreads = [Spread(0.01, 9)] * 2
+    assert pooled_spread(np.array([0.1, 0.1]), spreads) == Spread(0.005, 18)
+    assert pooled_spread(np.array([0.0, 1.0]), spreads).variance == pytest.approx(0.25)
