@@ -1,0 +1,1 @@
+"""Learners that predict from the training rows near a new one."""
