@@ -4,7 +4,22 @@
 >>> result.model.predict(frame)
 """
 
+from learners.core.contract import Grid, Learner, Measure, SeparateModels
 from learners.core.errors import BestkError
+from learners.core.predictor import Predictor
+from learners.fitting.encoding import Encoding
+from learners.scikit.own import ScikitLearn
 from runner.api import load, run
 
-__all__ = ["BestkError", "load", "run"]
+__all__ = [
+    "BestkError",
+    "Encoding",
+    "Grid",
+    "Learner",
+    "Measure",
+    "Predictor",
+    "ScikitLearn",
+    "SeparateModels",
+    "load",
+    "run",
+]

@@ -38,16 +38,18 @@ class Experiment:
         started, clock = datetime.now(UTC), time.perf_counter()
         outcome = conduct(dataset, job.design, job.executor, job.n_jobs, progress)
         schema = dataset.table.schema
+        shares = outcome.predictor.importances(schema)
+        names = [column.name for column in schema.columns]
         record: Record = {
             "format": FORMAT,
             "data": dataset.summary,
             **outcome.findings,
             "warnings": list(dict.fromkeys([*dataset.warnings, *outcome.findings["warnings"]])),
-            "importances": None,
+            "importances": None if shares is None else dict(zip(names, shares.tolist(), strict=True)),
             "model_bytes": None,
             "mlflow_run_id": None,
             "run": {
-                "options": job.options,
+                "options": job.options | self._estimator_used(),
                 "overrides": list(job.overrides),
                 "command": job.command,
                 "seed": job.design.seed,
@@ -59,6 +61,11 @@ class Experiment:
             },
         }
         return record, Model(schema, outcome.loss, outcome.predictor, dataset.spelling)
+
+    def _estimator_used(self) -> dict[str, str]:
+        """Only where it is not the one picked, whose name may be the user's own."""
+        used = self.job.design.estimator_for(self.dataset.table)
+        return {} if used is self.job.design.estimator else {"estimator": used.option}
 
     def keep(self, record: Record, model: Model, outputs: Path) -> tuple[Path, Future[Tracked]]:
         """The folder is whole before tracking hears of it, and tracking goes on in the background."""

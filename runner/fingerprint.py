@@ -26,7 +26,7 @@ def fingerprint(config: dict[str, Any], data_digest: str) -> str:
     deciding = {key: value for key, value in config.items() if key not in PLACES}
     # A run is logged to one experiment of a store, so another experiment needs a run of its own.
     experiment = config["tracking"].get("experiment")
-    parts = [data_digest, repr(deciding), experiment, versions(), _own_code(), _other_code(deciding)]
+    parts = [data_digest, repr(deciding), experiment, versions(), own_code(), _other_code(deciding)]
     return hashlib.sha256(json.dumps(parts).encode()).hexdigest()
 
 
@@ -36,7 +36,7 @@ def versions() -> dict[str, str]:
 
 
 @cache
-def _own_code() -> str:
+def own_code() -> str:
     roots = (Path(learners.__file__).parent, Path(__file__).parent)
     return _digest([path for root in roots for path in sorted(root.rglob("*.py"))])
 

@@ -8,6 +8,7 @@ from learners.core.errors import BestkError, suggest
 from runner.config.build import without_passwords
 from runner.config.overrides import Override
 from runner.config.planner import Planner
+from runner.config.schema import MissingValueError
 from runner.config.yaml_files import write_yaml
 
 
@@ -16,7 +17,10 @@ def config_text(planner: Planner, overrides: list[Override], part: str, package:
     if part != "job":
         shown["hydra"] = OmegaConf.to_container(planner.composer.hydra_settings(overrides))
     if part != "hydra":
-        shown |= planner.plan(overrides).config
+        try:
+            shown |= planner.plan(overrides).config
+        except MissingValueError:  # as for `data=file --cfg job`, typed to see which keys there are
+            shown |= planner.composer.compose(overrides).settings
     for key in package.split(".") if package else ():
         if not isinstance(shown, dict) or key not in shown:
             raise BestkError(f"The config has no {package}. {suggest(key, shown if isinstance(shown, dict) else ())}")

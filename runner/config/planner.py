@@ -30,10 +30,12 @@ class Planner:
             composed = self.composer.compose(overrides)
             job = build_job(composed.settings, composed.options, Builder(tuple(self.composer.folders)), frame)
         except BestkError as error:
-            raise BestkError(redact(str(error))) from None
+            error.args = (redact(str(error)),)
+            raise error from None
         words = tuple(redact(str(override)) for override in overrides if not override.is_for_hydra)
         command = shlex.join(["bestk", *self._flags, *words]) if frame is None else self._call(words)
-        return replace(job, overrides=words, command=command)
+        design = replace(job.design, estimator_is_explicit=any(each.key == "estimator" for each in overrides))
+        return replace(job, design=design, overrides=words, command=command)
 
     def _call(self, words: Sequence[str]) -> str:
         arguments = [repr(word) for word in (*self._flags, *words) if not word.startswith("data.path=")]

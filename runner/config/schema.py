@@ -6,7 +6,7 @@ import typing
 from collections.abc import Mapping
 from functools import cache
 from pathlib import Path
-from types import NoneType, UnionType
+from types import UnionType
 from typing import Any, TypeVar
 
 from pydantic import ConfigDict, TypeAdapter, ValidationError
@@ -22,6 +22,10 @@ TARGET = "_target_"
 # Names a built-in option in place of its class, so that a stored config outlives a change of module.
 OPTION = "_option_"
 LAX = ConfigDict(coerce_numbers_to_str=True, arbitrary_types_allowed=True, extra="forbid")
+
+
+class MissingValueError(BestkError):
+    """Nothing is wrong with the config, but it is not complete."""
 
 
 @dataclasses.dataclass(frozen=True)
@@ -57,7 +61,7 @@ class Builder:
             elif field.default is not dataclasses.MISSING:
                 stored[name] = plain(field.default)
             elif field.default_factory is dataclasses.MISSING:
-                raise BestkError(f"{prefix}{name} needs a value: add {prefix}{name}=...")
+                raise MissingValueError(f"{prefix}{name} needs a value: add {prefix}{name}=...")
         built = cls(**values)
         if isinstance(built, Learner):
             check_family(built, owner)
@@ -125,7 +129,9 @@ def _validate(hint: Any, value: Any, where: str) -> Any:
     try:
         valid = _adapter(hint).validate_python(value)
     except ValidationError as error:
-        if not isinstance(value, list | dict | NoneType) and error.errors()[0]["type"] == "tuple_type":
+        if value is None:
+            raise MissingValueError(f"{where} needs a value: add {where}=...") from None
+        if not isinstance(value, list | dict) and error.errors()[0]["type"] == "tuple_type":
             return _validate(hint, [value], where)
         raise BestkError(_complaint(hint, value, where, error)) from None
     if isinstance(value, bool) and not isinstance(valid, bool):
@@ -135,8 +141,6 @@ def _validate(hint: Any, value: Any, where: str) -> Any:
 
 def _complaint(hint: Any, value: Any, where: str, error: ValidationError) -> str:
     problems = error.errors()
-    if value is None:
-        return f"{where} needs a value: add {where}=..."
     for problem in problems:
         if isinstance(cause := problem.get("ctx", {}).get("error"), BestkError):
             return str(cause)

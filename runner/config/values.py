@@ -10,8 +10,10 @@ from hydra.core.override_parser.types import Override, Quote, QuotedString
 from hydra.errors import HydraException
 
 # Keys that hold a file name, a column name or other free text, where 1.10 is not 1.1 and [a] is not a list.
-TEXT_KEYS = frozenset({"path", "target", "sheet", "group", "time", "uri", "experiment", "address"})
-TEXT_LIST_KEYS = frozenset({"ignore", "keep", "nominal", "numeric", "dates"})
+TEXT_KEYS = frozenset(
+    {"path", "target", "sheet", "separator", "encoding", "group", "time", "uri", "experiment", "address"}
+)
+TEXT_LIST_KEYS = frozenset({"ignore", "keep", "nominal", "numeric"})
 # These cannot be unset, so here even `null` is a name.
 NEVER_NULL_KEYS = frozenset({"path", "target"})
 
