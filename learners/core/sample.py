@@ -5,9 +5,12 @@ from functools import cached_property
 
 import numpy as np
 
-from learners.core.arrays import Flags, Ints
+from learners.core.arrays import Flags, Floats, Ints
 from learners.core.errors import BestkError
 from learners.core.table import Table
+
+# Of the groups with rows both before and after a cut in time, the share that is scored rather than trained on.
+STRADDLERS_SCORED = 1 / 3
 
 
 @dataclass(frozen=True, eq=False)
@@ -24,7 +27,7 @@ class Sample:
     @cached_property
     def rows(self) -> Ints:
         """The rows with a positive count, in table order."""
-        return np.flatnonzero(self.counts)
+        return np.flatnonzero(self.counts > 0)
 
     @cached_property
     def size(self) -> int:
@@ -36,20 +39,26 @@ class Sample:
         """For each of `rows`, the number (0, 1, ...) of what cannot be divided: its group, or else the row itself."""
         if self.table.groups is None:
             return np.arange(len(self.rows))
-        return np.unique(self.table.groups[self.rows], return_inverse=True)[1]
+        groups = self.table.groups[self.rows]
+        units: Ints = (np.cumsum(np.bincount(groups) > 0) - 1)[groups]
+        return units
 
     @cached_property
     def n_units(self) -> int:
         return int(self.units.max(initial=-1)) + 1
+
+    @property
+    def unit_name(self) -> str:
+        return "rows" if self.table.groups is None else "groups"
 
     def where(self, kept: Flags) -> "Sample":
         """The part of this sample in the table rows flagged."""
         return Sample(self.table, self.counts * kept)
 
     def folds(self, n_folds: int, rng: np.random.Generator, stratified: bool = True) -> Ints:
-        """The fold of each table row, or -1 for a row outside the sample."""
+        """The fold of each table row, or -1 for a row outside the sample. Folds ignore time; `holdout` does not."""
         if n_folds > self.n_units:
-            raise BestkError(f"{n_folds} folds need at least {n_folds} {self._unit_name}; there are {self.n_units}.")
+            raise BestkError(f"{n_folds} folds need at least {n_folds} {self.unit_name}; there are {self.n_units}.")
         fold_of_unit = np.empty(self.n_units, np.int32)
         fold_of_unit[self._shuffled_units(rng, stratified)] = np.arange(self.n_units) % n_folds
         fold_of_row = np.full(self.table.n_rows, -1, np.int32)
@@ -59,7 +68,10 @@ class Sample:
     def holdout(self, fraction: float, rng: np.random.Generator, stratified: bool = True) -> tuple["Sample", "Sample"]:
         """(train, held out), with `fraction` of the units held out: at random, or the latest of time-ordered rows."""
         if self.n_units < 2:
-            raise BestkError(f"Holding rows out needs at least 2 {self._unit_name}; there is {self.n_units}.")
+            raise BestkError(f"Holding rows out needs at least 2 {self.unit_name}; there is {self.n_units}.")
+        # Rows that all share one time have no future to leak.
+        if len(cuts := self.cuts_in_time(np.array([1 - fraction]))):
+            return self.past_and_next(cuts[0], np.inf, rng)
         n_held = min(max(round(fraction * self.n_units), 1), self.n_units - 1)
         evenly_spaced = ((np.arange(n_held) + rng.random()) * self.n_units / n_held).astype(np.intp)
         unit_is_held = np.zeros(self.n_units, np.bool_)
@@ -68,16 +80,40 @@ class Sample:
         held[self.rows] = unit_is_held[self.units]
         return self.where(~held), self.where(held)
 
+    def cuts_in_time(self, shares: Floats) -> Floats:
+        """Distinct times that have about these shares of the rows before them, and never none or all."""
+        if self.table.time is None:
+            return np.empty(0)
+        times, before = np.unique(np.sort(self.table.time[self.rows]), return_index=True)
+        if len(times) < 2:
+            return np.empty(0)
+        halfway = (before[1:-1] + before[2:]) / 2
+        cuts: Floats = np.unique(times[1 + np.searchsorted(halfway, shares * len(self.rows))])
+        return cuts
+
+    def past_and_next(self, cut: float, end: float, rng: np.random.Generator) -> tuple["Sample", "Sample"]:
+        """The rows before `cut`, and those from there to just before `end`.
+
+        A group with rows in both is given to one side at random, and loses its rows on the other.
+        """
+        time, groups = self.table.time, self.table.groups
+        assert time is not None
+        past, following = (self.counts > 0) & (time < cut), (self.counts > 0) & (time >= cut) & (time < end)
+        if groups is not None:
+            trained, scored = np.zeros((2, groups.max() + 1), np.bool_)
+            trained[groups[past]], scored[groups[following]] = True, True
+            straddlers = rng.permutation(np.flatnonzero(trained & scored))
+            n_scored = max(round(STRADDLERS_SCORED * len(straddlers)), int(len(straddlers) == scored.sum()))
+            trained[straddlers[:n_scored]], scored[straddlers[n_scored:]] = False, False
+            past, following = past & trained[groups], following & scored[groups]
+        return self.where(past), self.where(following)
+
     def bootstrap(self, rng: np.random.Generator) -> "Sample":
         """As many units as there are, drawn with replacement."""
         draws = np.bincount(rng.integers(self.n_units, size=self.n_units), minlength=self.n_units)
         counts = self.counts.copy()
         counts[self.rows] *= draws[self.units].astype(np.int32)
         return Sample(self.table, counts)
-
-    @property
-    def _unit_name(self) -> str:
-        return "rows" if self.table.groups is None else "groups"
 
     def _shuffled_units(self, rng: np.random.Generator, stratified: bool) -> Ints:
         """The units in random order; if stratified, class by class, so that dealing them out balances the classes."""

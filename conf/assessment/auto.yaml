@@ -1,0 +1,2 @@
+# Nested cross-validation on small tables with cheap fits, otherwise bbc.
+_target_: runner.study.assessment.Automatic

@@ -1,0 +1,2 @@
+# Leave one out: a split for each row, or for each group with data.group.
+_target_: runner.study.estimators.LeaveOneOut

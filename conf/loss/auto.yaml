@@ -1,0 +1,3 @@
+# The share of wrong answers for classes; squared error for numbers.
+_target_: runner.study.loss_choices.NamedLoss
+name: auto

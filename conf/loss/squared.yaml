@@ -1,0 +1,3 @@
+# Mean squared error.
+_target_: runner.study.loss_choices.NamedLoss
+name: squared

@@ -1,0 +1,44 @@
+"""The `assessment` options: how the delivered model's error is told apart from the luck of choosing it."""
+
+from dataclasses import dataclass
+from typing import Annotated, ClassVar
+
+from annotated_types import Ge
+
+from runner.study.estimators import Fraction
+
+
+@dataclass(frozen=True, kw_only=True)
+class Assessment:
+    option: ClassVar[str]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Automatic(Assessment):
+    """Nested cross-validation where the table is small and the fits are cheap; otherwise bias correction."""
+
+    option: ClassVar[str] = "auto"
+
+
+@dataclass(frozen=True, kw_only=True)
+class BiasCorrection(Assessment):
+    option: ClassVar[str] = "bbc"
+
+
+@dataclass(frozen=True, kw_only=True)
+class Nested(Assessment):
+    option: ClassVar[str] = "nested"
+
+    folds: Annotated[int, Ge(2)] = 10
+
+
+@dataclass(frozen=True, kw_only=True)
+class FinalSet(Assessment):
+    option: ClassVar[str] = "final_set"
+
+    fraction: Fraction = 0.25
+
+
+@dataclass(frozen=True, kw_only=True)
+class NoAssessment(Assessment):
+    option: ClassVar[str] = "none"

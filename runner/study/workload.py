@@ -1,0 +1,59 @@
+"""What a study will cost, by formula and never by the clock, and the defaults that follow from it."""
+
+from learners.core.contract import Learner
+from learners.core.sample import Sample
+from runner.study.assessment import Assessment, Automatic, BiasCorrection, Nested
+from runner.study.design import FEWEST_UNITS_TO_NEST, Design
+from runner.study.estimators import Estimator, LeaveOneOut
+from runner.study.real_error import OWN_FOLDS
+from runner.study.sweep import may_shortcut
+
+# On more units than this, bias correction is as accurate as nesting (docs/calibration.md).
+MOST_UNITS_TO_NEST = 500
+MOST_SECONDS_TO_NEST = 10.0
+# A shorter fit is mostly Python, and threads would only fight over the GIL.
+SHORTEST_PARALLEL_FIT = 1e-3
+LONG_SECONDS = 30
+
+
+def assessment_for(design: Design, sample: Sample) -> Assessment:
+    """The assessment actually used."""
+    if not isinstance(design.assessment, Automatic):
+        return design.assessment
+    if not FEWEST_UNITS_TO_NEST <= sample.n_units <= MOST_UNITS_TO_NEST:
+        return BiasCorrection()
+    seconds = _assessment_fits(design, Nested(), sample) * design.learner.seconds(sample)
+    return Nested() if seconds <= MOST_SECONDS_TO_NEST else BiasCorrection()
+
+
+def notice_of_long_work(design: Design, sample: Sample, n_jobs: int) -> str | None:
+    estimator, one_fit = design.estimator_for(sample.table), design.learner.seconds(sample)
+    splits = _fits(design.learner, estimator, sample) + _assessment_fits(design, assessment_for(design, sample), sample)
+    seconds = one_fit * (1 + splits / min(n_jobs, splits))
+    if seconds < LONG_SECONDS:
+        return None
+    cure = "estimator=kfold" if isinstance(estimator, LeaveOneOut) else "estimator=holdout assessment=none"
+    if estimator.n_splits(sample) == 1:
+        cure = "fewer rows"
+    return (
+        f"This will take a long time: roughly {_duration(seconds)} for {splits + 1:,} fits on {sample.size:,} rows. "
+        f"It would be quicker with {cure}, fewer family.values or another learner."
+    )
+
+
+def _fits(learner: Learner, estimator: Estimator, sample: Sample) -> int:
+    return 1 if may_shortcut(learner, estimator, sample) else estimator.n_splits(sample)
+
+
+def _assessment_fits(design: Design, assessment: Assessment, sample: Sample) -> int:
+    estimator = design.estimator_for(sample.table)
+    if isinstance(assessment, Nested):
+        return min(assessment.folds, sample.n_units) * (1 + _fits(design.learner, estimator.within(sample), sample))
+    return OWN_FOLDS if isinstance(assessment, BiasCorrection) and not estimator.judges_full_fit else 0
+
+
+def _duration(seconds: float) -> str:
+    for unit, length in (("days", 86_400), ("hours", 3600), ("minutes", 60)):
+        if seconds >= 2 * length:
+            return f"{seconds / length:,.0f} {unit}"
+    return f"{round(seconds, -1):.0f} seconds"
