@@ -65,5 +65,16 @@ def has_character(texts: Array, character: str) -> bool:
     return False
 
 
+def first_bytes(texts: Array) -> NDArray[np.uint8]:
+    """The first byte of each cell, and 0 for an empty one: enough to clear most cells of a suspicion."""
+    parts = [np.empty(0, np.uint8)]
+    for part in _chunks(texts):
+        _, offsets, data = part.buffers()
+        starts = np.frombuffer(offsets, np.int32, len(part) + 1, 4 * part.offset)
+        firsts = np.frombuffer(data or b"\0", np.uint8).take(starts[:-1], mode="clip")
+        parts.append(firsts * (starts[1:] > starts[:-1]))
+    return np.concatenate(parts)
+
+
 def _chunks(array: Array) -> list[Array]:
     return [part for part in getattr(array, "chunks", [array]) if len(part)]

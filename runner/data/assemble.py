@@ -117,7 +117,7 @@ def _groups(table: Table, given: Ints | None, options: Options) -> tuple[Ints | 
             count = counted(table.n_rows - len(repeats.sizes), "repeated row")
             notes.append(f"{count}, as chance explains: split like any other (data.duplicates).")
         else:
-            count = counted(table.n_rows - np.count_nonzero(np.bincount(copies)), "repeated row")
+            count = counted(table.n_rows - len(np.unique(copies)), "repeated row")
             notes.append(f"{count}: copies stay on one side of every split (data.duplicates).")
             groups = copies if given is None else joined(given, copies)
     return None if groups is None else renumbered(groups), notes

@@ -12,7 +12,7 @@ from learners.core.errors import BestkError, suggest
 from learners.core.schema import Column, Schema
 from runner.data.cells import Cells, counted, listing, quote
 from runner.data.columns import read_as
-from runner.data.levels import TRUTH, Levels
+from runner.data.levels import TRUTH, Levels, loosely
 from runner.data.matrix import map_threaded
 from runner.data.spelling import Spelling
 
@@ -108,4 +108,4 @@ class Encoder:
                 if abs(number := float(text)) < 2**53:
                     return number
         is_caseless = self.spelling.learnt.get("case") == "merge" or text.lower() in TRUTH
-        return text.casefold() if is_caseless else text
+        return loosely(text) if is_caseless else text

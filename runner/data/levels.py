@@ -97,7 +97,7 @@ class Levels:
         """Two levels that differ only by case, if there are any."""
         first: dict[str, str] = {}
         for name in self.names:
-            if (other := first.setdefault(name.casefold(), name)) != name:
+            if (other := first.setdefault(loosely(name), name)) != name:
                 return other, name
         return None
 
@@ -105,8 +105,13 @@ class Levels:
         """Each level takes its commonest spelling."""
         commonest: dict[str, str] = {}
         for code in np.argsort(-self.counts, kind="stable"):
-            commonest.setdefault(self.names[code].casefold(), self.names[code])
-        return self.renamed([commonest[name.casefold()] for name in self.names])
+            commonest.setdefault(loosely(self.names[code]), self.names[code])
+        return self.renamed([commonest[loosely(name)] for name in self.names])
+
+
+def loosely(text: str) -> str:
+    """Without the slips of typing that go with case: full-width letters, doubled spaces, a last full stop."""
+    return " ".join(unicodedata.normalize("NFKC", text).casefold().split()).removesuffix(".")
 
 
 def as_text(column: Array) -> Array:

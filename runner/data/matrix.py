@@ -12,9 +12,9 @@ from learners.core.arrays import Floats
 Item = TypeVar("Item")
 Done = TypeVar("Done")
 
-BLOCK_CELLS = 2**16  # a block stays in the processor's cache while it is turned
+BLOCK_CELLS = 2**17  # a block stays in the processor's cache while it is turned
 FEWEST_BLOCK_ROWS = 256
-THREADED_CELLS = 200_000  # below this, starting threads costs more than it saves
+THREADED_CELLS = 300_000  # below this, starting threads costs more than it saves
 MOST_THREADS = 8
 
 
@@ -22,16 +22,24 @@ def stack(columns: Sequence[Floats], start: int = 0, stop: int | None = None) ->
     """C-ordered rows, with one NaN for every missing or infinite cell and no negative zero: equal rows hash alike."""
     stop = len(columns[0]) if stop is None else min(stop, len(columns[0]))
     x = np.empty((stop - start, len(columns)))
-    step = max(FEWEST_BLOCK_ROWS, BLOCK_CELLS // len(columns))
-    for first in range(start, stop, step):
-        last = min(first + step, stop)
-        block = np.array([column[first:last] for column in columns])
+
+    def fill(rows: slice) -> None:
+        block = np.array([column[start:stop][rows] for column in columns])
         finite = np.isfinite(block)
         if not finite.all():
             block[~finite] = np.nan
         block += 0.0
-        x[first - start : last - start] = block.T
+        x[rows] = block.T
+
+    map_blocks(fill, x.shape)
     return x
+
+
+def map_blocks(function: Callable[[slice], Done], shape: tuple[int, ...]) -> list[Done]:
+    """`function` of each block of the rows of an array."""
+    n_rows, n_columns = shape
+    step = max(FEWEST_BLOCK_ROWS, BLOCK_CELLS // n_columns)
+    return map_threaded(function, (slice(first, first + step) for first in range(0, n_rows, step)), n_rows * n_columns)
 
 
 def map_threaded(function: Callable[[Item], Done], items: Iterable[Item], n_cells: int) -> list[Done]:

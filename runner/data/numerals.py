@@ -10,7 +10,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from learners.core.arrays import Flags, Floats
-from runner.data.arrow import Array, floats, has_character, matches, where
+from runner.data.arrow import Array, first_bytes, floats, has_character, matches, where
 
 Mark = Literal["point", "comma"]
 
@@ -92,11 +92,10 @@ def plain_numbers(column: Array) -> Floats | None:
 
 def has_padded_codes(texts: Array, values: Floats) -> bool:
     """Whether whole numbers are written like 007, which is a code and not an amount."""
-    if has_character(texts, ".") or has_character(texts, ","):
+    if (values[:SAMPLED_CELLS] % 1 > 0).any():
         return False
-    lengths = floats(pc.binary_length(texts))
-    suspects = (lengths > 1) & (np.abs(values) < np.take(10.0 ** np.arange(-1, 24), np.fmin(lengths, 24).astype(int)))
-    return bool(suspects.any() and matches(where(texts, suspects & (values >= 0)), r"0\d+").any())
+    suspects = (first_bytes(texts) == ord("0")) & (values != 0)
+    return bool(suspects.any() and matches(where(texts, suspects), r"0\d+").all())
 
 
 def common_unit(texts: Array) -> str | None:

@@ -105,7 +105,7 @@ class Screening:
             levels = levels.case_merged()
         elif self.options.case == "auto" and (clash := levels.case_clash()):
             warnings.append(
-                f"Column '{name}' has values that differ only by case, such as {quote(clash[0])} and "
+                f"Column '{name}' has values that differ only by case or punctuation, such as {quote(clash[0])} and "
                 f"{quote(clash[1])}. They are kept apart; data.case=merge joins them."
             )
         return Candidate(Column(name, tuple(levels.names)), levels.values, identifier, warnings)

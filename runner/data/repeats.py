@@ -8,10 +8,11 @@ from numpy.typing import NDArray
 
 from learners.core.arrays import Flags, Floats, Ints
 from learners.core.table import Table
+from runner.data.matrix import map_blocks
 
 Hashes = NDArray[np.uint64]
 
-BLOCK_CELLS = 2**16
+FIRST_COLUMNS = 7  # enough to tell the rows of most tables apart
 COMMON_SHARE = 0.1  # a row that fills more of the table than this is a common case, not a copy
 CHANCE_MARGIN = 5  # how far repeats must exceed what chance gives, since columns are never quite independent
 AGREEING_SHARE = 0.8  # copies have the same label
@@ -30,9 +31,11 @@ class Repeats:
 
     @classmethod
     def of(cls, table: Table) -> "Repeats | None":
-        hashes = _row_hashes(table.x, slice(None))
-        if not _pairs(hashes):
-            return None
+        hashes = np.zeros(table.n_rows, np.uint64)
+        for part in [slice(FIRST_COLUMNS), slice(FIRST_COLUMNS, None)][: 1 + (table.x.shape[1] > FIRST_COLUMNS)]:
+            hashes += _row_hashes(table.x, part)
+            if _starts(np.sort(hashes)).all():
+                return None
         _, patterns, sizes = np.unique(hashes, return_inverse=True, return_counts=True)
         return cls(table, hashes, patterns, sizes)
 
@@ -40,6 +43,8 @@ class Repeats:
         """A code that each row shares with its copies alone; None where chance explains the repeats."""
         is_rare = (self.sizes <= max(2, COMMON_SHARE * self.table.n_rows))[self.patterns]
         rows = slice(None) if is_rare.all() else is_rare
+        if not is_rare.any():
+            return None
         x, hashes = self.table.x[rows], self.hashes[rows]
         labels = _mix(self.table.y[rows].astype(np.float64), -1)
         pairs = _pairs(hashes + labels)
@@ -154,10 +159,8 @@ def _starts(ordered: Hashes) -> Flags:
 def _row_hashes(x: Floats, part: slice) -> Hashes:
     """A sum over the cells, so that the hash of the other columns is a subtraction away."""
     positions = np.arange(x.shape[1])[part]
-    hashes = np.empty(len(x), np.uint64)
-    step = max(1, BLOCK_CELLS // len(positions))
-    for start in range(0, len(x), step):
-        np.einsum("ij->i", _mix(x[start : start + step, part], positions), out=hashes[start : start + step])
+    blocks = map_blocks(lambda rows: np.einsum("ij->i", _mix(x[rows, part], positions)), (len(x), len(positions)))
+    hashes: Hashes = np.concatenate(blocks)
     return hashes
 
 

@@ -3,11 +3,16 @@
 import hashlib
 import json
 from collections.abc import Mapping, Sequence
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from learners.core.table import Table
+from runner.data.matrix import map_threaded
 from runner.results.record import DataSummary
+
+HASHED_CELLS = 2**20  # at a time, on each thread. Stored digests depend on it.
 
 
 def summarise(
@@ -48,10 +53,15 @@ def digest(table: Table) -> str:
     labels = schema.classes and [str(label).casefold().removesuffix(".0") for label in schema.classes]  # TRUE, 1.0
     outline = [columns, schema.target, labels, table.groups is None, table.time is None]
     hashed = hashlib.sha256(json.dumps(outline).encode())
-    for array in (table.x, table.y, table.groups, table.time):
-        if array is not None:
-            hashed.update(np.ascontiguousarray(array, np.float64).data)
+    arrays = [array.ravel() for array in (table.x, table.y, table.groups, table.time) if array is not None]
+    blocks = [array[start : start + HASHED_CELLS] for array in arrays for start in range(0, len(array), HASHED_CELLS)]
+    for block_hash in map_threaded(_hash_of, blocks, table.x.size):
+        hashed.update(block_hash)
     return hashed.hexdigest()
+
+
+def _hash_of(block: NDArray[Any]) -> bytes:
+    return hashlib.sha256(np.ascontiguousarray(block, np.float64).data).digest()
 
 
 def _class_counts(table: Table) -> dict[str, int] | None:

@@ -117,7 +117,7 @@ def _classes(cells: Cells, name: str, levels: Levels, options: Options) -> Targe
         levels = levels.case_merged()
     elif options.case == "auto" and (clash := levels.case_clash()):
         raise BestkError(
-            f"The target '{name}' has labels that differ only by case, such as {quote(clash[0])} and "
+            f"The target '{name}' has labels that differ only by case or punctuation, such as {quote(clash[0])} and "
             f"{quote(clash[1])}. Set data.case=merge if they are one class, or data.case=distinct if they are two."
         )
     target = Target(name, levels.values, _labels(cells, name, levels.names))

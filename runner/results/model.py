@@ -96,7 +96,7 @@ class Model:
     def ranking(self, outputs: Floats) -> Ints:
         """Class codes by expected loss. The decision comes first even where rounding alone would put it second."""
         expected = outputs @ self.loss.costs if isinstance(self.loss, CostLoss) else -outputs
-        expected[np.arange(len(outputs)), self.loss.decide(outputs)] = -np.inf
+        expected[np.arange(len(outputs)), self.loss.decide(outputs).astype(np.intp)] = -np.inf
         return np.argsort(expected, axis=1, kind="stable")
 
     def save(self, folder: Path) -> None:

@@ -2,7 +2,6 @@
 
 import contextlib
 import difflib
-import lzma
 import zipfile
 import zlib
 from collections.abc import Iterator, Sequence
@@ -61,5 +60,5 @@ def _explained(path: Path) -> Iterator[None]:
         raise BestkError(f"{path.name} mixes encodings or has another ({error}). Save it as UTF-8.") from None
     except MemoryError:
         raise
-    except (OSError, EOFError, zlib.error, lzma.LZMAError, zipfile.BadZipFile, pa.ArrowException) as error:
+    except (OSError, EOFError, zlib.error, zipfile.BadZipFile, pa.ArrowException) as error:
         raise BestkError(f"{path.name} cannot be read: {error}. Check that it is whole and readable.") from None

@@ -12,7 +12,7 @@ import pyarrow.compute as pc
 
 from learners.core.arrays import Flags, Ints
 from learners.core.errors import BestkError
-from runner.data.arrow import Array, flags, floats, text_array, where
+from runner.data.arrow import Array, first_bytes, flags, text_array, where
 from runner.data.cells import SPACES, Cells, Header, counted, numbered, quote
 from runner.data.formats.layout import Layout, Row
 
@@ -57,7 +57,8 @@ class Body:
         while chunk is not None:
             columns = dict(zip(self.header.names, chunk.columns, strict=True))
             cells = Cells(self.header, columns, chunk.lines, chunk.lines, notes=self.notes, **self.traits)
-            cells = cells.where(~(_are_blank(cells) | self._repeat_the_header(cells)))
+            are_blank = _rows_reading(cells, dict.fromkeys(columns, ""))
+            cells = cells.where(~(are_blank | self._repeat_the_header(cells)))
             chunk = next(chunks, None)
             if chunk is None:
                 cells = self._without_footer(cells, whole)
@@ -98,13 +99,8 @@ class Body:
 
     def _repeat_the_header(self, cells: Cells) -> Flags:
         """As where several exports were joined into one file."""
-        named = [name for name in self.header.names if name not in self.header.unnamed]
-        repeats = np.full(cells.n_rows, len(named) > 1)
-        for name in named:
-            if not repeats.any():
-                return repeats
-            column = cells.columns[name] if repeats.all() else where(cells.columns[name], repeats)
-            repeats[repeats] = flags(pc.is_in(pc.utf8_trim(column, SPACES), text_array([name])))
+        named = {name: name for name in self.header.names if name not in self.header.unnamed}
+        repeats = _rows_reading(cells, named) if len(named) > 1 else np.zeros(cells.n_rows, np.bool_)
         if repeats.any():
             self.notes.append(f"Skipped {counted(repeats.sum(), 'repeat')} of the header.")
         return repeats
@@ -125,14 +121,19 @@ class Body:
         return cells.where(kept)
 
 
-def _are_blank(cells: Cells) -> Flags:
-    blank = np.ones(cells.n_rows, np.bool_)
-    for column in cells.columns.values():
-        if not blank.any():
+def _rows_reading(cells: Cells, texts: dict[str, str]) -> Flags:
+    """The rows that hold just these texts in these columns, stray spaces aside."""
+    found = np.ones(cells.n_rows, np.bool_)
+    for number, (name, text) in enumerate(texts.items()):
+        column = cells.columns[name]
+        if number == 0:  # most rows are cleared by one byte
+            first = first_bytes(column)
+            found = (first <= ord(" ")) | (first > ord("~")) | (first == (text.encode() or b" ")[0])
+        if not found.any():
             break
-        suspects = column if blank.all() else where(column, blank)
-        blank[blank] = ~(floats(pc.binary_length(pc.utf8_trim(suspects, SPACES))) > 0)
-    return blank
+        trimmed = pc.utf8_trim(where(column, found), SPACES)
+        found[found] = flags(pc.is_in(trimmed, text_array([text]))) | (flags(trimmed.is_null()) & (not text))
+    return found
 
 
 def _with_nulls(texts: Sequence[str]) -> Array:

@@ -5,7 +5,7 @@ import csv
 import gzip
 import io
 import itertools
-import lzma
+import os
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -25,7 +25,8 @@ from runner.data.options import SEPARATOR_NAMES, Saving
 
 ENCODINGS = ["utf_8", "utf_16", "cp1252"]
 SEPARATORS = [",", ";", "\t", "|"]
-PACKINGS: dict[bytes, Any] = {b"\x1f\x8b": gzip.open, b"BZh9": bz2.open, b"\xfd7zXZ": lzma.open}
+PACKINGS = {b"\x1f\x8b\x08": "gzip", b"BZh": "bz2"}
+OPENERS: dict[str | None, Any] = {"gzip": gzip.open, "bz2": bz2.open, None: open}
 SCANNED_BYTES = 2**20
 SNIFFED_LINES = 50
 SNIFFED_CHARACTERS = 2000  # of each line
@@ -44,7 +45,8 @@ class TextFile:
     @classmethod
     def scan(cls, path: Path, encoding: str, whole: bool) -> "TextFile":
         """One quick pass in little memory, which meets a limit before the table is built."""
-        n_bytes = n_quotes = n_lines = n_separators = 0
+        n_bytes = n_quotes = n_lines = 0
+        separator_share = 0.0
         sample = b""
         with unpacked(path) as stream:
             while block := stream.read(SCANNED_BYTES):
@@ -52,7 +54,7 @@ class TextFile:
                     block += (rest := stream.readline(limits.MAX_LINE_BYTES + 1))
                     limits.check_limit("bytes in a line", len(rest), limits.MAX_LINE_BYTES, "Is it a table?")
                 if not n_bytes:
-                    n_separators = max(block.count(separator.encode()) for separator in SEPARATORS) / len(block)
+                    separator_share = max(block.count(separator.encode()) for separator in SEPARATORS) / len(block)
                 sample = sample or (b"" if block.isascii() else block)
                 n_bytes += len(block)
                 n_lines += _count(block, b"\n")
@@ -60,7 +62,7 @@ class TextFile:
                 if whole:
                     limits.check_limit("bytes when unpacked", n_bytes, limits.MAX_UNPACKED_BYTES)
                     limits.check_limit("rows", n_lines - SURVEYED_ROWS, limits.MAX_ROWS)
-                    limits.check_limit("cells", int(n_separators * n_bytes), limits.MAX_CELLS)
+                    limits.check_limit("cells", int(separator_share * n_bytes), limits.MAX_CELLS)
         return cls(path, _encoding_of(sample) if encoding == "auto" else encoding, n_quotes, n_lines)
 
     def open(self) -> IO[str]:
@@ -73,11 +75,13 @@ class TextFile:
 
 
 def unpacked(path: Path) -> IO[bytes]:
-    with path.open("rb") as stream:
-        start = stream.read(8)
-    opener = next((opener for magic, opener in PACKINGS.items() if start.startswith(magic)), open)
-    opened: IO[bytes] = opener(path, "rb")
+    opened: IO[bytes] = OPENERS[_packing(path)](path, "rb")
     return opened
+
+
+def _packing(path: Path) -> str | None:
+    with path.open("rb") as stream:
+        return PACKINGS.get(stream.read(3))
 
 
 def read_text(file: TextFile, saving: Saving, expected: Sequence[str], whole: bool) -> Iterator[Cells]:
@@ -159,12 +163,12 @@ def _arrow_columns(file: TextFile, dialect: _Dialect, layout: Layout, top: list[
             column_types=dict.fromkeys(names, pa.string()), null_values=[""], strings_can_be_null=True
         ),
     }
-    with unpacked(file.path) as stream:
-        if whole:
-            yield pyarrow.csv.read_csv(stream, **options).columns
-        else:
-            with pyarrow.csv.open_csv(stream, **options) as batches:
-                yield from (batch.columns for batch in batches)
+    # Arrow closes the stream once its threads, which read ahead, are done with it.
+    stream = pa.input_stream(pa.OSFile(os.fsencode(file.path)), _packing(file.path))
+    if whole:
+        yield pyarrow.csv.read_csv(stream, **options).columns
+    else:
+        yield from (batch.columns for batch in pyarrow.csv.open_csv(stream, **options))
 
 
 def _count(block: bytes, byte: bytes) -> int:

@@ -1,0 +1,151 @@
+import numpy as np
+import pandas as pd
+import pytest
+
+from learners.core.errors import BestkError
+from runner.data.sources import BuiltIn, Frame
+
+ROWS = np.arange(200)
+SEGMENTS = [
+    "1110111",
+    "0010010",
+    "1011101",
+    "1011011",
+    "0111010",
+    "1101011",
+    "1101111",
+    "1010010",
+    "1111111",
+    "1111011",
+]
+
+
+def noise(n_rows=200, n_columns=3, seed=0):
+    """Sorted by class."""
+    frame = pd.DataFrame(np.random.default_rng(seed).normal(size=(n_rows, n_columns))).add_prefix("noise")
+    return frame.assign(y=np.where(np.arange(n_rows) < n_rows / 2, "a", "b"))
+
+
+def load(frame, **options):
+    return Frame(frame, target="y", **options).load(0)
+
+
+def with_first(name, cells):
+    return pd.concat([pd.DataFrame({name: cells}), noise()], axis="columns")
+
+
+def test_an_unnamed_index_is_left_out(read):
+    assert list(read(noise().to_csv()).summary["ignored"]) == ["col1"]
+    assert list(read(noise().sample(150, random_state=0).to_csv()).summary["ignored"]) == ["col1"]
+
+
+@pytest.mark.parametrize(
+    ("name", "cells"),
+    [
+        ("id", ROWS),
+        ("PassengerId", 7 * ROWS + 1000),
+        ("Unnamed: 0", ROWS),
+        ("Probe", ROWS + 1),
+        ("Kunde", ROWS + 1001),
+        ("order no", ROWS**2),
+        ("name", [f"person {row}" for row in ROWS]),
+        ("patient_id", ROWS // 4),
+    ],
+)
+def test_identifiers_are_left_out_unless_kept(name, cells):
+    assert "identifier" in load(with_first(name, cells)).summary["ignored"][name]
+    assert load(with_first(name, cells), keep=(name,)).table.schema.columns[0].name == name
+
+
+@pytest.mark.parametrize(
+    ("name", "cells"),
+    [
+        ("x", 1_700_000_000 + ROWS),
+        ("stamp", 1_700_000_000 + ROWS),
+        ("x", ROWS),
+        ("year", 1801 + ROWS),
+        ("Area", np.random.default_rng(0).choice(10**6, 200, replace=False)),
+        ("income", np.sort(np.random.default_rng(0).choice(10**6, 200, replace=False))),
+        ("citric acid", ROWS * 3),
+        ("visit", pd.date_range("2020-01-01", periods=200)),
+        ("shop_id", ROWS % 5),
+        ("separates", np.where(ROWS < 100, ROWS % 3, 10 + ROWS % 3)),
+        ("dose", np.where(ROWS < 100, 0, 1e-8)),
+    ],
+)
+def test_real_predictors_stay(name, cells):
+    assert load(with_first(name, cells)).summary["ignored"] == {}
+
+
+@pytest.mark.parametrize("codes", [["a", "b"], ["yes", "no"], [1, 0], [True, False]])
+def test_a_copy_of_the_target_is_left_out_unless_kept(codes):
+    frame = with_first("outcome", pd.Series(np.repeat(codes, 100), dtype=object).mask(ROWS == 7))
+    assert load(frame).summary["ignored"] == {"outcome": "a copy of the target"}
+    assert load(frame, keep=("outcome",)).summary["ignored"] == {}
+
+
+def test_a_copy_of_an_amount_is_left_out():
+    frame = noise()
+    frame["y"] = np.exp(frame.noise0 + 0.05 * frame.noise1)
+    frame = frame.assign(same=frame.y, cents=100 * frame.y, logged=np.log(frame.y))
+    assert list(load(frame).summary["ignored"]) == ["same", "cents", "logged"]
+
+
+def test_the_only_predictor_stays_with_a_warning():
+    dataset = load(pd.DataFrame({"x": [0, 1] * 10, "y": ["a", "b"] * 10}))
+    assert "matches the target one to one" in dataset.warnings[0]
+
+
+@pytest.mark.parametrize(
+    "originals",
+    [noise(50, 1), noise(50, 5), noise(50, 6).round(1), noise(80, 30).apply(lambda c: c if c.name == "y" else c > 0)],
+)
+def test_copies_share_a_group(originals):
+    frame = pd.concat([originals] * 4).sample(frac=1, random_state=0)
+    np.testing.assert_array_equal(load(frame).table.groups, pd.factorize(frame.index)[0])
+    assert load(frame, duplicates="independent").table.groups is None
+
+
+def test_oversampled_rows_share_a_group_and_identifiers_do_not_hide_them():
+    frame = pd.concat([noise().round(1), noise().round(1).tail(40)]).assign(id=range(240))
+    np.testing.assert_array_equal(load(frame).table.groups, frame.index)
+
+
+@pytest.mark.parametrize("n_rows", [60, 200, 3000])
+@pytest.mark.parametrize("seed", range(3))
+def test_repeats_by_chance_are_split_as_usual(n_rows, seed):
+    rng = np.random.default_rng(seed)
+    digits = rng.integers(10, size=n_rows)
+    lit = np.array([list(map(int, SEGMENTS[digit])) for digit in digits]) ^ (rng.random((n_rows, 7)) < 0.1)
+    frame = pd.DataFrame(lit).assign(y=digits)
+    assert load(frame).table.groups is None
+    assert load(frame, duplicates="together").table.groups.max() + 1 == len(np.unique(lit, axis=0))
+
+
+@pytest.mark.parametrize("n_bits", [2, 5])
+def test_a_replicated_design_is_split_as_usual(n_bits):
+    bits = (np.arange(320)[:, None] >> np.arange(n_bits)) & 1
+    assert load(pd.DataFrame(bits).assign(y=bits.sum(axis=1) % 2)).table.groups is None
+
+
+def test_copies_join_the_groups_that_they_span():
+    frame = noise(40).assign(ward=np.repeat(list("pqrs"), 10))
+    frame = pd.concat([frame, frame.head(1).assign(ward="s"), frame.head(1).assign(noise0=9, ward=None)])
+    dataset = load(frame, group="WARD")
+    assert dataset.table.groups.tolist() == [*np.repeat([0, 1, 2, 0], 10), 0, 3]
+    assert dataset.summary["ignored"] == {"ward": "groups the rows"}
+
+
+def test_time_orders_the_rows_and_has_no_gaps():
+    frame = noise(20).assign(day=[f"{day} Mar 2024" for day in range(20, 0, -1)])
+    assert set(np.diff(load(frame, time="day").table.time)) == {-86_400}
+    frame.loc[4, "day"] = None
+    with pytest.raises(BestkError, match="no time in 1 row, the first being row 5"):
+        load(frame, time="day")
+
+
+def test_options_apply_to_built_in_tables():
+    summary = (
+        BuiltIn(name="diabetes", target="progression", nominal=("sex",), ignore=("s1",), group="age").load(0).summary
+    )
+    assert (summary["nominal"], list(summary["ignored"])) == (["sex"], ["age", "s1"])
