@@ -1,0 +1,3 @@
+# gradient_boosting: k is the number of rounds.
+name: rounds
+values: null  # set k by hand: 'family.values=[10,100,500]'

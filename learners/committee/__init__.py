@@ -1,0 +1,1 @@
+"""Different learners that decide together."""

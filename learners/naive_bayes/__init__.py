@@ -1,0 +1,1 @@
+"""Naive Bayes on the k best columns."""

@@ -1,0 +1,1 @@
+"""The adapter for scikit-learn estimators, and the learners built on it."""

@@ -1,0 +1,151 @@
+"""Fits any scikit-learn estimator to a sample, once for each k."""
+
+import contextlib
+from abc import abstractmethod
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from learners.core.arrays import Floats, Ints
+from learners.core.contract import Grid, Learner, ModelPath, SeparateModels
+from learners.core.errors import BestkError
+from learners.core.loss import Loss
+from learners.core.predictor import Predictor
+from learners.core.sample import Sample
+from learners.fitting.encoding import Encoding
+from learners.fitting.inner_splits import inner_splits
+from learners.fitting.quiet import quiet_libraries
+from learners.fitting.targets import class_counts, floor_of
+from learners.majority import Constant
+from learners.scikit.model import Form, Inputs, LibraryModel
+from learners.store.parts import LibraryObject
+
+CALIBRATION_FOLDS = 3
+CALIBRATION_C = 10.0
+
+
+@dataclass(frozen=True, eq=False)
+class Training:
+    """A sample as an estimator takes it: a row for each copy, and classes numbered without gaps."""
+
+    sample: Sample
+    loss: Loss
+    form: Form
+    scales_target: bool = False
+
+    @cached_property
+    def inputs(self) -> Inputs:
+        columns = self.sample.table.schema.columns if self.form == "frame" else ()
+        return Inputs(self.form, Encoding.of(self.sample), tuple((column.name, column.levels) for column in columns))
+
+    @cached_property
+    def rows(self) -> Ints:
+        return np.repeat(self.sample.rows, self.sample.counts[self.sample.rows])
+
+    @cached_property
+    def x(self) -> Any:
+        return self.inputs.apply(self.sample.table.x[self.rows])
+
+    @property
+    def is_trivial(self) -> bool:
+        """With one value of the target, or no column that varies, there is only a constant to learn."""
+        return not self.inputs.encoding.n_columns or not np.ptp(self.sample.table.y[self.rows])
+
+    def fit(self, estimator: Any) -> LibraryModel:
+        y, fitted = self.sample.table.y[self.rows], LibraryObject(estimator)
+        if self.sample.table.schema.classes is None:
+            centre, spread = (y.mean(), y.std()) if self.scales_target else (0.0, 1.0)
+            self._fit(estimator, (y - centre) / spread)
+            return LibraryModel(self.inputs, fitted, None, np.zeros(1), np.array([[spread]]), np.array([centre]))
+        seen, labels = np.unique(y, return_inverse=True)
+        self._fit(estimator, labels)
+        model = LibraryModel(self.inputs, fitted, seen.astype(np.int32), floor_of(class_counts(self.sample), self.loss))
+        if hasattr(estimator, "decision_function") and not hasattr(estimator, "predict_proba"):
+            return replace(model, scale=np.eye(len(seen)), offset=np.zeros(len(seen)))
+        return model
+
+    def _fit(self, estimator: Any, y: Floats | Ints) -> None:
+        # A copy, since an estimator may write into its input and the next k needs it too.
+        with quiet_libraries():
+            estimator.fit(self.x.copy(), y)
+
+    def constant_path(self, grid: Grid) -> ModelPath:
+        constant = Constant.of(self.sample, self.loss)
+        return SeparateModels(grid, [constant] * len(grid), len(constant.outputs))
+
+
+@dataclass(frozen=True, kw_only=True)
+class Refitted(Learner):
+    """A learner whose members are separate fits of a scikit-learn estimator."""
+
+    @property
+    @abstractmethod
+    def default_k(self) -> Sequence[float]: ...
+
+    @abstractmethod
+    def estimator_at(self, k: float, sample: Sample, seed: int) -> Any:
+        """An unfitted estimator."""
+
+    def training(self, sample: Sample, loss: Loss) -> Training:
+        return Training(sample, loss, "scaled", scales_target=True)
+
+    @property
+    def is_random(self) -> bool:
+        return True
+
+    @property
+    def n_fits(self) -> int:
+        return len(self.family.values or self.default_k)
+
+    def fit(self, sample: Sample, loss: Loss, grid: Grid | None, rng: np.random.Generator) -> ModelPath:
+        is_first = grid is None
+        grid, training, seed = (
+            grid or self.grid_of(self.default_k),
+            self.training(sample, loss),
+            int(rng.integers(2**31)),
+        )
+        if training.is_trivial:
+            return training.constant_path(grid)
+        models: list[Predictor | None] = []
+        for k in grid.k:
+            try:
+                models.append(self._fit_one(k, training, seed))
+            except ValueError as error:
+                # This is how scikit-learn says that a setting is impossible, or impossible with so few rows.
+                models.append(None)
+                if is_first and len(models) == len(grid) and not any(models):
+                    raise BestkError(f"No value of {self.measure.noun} could be fitted. At {k:g}: {error}") from error
+        return SeparateModels(grid, models, sample.table.schema.n_outputs)
+
+    def _fit_one(self, k: float, training: Training, seed: int) -> LibraryModel:
+        model = training.fit(self.estimator_at(k, training.sample, seed))
+        model.answers(training.x[:1].copy())  # some estimators refuse a setting only when they predict
+        if model.seen is not None and model.scale is not None and training.loss.name != "zero_one":
+            with contextlib.suppress(ValueError):  # too few rows to calibrate on
+                return self._calibrated(model, k, training, seed)
+        return model
+
+    def _calibrated(self, model: LibraryModel, k: float, training: Training, seed: int) -> LibraryModel:
+        """Costs need probabilities, which scores are not. Fit a logistic regression to scores of held-out rows."""
+        from sklearn.linear_model import LogisticRegression
+
+        table, scores, labels = training.sample.table, [], []
+        n_seen = len(np.unique(table.y[training.rows]))
+        for train, held in inner_splits(training.sample, CALIBRATION_FOLDS, np.random.default_rng(seed)):
+            inner = self.training(train, training.loss)
+            if np.count_nonzero(class_counts(train)) == n_seen and not inner.is_trivial:
+                rows = np.repeat(held.rows, held.counts[held.rows])
+                scores.append(inner.fit(self.estimator_at(k, train, seed)).answers(inner.inputs.apply(table.x[rows])))
+                labels.append(table.y[rows])
+        # A class that no held-out row shows gets the scores of its training rows.
+        unseen = ~np.isin(table.y[training.rows], np.concatenate(labels))
+        if unseen.any():
+            scores.append(model.answers(training.x[unseen]))
+            labels.append(table.y[training.rows][unseen])
+        with quiet_libraries():
+            fitted = LogisticRegression(C=CALIBRATION_C, max_iter=300).fit(np.vstack(scores), np.concatenate(labels))
+        halves = np.array([-0.5, 0.5]) if n_seen == 2 else 1.0
+        return replace(model, scale=fitted.coef_.T * halves, offset=fitted.intercept_ * halves)

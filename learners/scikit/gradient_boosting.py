@@ -1,0 +1,102 @@
+"""Gradient boosting: one fit of scikit-learn's histogram booster, read after each number of rounds."""
+
+import copy
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from typing import Annotated, Any, Literal
+
+import numpy as np
+from annotated_types import Ge, Gt, Le
+
+from learners.core.arrays import Floats
+from learners.core.contract import Grid, Learner, Measure, ModelPath
+from learners.core.loss import Loss
+from learners.core.predictor import Predictor
+from learners.core.sample import Sample
+from learners.fitting.quiet import quiet_libraries
+from learners.fitting.ranges import extended, whole_numbers
+from learners.scikit.adapter import Training
+from learners.scikit.model import LibraryModel
+from learners.store.parts import LibraryObject
+
+MOST_ROUNDS = 100_000
+WIDENS_BY = 3
+WIDEST = 2000
+
+
+@dataclass(frozen=True, eq=False)
+class Rounds(ModelPath):
+    grid: Grid
+    longest: LibraryModel
+
+    def predict(self, x: Floats) -> Floats:
+        model, booster = self.longest, self.longest.fitted.estimator
+        outputs = np.empty((len(x), len(self.grid), len(model.floor)))
+        stages = booster.staged_predict if model.seen is None else booster.staged_predict_proba
+        positions = {int(k): position for position, k in enumerate(self.grid.k)}
+        with quiet_libraries():
+            for rounds, answers in enumerate(stages(model.inputs.apply(x)), 1):
+                if rounds in positions:
+                    outputs[:, positions[rounds]] = model.outputs_from(answers.reshape(len(x), -1))
+        return outputs
+
+    def at(self, position: int) -> Predictor:
+        # The library has no public way to drop the later rounds.
+        booster, rounds = copy.copy(self.longest.fitted.estimator), int(self.grid.k[position])
+        booster._predictors, booster.max_iter = booster._predictors[:rounds], rounds
+        return replace(self.longest, fitted=LibraryObject(booster))
+
+
+@dataclass(frozen=True, kw_only=True)
+class GradientBoosting(Learner):
+    rounds: Annotated[int, Ge(1), Le(MOST_ROUNDS)] = 200
+    learning_rate: Annotated[float, Gt(0), Le(1)] = 0.1
+    leaves: Annotated[int, Ge(2)] = 12
+    min_leaf: Annotated[int, Ge(1)] = 20
+
+    @property
+    def families(self) -> Mapping[str, Measure]:
+        return {"rounds": Measure("rounds", most=MOST_ROUNDS)}
+
+    def fit(self, sample: Sample, loss: Loss, grid: Grid | None, rng: np.random.Generator) -> ModelPath:
+        grid, training = grid or self.grid_of(whole_numbers(self.rounds)), Training(sample, loss, "codes")
+        if training.is_trivial:
+            return training.constant_path(grid)
+        return Rounds(grid, training.fit(self._booster(training, int(grid.k[-1]))))
+
+    def seconds(self, sample: Sample) -> float:
+        schema = sample.table.schema
+        n_trees = max(self.family.values or [self.rounds]) * (schema.n_outputs if schema.n_outputs > 2 else 1)
+        n_leaves = min(self.leaves, sample.size / self._min_leaf(sample))
+        per_column = 3e-6 * n_leaves + 1.5e-9 * sample.size
+        return 0.01 + n_trees * (2e-4 + 5e-5 * n_leaves + 4e-8 * sample.size + len(schema.columns) * per_column)
+
+    def wider(self, grid: Grid, end: Literal["simplest", "most_complex"], sample: Sample) -> Grid | None:
+        rounds = whole_numbers(min(WIDENS_BY * int(grid.k[-1]), WIDEST))
+        return extended(self, grid, rounds) if end == "most_complex" else None
+
+    def capacity(self, path: ModelPath, sample: Sample) -> Floats:
+        """The leaves of all rounds, each counted for as much as the learning rate lets it move."""
+        return 1 + path.grid.k * self.learning_rate * self.leaves
+
+    def _min_leaf(self, sample: Sample) -> int:
+        """The library's fixed size would forbid every split of a small table."""
+        return max(1, min(self.min_leaf, sample.size // 20))
+
+    def _booster(self, training: Training, rounds: int) -> Any:
+        from sklearn.ensemble import HistGradientBoostingClassifier, HistGradientBoostingRegressor
+
+        encoding = training.inputs.encoding
+        settings = {
+            "max_iter": rounds,
+            "learning_rate": self.learning_rate,
+            "max_leaf_nodes": self.leaves,
+            "min_samples_leaf": self._min_leaf(training.sample),
+            "l2_regularization": 1.0,
+            "categorical_features": list(range(len(encoding.numeric), encoding.n_columns)) or None,
+            "early_stopping": False,
+            "random_state": 0,
+        }
+        if training.sample.table.schema.classes is None:
+            return HistGradientBoostingRegressor(loss=f"{training.loss.name}_error", **settings)
+        return HistGradientBoostingClassifier(**settings)

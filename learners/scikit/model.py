@@ -1,0 +1,114 @@
+"""A fitted scikit-learn estimator with the preparation of its input."""
+
+from dataclasses import dataclass
+from typing import Any, ClassVar, Literal, get_args
+
+import numpy as np
+
+from learners.core.arrays import Floats, Ints
+from learners.core.errors import BestkError
+from learners.core.predictor import Predictor
+from learners.core.schema import Schema
+from learners.fitting.encoding import Encoding, level_codes, slices
+from learners.fitting.quiet import quiet_libraries
+from learners.fitting.targets import shares, softmax
+from learners.scikit.bounds import check_trees
+from learners.store.parts import LibraryObject, Part, check_array, check_indices
+
+Form = Literal["scaled", "unscaled", "codes", "frame"]
+
+
+@dataclass(frozen=True, eq=False)
+class Inputs(Part):
+    """How rows are handed to an estimator. Only a frame needs the `columns`: each one's name and levels."""
+
+    kind: ClassVar[str] = "inputs"
+
+    form: Form
+    encoding: Encoding
+    columns: tuple[tuple[str, tuple[str, ...] | None], ...] = ()
+
+    def apply(self, x: Floats) -> Any:
+        encoding = self.encoding
+        if self.form == "scaled":
+            return encoding.apply(x)
+        if self.form == "unscaled":
+            numbers = x[:, encoding.numeric]
+            return np.hstack([np.where(np.isnan(numbers), encoding.centre, numbers), encoding.one_hot(x)])
+        if self.form == "codes":
+            return np.hstack([x[:, encoding.numeric], encoding.slots(x)])
+        import pandas as pd
+
+        return pd.DataFrame({
+            name: cells if levels is None else pd.Series(np.array([*levels, np.nan], object)[level_codes(cells)], dtype=object)
+            for (name, levels), cells in zip(self.columns, x.T, strict=True)
+        })  # fmt: skip
+
+
+@dataclass(frozen=True, eq=False)
+class LibraryModel(Predictor):
+    """An estimator's answers, times `scale` plus `offset`, are the value or the scores of a softmax over the classes.
+
+    Both are None where the estimator gives probabilities of its own.
+    """
+
+    kind: ClassVar[str] = "scikit"
+
+    inputs: Inputs
+    fitted: LibraryObject
+    seen: Ints | None  # the class that each of the estimator's labels stands for; None for regression
+    floor: Floats
+    scale: Floats | None = None
+    offset: Floats | None = None
+
+    def predict(self, x: Floats) -> Floats:
+        outputs = np.empty((len(x), len(self.floor)))
+        for part in slices(len(x), self.inputs.encoding.width):
+            outputs[part] = self.outputs_from(self.answers(self.inputs.apply(x[part])))
+        return outputs
+
+    def answers(self, prepared: Any) -> Floats:
+        """(rows, answers): the best that the estimator offers of probabilities, scores and labels."""
+        estimator = self.fitted.estimator
+        try:
+            with quiet_libraries():
+                answers = np.asarray(self._ask(estimator, prepared), np.float64).reshape(len(prepared), -1)
+        except Exception as error:
+            raise BestkError(
+                f"{type(estimator).__name__} failed to predict: {type(error).__name__}: {error}"
+            ) from error
+        if not np.isfinite(answers).all():
+            raise BestkError(f"{type(estimator).__name__} predicted something that is not a number.")
+        return answers
+
+    def _ask(self, estimator: Any, prepared: Any) -> Any:
+        if self.seen is None:
+            return estimator.predict(prepared)
+        if hasattr(estimator, "predict_proba"):
+            return estimator.predict_proba(prepared)
+        if hasattr(estimator, "decision_function"):
+            scores = estimator.decision_function(prepared)
+            return np.column_stack([-scores, scores]) if scores.ndim == 1 else scores
+        return np.equal.outer(estimator.predict(prepared), np.arange(len(self.seen)))
+
+    def outputs_from(self, answers: Floats) -> Floats:
+        if self.scale is not None and self.offset is not None:
+            answers = np.einsum("ra,ao->ro", answers, self.scale) + self.offset
+        if self.seen is None:
+            return answers
+        outputs = np.zeros((len(answers), len(self.floor)))
+        outputs[:, self.seen] = answers if self.scale is None else softmax(answers)
+        return shares(outputs, self.floor)
+
+    def check(self, schema: Schema) -> None:
+        self.inputs.encoding.check(schema)
+        check_array("floor", self.floor, (schema.n_outputs,))
+        if schema.classes is not None:
+            check_indices("seen", self.seen, (None,), schema.n_outputs)
+        if self.scale is not None:
+            n_answers = 1 if self.seen is None else len(self.seen)
+            check_array("scale", self.scale, (n_answers, n_answers))
+            check_array("offset", self.offset, (n_answers,))
+        if self.inputs.form not in get_args(Form) or not hasattr(self.fitted.estimator, "predict"):
+            raise ValueError("it holds no estimator")
+        check_trees(self.fitted.estimator)

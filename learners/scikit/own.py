@@ -1,0 +1,111 @@
+"""The user's own scikit-learn estimator or pipeline, with one of its parameters as k."""
+
+import contextlib
+import math
+import threading
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any, Literal
+
+import numpy as np
+
+from learners.core.contract import Grid, Measure, ModelPath
+from learners.core.errors import BestkError
+from learners.core.loss import Loss
+from learners.core.sample import Sample
+from learners.fitting.encoding import encoded_width
+from learners.scikit.adapter import Refitted, Training
+from learners.scikit.instantiate import with_parameter
+
+# liblinear and libsvm draw from one generator for the whole process, so two fits at once would disturb each other.
+_C_GENERATOR = threading.Lock()
+
+
+@dataclass(frozen=True, kw_only=True)
+class ScikitLearn(Refitted):
+    estimator: dict[str, Any] = field(hash=False)
+    parameter: str
+    values: tuple[int | float, ...]
+    simpler: Literal["lower", "higher"]
+    inputs: Literal["scaled", "unscaled", "frame"] = "scaled"
+
+    def __post_init__(self) -> None:
+        from learners.store.library import dump_estimators
+
+        if "_target_" not in self.estimator:
+            raise BestkError("learner.estimator needs a _target_, such as sklearn.linear_model.LogisticRegression.")
+        if not self.values:
+            raise BestkError(f"learner.values is empty. List the values of {self.parameter} to try.")
+        estimator = self._unfitted(self.values[0])
+        if not (hasattr(estimator, "fit") and hasattr(estimator, "predict") and hasattr(estimator, "get_params")):
+            raise BestkError(
+                f"{self.estimator['_target_']} is not an estimator: it needs fit, predict and get_params. "
+                "Derive it from ClassifierMixin or RegressorMixin, and BaseEstimator."
+            )
+        dump_estimators([estimator])  # better refused now than after all the fits
+        kind = estimator.__sklearn_tags__().estimator_type if hasattr(estimator, "__sklearn_tags__") else None
+        tasks = {"classifier": ("classification",), "regressor": ("regression",)}.get(kind or "", self.tasks)
+        object.__setattr__(self, "tasks", tasks)
+
+    @property
+    def families(self) -> Mapping[str, Measure]:
+        # scikit-learn tells 1 from 1.0, so k is whole where the values are written that way.
+        whole = all(isinstance(k, int) for k in self.values) and all(k % 1 == 0 for k in self.family.values or ())
+        return {"parameter": Measure(self.parameter, self.simpler, whole, least=-math.inf)}
+
+    @property
+    def default_k(self) -> Sequence[float]:
+        return self.values
+
+    def training(self, sample: Sample, loss: Loss) -> Training:
+        return Training(sample, loss, self.inputs)
+
+    def estimator_at(self, k: float, sample: Sample, seed: int) -> Any:
+        from sklearn.base import clone
+
+        # A function of the user's may hand out the same object every time.
+        estimator = clone(self._unfitted(k))
+        unseeded = [
+            name for name, value in estimator.get_params().items() if name.endswith("random_state") and value is None
+        ]
+        return estimator.set_params(**dict.fromkeys(unseeded, seed))
+
+    def fit(self, sample: Sample, loss: Loss, grid: Grid | None, rng: np.random.Generator) -> ModelPath:
+        try:
+            with _C_GENERATOR if self._draws_in_c else contextlib.nullcontext():
+                return super().fit(sample, loss, grid, rng)
+        except (BestkError, MemoryError):
+            raise
+        except Exception as error:
+            raise BestkError(f"{self.estimator['_target_']} failed to fit: {type(error).__name__}: {error}") from error
+
+    def seconds(self, sample: Sample) -> float:
+        """A guess from the kind of estimator, since its real cost is unknown."""
+        size, width, modules = sample.size, encoded_width(sample.table.schema), self._modules
+        effort = 30 if {"ensemble", "neural_network"} & modules else 1
+        pairs = size**2 if {"svm", "gaussian_process", "kernel_ridge"} & modules else 0
+        pairs += size**2 / 20 if "neighbors" in modules else 0
+        return self.n_fits * (effort * (5e-3 + 2e-7 * size * width) + pairs * (1.5e-8 + 3e-10 * width))
+
+    def _unfitted(self, k: float) -> Any:
+        return with_parameter(self.estimator, self.parameter, int(k) if self.measure.whole else float(k))
+
+    @cached_property
+    def _settings(self) -> list[Any]:
+        """The estimator and everything that is set in it, at any depth."""
+        estimator = self._unfitted(self.values[0])
+        return [estimator, *estimator.get_params().values()]
+
+    @cached_property
+    def _modules(self) -> set[str]:
+        return {part for setting in self._settings for part in type(setting).__module__.split(".")}
+
+    @cached_property
+    def _draws_in_c(self) -> bool:
+        return any(
+            type(setting).__name__ in ("LinearSVC", "LinearSVR")
+            or getattr(setting, "probability", None) is True
+            or getattr(setting, "solver", None) == "liblinear"
+            for setting in self._settings
+        )

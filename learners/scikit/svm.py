@@ -1,0 +1,49 @@
+"""Support vector machines."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Annotated, Any, Literal
+
+from annotated_types import Ge, Gt
+
+from learners.core.contract import Grid, Measure
+from learners.core.sample import Sample
+from learners.fitting.encoding import encoded_width
+from learners.fitting.ranges import extended
+from learners.scikit.adapter import Refitted
+
+# The solver can crawl for hours at a high C on noisy rows; by this many steps the model has all but settled.
+STEPS_PER_ROW = 200
+
+
+@dataclass(frozen=True, kw_only=True)
+class Svm(Refitted):
+    kernel: Literal["rbf", "linear", "poly"] = "rbf"
+    gamma: Annotated[float, Gt(0)] | None = None
+    degree: Annotated[int, Ge(1)] = 3
+    epsilon: Annotated[float, Ge(0)] = 0.1
+
+    @property
+    def families(self) -> Mapping[str, Measure]:
+        return {"c": Measure("C", whole=False, least=1e-12, most=1e12)}
+
+    @property
+    def default_k(self) -> Sequence[float]:
+        return (0.03, 0.1, 0.3, 1, 3, 10, 30, 100)
+
+    def estimator_at(self, k: float, sample: Sample, seed: int) -> Any:
+        from sklearn.svm import SVC, SVR
+
+        settings = {"kernel": self.kernel, "gamma": self.gamma or "scale", "degree": self.degree, "coef0": 1.0}
+        settings |= {"C": float(k), "max_iter": min(STEPS_PER_ROW * (sample.size + 500), 2**31 - 1)}
+        if sample.table.schema.classes is None:
+            return SVR(epsilon=self.epsilon, **settings)
+        return SVC(random_state=seed, **settings)
+
+    def seconds(self, sample: Sample) -> float:
+        schema = sample.table.schema
+        effort = (3 if schema.classes is None else 1) * (3 if self.kernel == "linear" else 1)
+        return self.n_fits * (2.5e-3 + effort * sample.size**2 * (1.5e-8 + 3e-10 * encoded_width(schema)))
+
+    def wider(self, grid: Grid, end: Literal["simplest", "most_complex"], sample: Sample) -> Grid | None:
+        return extended(self, grid, (0.001, 0.003, 0.01) if end == "simplest" else (300, 1000, 3000, 10_000))
