@@ -36,7 +36,7 @@ class Chart:
         self.figure = Figure(INCHES, DOTS_PER_INCH, facecolor="white")
         self.figure.set_layout_engine("none")
         self.figure.text(LEFT, 0.94, shorten(title, 64), size=13, weight="bold", color=INK, **LITERAL)
-        self.figure.text(LEFT, 0.89, shorten(subtitle, 100), size=10, color=MUTED, **LITERAL)
+        self.figure.text(LEFT, 0.89, shorten(subtitle, 106), size=9.5, color=MUTED, **LITERAL)
         self.axes = self.figure.add_axes((LEFT, 0.12, RIGHT - LEFT, TOP - 0.12), facecolor="white", axisbelow=True)
         self.axes.spines[["top", "right", "left"]].set_visible(False)
         self.axes.spines["bottom"].set_color(MUTED)

@@ -51,7 +51,8 @@ class Curve:
         last = len(self.k) - 1
         if last < room:
             return list(range(last + 1))
-        landmarks = {0, last, self.chosen, self.least, *self.flat, *self.unfitted[:1]}
+        around_chosen = range(max(self.chosen - 1, 0), min(self.chosen + 1, last) + 1)
+        landmarks = {0, last, *around_chosen, self.least, *self.flat, *self.unfitted[:1]}
         kept = np.array(sorted(landmarks))
         # Halfway between a logarithmic and an even spread: curves bend early, but their tails must show too.
         scale = np.log1p(np.arange(last + 1)) / np.log1p(last) + np.arange(last + 1) / last / 2
@@ -98,4 +99,6 @@ def _remark(curve: Curve, position: int, least: int) -> str:
         return "flat, least"
     if position == curve.flat[0]:
         return "flat, simplest"
-    return "flat" if curve.flat[0] < position <= curve.flat[1] else ""
+    # A ragged curve may leave the band between the flat region's ends.
+    is_in_band = curve.estimated[position] <= curve.estimated[least] + curve.se[least]
+    return "flat" if is_in_band or position == curve.flat[1] else ""

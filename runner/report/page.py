@@ -10,7 +10,7 @@ from runner.report.drawing import TreeView
 from runner.report.html import render
 from runner.report.reading import describe_reading, describe_table
 from runner.report.rules import STAR_LEGEND
-from runner.report.scores import Confusion, decisions_table, format_count, summary_scores
+from runner.report.scores import Confusion, decisions_table, summary_scores
 from runner.report.verdict import verdict
 from runner.report.wording import baseline_name, describe_k, describe_resampling, error_format, error_name, run_title
 from runner.results.record import Record
@@ -47,7 +47,6 @@ def _context(record: Record, outline: Sequence[OutlineNode] | None, plot: bytes)
         "minor_columns": len(used[IMPORTANCES_SHOWN:]),
         "unused_columns": len(importances) - len(used),
         "confusion": Confusion.of(record),
-        "format_count": format_count,
         "scores": summary_scores(record),
         "decisions": decisions_table(record),
         "reading": describe_reading(record["data"], width=1500),
@@ -72,7 +71,7 @@ def _colouring(outline: Sequence[OutlineNode]) -> Callable[[OutlineNode], str]:
     """A hue for each class; for values, a shade from the least prediction to the greatest."""
     if outline[0].purity is not None:
         labels = sorted({str(node.prediction) for node in outline})
-        spread = [f"hsl({(215 + 137.5 * index) % 360:.0f} 62% 50%)" for index in range(len(labels))]
+        spread = [f"hsl({(215 + 137.5 * index) % 360:.0f} 62% 55%)" for index in range(len(labels))]
         colours = dict(zip(labels, PALETTE if len(labels) <= len(PALETTE) else spread, strict=False))
         return lambda node: colours[str(node.prediction)]
     values = [float(node.prediction) for node in outline]

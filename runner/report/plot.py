@@ -27,7 +27,9 @@ def draw_curve(record: Record) -> Chart:
     bottom, top = _error_range(record, curve)
     chart.k_axis(curve.k, record["measure"])
     chart.error_axis(record["loss"], top, bottom)
-    chart.legend(_draw_errors(chart, record, curve) | _draw_bounds(chart, record, top) | _draw_choice(chart, curve))
+    chart.legend(
+        _draw_errors(chart, record, curve, top) | _draw_bounds(chart, record, top) | _draw_choice(chart, curve)
+    )
     return chart
 
 
@@ -35,7 +37,7 @@ def _subtitle(record: Record) -> str:
     real, show = record["real_error"], error_format(record)
     if real is None:
         return describe_resampling(record)
-    interval = f"95% interval {show(real['low'])} to {show(real['high'])}"
+    interval = f"95%: {show(real['low'])} to {show(real['high'])}"
     return f"Real error {show(real['estimate'])} ({interval}); {describe_resampling(record)}"
 
 
@@ -50,9 +52,10 @@ def _error_range(record: Record, curve: Curve) -> tuple[float, float]:
     return bottom, highest + 0.06 * (highest - bottom)
 
 
-def _draw_errors(chart: Chart, record: Record, curve: Curve) -> dict[str, Any]:
+def _draw_errors(chart: Chart, record: Record, curve: Curve, top: float) -> dict[str, Any]:
     shown = curve.thinned(POINTS_DRAWN)
-    k, estimated, se = curve.k[shown], curve.estimated[shown], curve.se[shown]
+    k, estimated = curve.k[shown], curve.estimated[shown]
+    se = np.where(estimated <= top, curve.se[shown], np.nan)  # the band of a point off the scale would flood the chart
     marker = "o" if len(k) <= POINTS_MARKED else ""
 
     def line(errors: Any, colour: str) -> Any:

@@ -13,7 +13,7 @@ MISTAKES_LISTED = 12
 
 @dataclass(frozen=True, eq=False)
 class Confusion:
-    """True class by predicted class. Counts are means over resamples, so they need not be whole."""
+    """True class by predicted class."""
 
     labels: list[str]
     counts: Floats
@@ -36,18 +36,13 @@ class Confusion:
     @property
     def shares(self) -> Floats:
         """Each count as a share of its true class."""
-        shares: Floats = self.counts / np.maximum(self.counts.sum(axis=1, keepdims=True), 1e-300)
+        shares: Floats = self.counts / np.maximum(self.counts.sum(axis=1, keepdims=True), 1)
         return shares
 
     def commonest_mistakes(self) -> list[tuple[str, str, float]]:
         wrong = self.counts * ~np.eye(len(self.labels), dtype=bool)
         cells = (divmod(int(cell), len(self.labels)) for cell in np.argsort(-wrong, axis=None)[:MISTAKES_LISTED])
         return [(self.labels[true], self.labels[said], wrong[true, said]) for true, said in cells if wrong[true, said]]
-
-
-def format_count(count: float) -> str:
-    """A mean count below ten keeps a decimal, so that a rare mistake does not read as none."""
-    return f"{count:,.0f}" if count >= 10 or float(count).is_integer() else f"{max(count, 0.1):.1f}"
 
 
 def summary_scores(record: Record) -> dict[str, str]:

@@ -6,7 +6,7 @@ from runner.report.console import say, say_wrapped, screen_width, text_table
 from runner.report.curve import curve_table
 from runner.report.progress import TerminalProgress
 from runner.report.reading import describe_reading, describe_table
-from runner.report.scores import Confusion, decisions_table, format_count, summary_scores
+from runner.report.scores import Confusion, decisions_table, summary_scores
 from runner.report.text import shorten
 from runner.report.verdict import verdict
 from runner.report.wording import NAME_WIDTH, describe_resampling, error_name
@@ -14,7 +14,7 @@ from runner.results.record import DataSummary, Record
 
 __all__ = ["TerminalProgress", "show_data", "show_error", "show_files", "show_findings", "show_warning"]
 
-CURVE_ROWS = 14
+CURVE_ROWS = 16
 MATRIX_CLASSES = 4
 
 
@@ -94,7 +94,7 @@ def _show_decisions(record: Record) -> None:
 def _matrix_lines(confusion: Confusion) -> list[str]:
     labels = [shorten(label, min(NAME_WIDTH, 34 // len(confusion.labels))) for label in confusion.labels]
     rows = [
-        [label, *map(format_count, counts), precision, recall]
+        [label, *(f"{count:,.0f}" for count in counts), precision, recall]
         for label, counts, precision, recall in zip(
             labels, confusion.counts, confusion.precision, confusion.recall, strict=True
         )

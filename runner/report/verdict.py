@@ -8,7 +8,6 @@ from runner.report.wording import (
     describe_resampling,
     error_format,
     error_name,
-    format_k,
     format_share,
     rule_name,
 )
@@ -28,7 +27,7 @@ SELECTIONS = {
 
 def verdict(record: Record) -> list[str]:
     """The most important first. The text is not escaped: whatever shows it does that."""
-    parts = (_choice, _optimism, _real_error, _baseline, _truth, _rules, _flat_region, _stability, _unfitted)
+    parts = (_choice, _real_error, _baseline, _truth, _rules, _flat_region, _stability)
     return [sentence for part in parts if (sentence := part(record))]
 
 
@@ -40,12 +39,6 @@ def _choice(record: Record) -> str:
         f"Its estimated {error_name(record['loss'])} is {show(chosen['estimated'])} by {describe_resampling(record)}, "
         f"against an apparent {show(chosen['apparent'])} on its own training rows."
     )
-
-
-def _optimism(record: Record) -> str | None:
-    if not record["resampling"]["optimistic"]:
-        return None
-    return "That estimate is optimistic: it scores rows that the models were trained on, and so favours complex ones."
 
 
 def _real_error(record: Record) -> str:
@@ -66,7 +59,7 @@ def _baseline(record: Record) -> str:
         return f"It beats {baseline}."
     real = record["real_error"]
     relation = "is no better than" if real and real["low"] > record["baseline"] else "cannot be told from"
-    return f"It {relation} {baseline}: under this loss, these rows show no signal."
+    return f"It {relation} {baseline}: under this loss, it has found no signal."
 
 
 def _truth(record: Record) -> str | None:
@@ -105,19 +98,9 @@ def _stability(record: Record) -> str | None:
     stability = record["stability"]
     if stability is None or len(record["curve"]) == 1:
         return None
-    same = f"Stability: {format_share(stability['same'], 0)} of redraws of the rows choose the same k"
-    if stability["same"] == 1:
-        return f"{same}."
-    inside = f"{same} and {format_share(stability['in_flat_region'], 0)} one in the flat region"
-    if stability["low"] == stability["high"]:
-        return f"{inside}."
-    return f"{inside}; 80% choose {describe_range(stability['low'], stability['high'], record['measure'])}."
-
-
-def _unfitted(record: Record) -> str | None:
-    values = [point["k"] for point in record["curve"] if point["estimated"] is None]
-    if not values:
-        return None
-    listed = ", ".join(map(format_k, values if len(values) <= 4 else values[:2]))
-    rest = f", ..., {format_k(values[-1])}" if len(values) > 4 else ""
-    return f"{count_of(len(values), 'value')} of k could not be fitted, and so not chosen: {listed}{rest}."
+    parts = [f"{format_share(stability['same'], 0)} of redraws of the rows choose the same k"]
+    if stability["low"] != stability["high"]:
+        parts.append(f"at least 80% choose {describe_range(stability['low'], stability['high'], record['measure'])}")
+    if stability["in_flat_region"] != stability["same"]:
+        parts.append(f"{format_share(stability['in_flat_region'], 0)} stay in the flat region")
+    return f"Stability: {'; '.join(parts)}."

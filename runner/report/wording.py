@@ -82,7 +82,7 @@ def describe_k(k: float, measure: str) -> str:
 def describe_range(first: float, last: float, measure: str) -> str:
     if first == last:
         return describe_k(first, measure)
-    span = f"{format_k(first)} to {format_k(last)}"
+    span = f"{format_k(min(first, last))} to {format_k(max(first, last))}"
     return f"{span} {measure}" if measure in COUNTED_MEASURES else f"{measure} = {span}"
 
 

@@ -6,7 +6,7 @@ from runner.report.curve import Curve, curve_table
 from tests.runner.report.records import record_of
 
 
-@given(st.integers(1, 400), st.integers(8, 40), st.integers(0, 1000))
+@given(st.integers(1, 400), st.integers(10, 40), st.integers(0, 1000))
 def test_thinning_fills_its_room_and_keeps_the_landmarks(size, room, seed):
     curve = Curve.of(record_of(range(size, 0, -1), np.random.default_rng(seed).uniform(0.1, 0.9, size).tolist()))
     kept = curve.thinned(room)

@@ -43,6 +43,7 @@ def test_regression_is_in_plain_numbers_against_the_mean():
     assert "predicting the mean" in text
 
 
-def test_values_that_could_not_be_fitted_are_named():
-    record = record_of((19, 18, 17, 5, 1), (None, None, None, 0.2, 0.3), measure="neighbours")
-    assert "3 values of k could not be fitted, and so not chosen: 19, 18, 17." in verdict(record)
+def test_an_optimistic_estimator_is_called_so_once():
+    for description in ("a bootstrap", "a bootstrap (optimistic)"):
+        record = record_of(resampling={"description": description, "splits": 9, "optimistic": True})
+        assert words(record).count("optimistic") == 1

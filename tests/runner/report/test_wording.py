@@ -29,7 +29,7 @@ def test_a_column_shares_its_decimals_until_a_value_blows_up():
 def test_k_reads_as_a_count_or_as_a_setting():
     assert [describe_k(k, "leaves") for k in (1, 1200.0)] == ["1 leaf", "1,200 leaves"]
     assert describe_k(0.00031623, "C") == "C = 0.0003162"
-    assert describe_range(25, 9, "neighbours") == "25 to 9 neighbours"
+    assert describe_range(25, 9, "neighbours") == "9 to 25 neighbours"
 
 
 def test_a_long_list_counts_what_it_leaves_out():
