@@ -5,6 +5,7 @@ import re
 import numpy as np
 
 from learners.core.arrays import Floats
+from runner.data.matrix import has_fraction
 
 FEWEST_ROWS = 8  # below this, anything may be chance
 FIRST_ROWS = 512  # enough to clear most columns without a look at the rest
@@ -44,10 +45,10 @@ def number_identifier(name: str, values: Floats, n_read: int, is_first: bool, is
     if not is_named and name != "X" and _MEASURE_NAME.fullmatch(words):  # X is R's name for row numbers
         return None
     head = values[:FIRST_ROWS]
-    if (head % 1 > 0).any() or not (is_named or is_first or (np.diff(head) > 0).all()):
+    if has_fraction(head) or not (is_named or is_first or (head[1:] > head[:-1]).all()):
         return None
     values = values[np.isfinite(values)]
-    if len(values) < 3 or (values % 1 > 0).any():
+    if len(values) < 3 or has_fraction(values):
         return None
     n_distinct, rising = len(np.unique(values)), np.mean(np.diff(values) > 0)
     least, span = values.min(), np.ptp(values)
@@ -86,7 +87,7 @@ def copies_target(values: Floats, is_nominal: bool, y: Floats, is_regression: bo
     if is_regression and not is_nominal and ((label_steps >= 0).all() or (label_steps <= 0).all()):
         return True
     # Any two columns with no repeats match one to one.
-    return bool(2 * n_distinct <= len(own) and (is_nominal or not (own % 1).any()))
+    return bool(2 * n_distinct <= len(own) and (is_nominal or not has_fraction(own)))
 
 
 def _by_name(name: str, n_distinct: int, n_filled: int) -> str | None:

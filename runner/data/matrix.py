@@ -35,6 +35,10 @@ def stack(columns: Sequence[Floats], start: int = 0, stop: int | None = None) ->
     return x
 
 
+def has_fraction(values: Floats) -> bool:
+    return bool((np.floor(values) < values).any())
+
+
 def map_blocks(function: Callable[[slice], Done], shape: tuple[int, ...]) -> list[Done]:
     """`function` of each block of the rows of an array."""
     n_rows, n_columns = shape

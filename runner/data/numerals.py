@@ -11,6 +11,7 @@ import pyarrow.compute as pc
 
 from learners.core.arrays import Flags, Floats
 from runner.data.arrow import Array, first_bytes, floats, has_character, matches, where
+from runner.data.matrix import has_fraction
 
 Mark = Literal["point", "comma"]
 
@@ -92,7 +93,7 @@ def plain_numbers(column: Array) -> Floats | None:
 
 def has_padded_codes(texts: Array, values: Floats) -> bool:
     """Whether whole numbers are written like 007, which is a code and not an amount."""
-    if (values[:SAMPLED_CELLS] % 1 > 0).any():
+    if has_fraction(values[:SAMPLED_CELLS]):
         return False
     suspects = (first_bytes(texts) == ord("0")) & (values != 0)
     return bool(suspects.any() and matches(where(texts, suspects), r"0\d+").all())

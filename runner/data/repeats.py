@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from learners.core.arrays import Flags, Floats, Ints
 from learners.core.table import Table
-from runner.data.matrix import map_blocks
+from runner.data.matrix import has_fraction, map_blocks
 
 Hashes = NDArray[np.uint64]
 
@@ -108,7 +108,7 @@ def _is_fine_grained(distinct: Floats, n_patterns: int) -> bool:
     distinct = distinct[~np.isnan(distinct)]
     if len(distinct) < max(10, 0.95 * n_patterns):
         return False
-    return bool((distinct % 1).any() and np.ptp(distinct) > 3 * len(distinct) * np.diff(distinct).min())
+    return bool(has_fraction(distinct) and np.ptp(distinct) > 3 * len(distinct) * np.diff(distinct).min())
 
 
 def _has_favourite_size(sizes: Ints) -> bool:

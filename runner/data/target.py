@@ -14,6 +14,7 @@ from runner.data.arrow import is_text
 from runner.data.cells import Cells, listing, quote
 from runner.data.columns import Amounts, infer, read_as
 from runner.data.levels import Levels
+from runner.data.matrix import has_fraction
 from runner.data.options import Options
 from runner.data.spelling import Spelling
 
@@ -59,7 +60,7 @@ def _inferred(cells: Cells, name: str, options: Options, spelling: Spelling) -> 
         return _classes(cells, name, Levels.of(column), options)
     finite = np.isfinite(amounts.values)
     distinct = np.unique(amounts.values[finite])
-    is_whole = bool((distinct == np.floor(distinct)).all())
+    is_whole = not has_fraction(distinct)
     most = MANY_CODES if CLASS_NAME.fullmatch(name) else FEW_CODES
     are_codes = len(distinct) <= 2 or (is_whole and len(distinct) <= min(most, finite.sum() / 2))
     if options.task == "auto" and not are_codes:

@@ -45,11 +45,11 @@ def _choose(workbook: Any, names: list[str], given: str | int | None, expected: 
         choices = {**{str(number): name for number, name in enumerate(names, 1)}, **{fold(n): n for n in names}}
         if (name := choices.get(fold(str(given)))) is None:
             raise BestkError(f"There is no sheet '{given}'. {suggest(str(given), names)}")
-        return name, workbook.get_sheet_by_name(name)
+        return name, workbook.get_sheet_by_name(name, load_merged_cells=False)
     wanted = set(map(fold, expected))
     best: tuple[tuple[int, bool], str, Any] | None = None
     for name in names:
-        sheet = workbook.get_sheet_by_name(name)
+        sheet = workbook.get_sheet_by_name(name, load_merged_cells=False)
         top = itertools.islice(_rows(sheet), SURVEYED_ROWS)
         hits = max((len(wanted.intersection(map(fold, row))) for row in top), default=-1)
         score = hits, sheet.width > 1 and sheet.height > 1

@@ -123,14 +123,14 @@ def test_sheets(tmp_path):
             frame.to_excel(writer, sheet_name=name, index=False)
     for sheet, n_rows in (None, 4), ("latest", 6), (3, 6), (2023, 4):
         assert File(path=str(path), target="y", sheet=sheet).load(0).summary["rows"] == n_rows
-    with pytest.raises(BestkError, match="no sheet 'Lates'. Did you mean 'Latest'"):
+    with pytest.raises(BestkError, match=r"no sheet 'Lates'\. Did you mean 'Latest'"):
         File(path=str(path), target="y", sheet="Lates").load(0)
 
 
 @pytest.mark.parametrize("limit", ["MAX_CELLS", "MAX_ROWS", "MAX_COLUMNS", "MAX_UNPACKED_BYTES"])
 def test_each_limit_is_enforced(read, monkeypatch, limit):
     monkeypatch.setattr(limits, limit, 3)
-    with pytest.raises(BestkError, match="more than 3 .* the limit"):
+    with pytest.raises(BestkError, match=r"more than 3 .* the limit"):
         read(CLEAN)
 
 
