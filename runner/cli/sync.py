@@ -41,7 +41,7 @@ def main(argv: list[str]) -> int:
         _complain(f"Left out: {error}")
     failures = _log(chosen, settings, outputs)
     if any(map(is_tracked, runs.values())):  # opening the store mends it after a kill or a move
-        tracker = Mlflow(**{"experiment": latest_experiment(runs)} | settings)
+        tracker = replace(Mlflow(experiment=latest_experiment(runs)), **settings)
         courier().send(tracker.destination(outputs), None, tracker.timeout).result()
     if not chosen:
         print(printable(f"Nothing to log: no run in {outputs} is waiting for MLflow."))

@@ -4,6 +4,7 @@ import argparse
 import contextlib
 import sys
 import webbrowser
+from dataclasses import replace
 from pathlib import Path
 
 from learners.core.errors import BestkError
@@ -20,7 +21,7 @@ def main(argv: list[str]) -> int:
     arguments = _parser().parse_intermixed_args(argv)
     outputs = Path("outputs").absolute()
     runs = all_runs(outputs)
-    tracker = Mlflow(**{"experiment": latest_experiment(runs)} | parse_settings(arguments.settings))
+    tracker = replace(Mlflow(experiment=latest_experiment(runs)), **parse_settings(arguments.settings))
     destination = tracker.destination(outputs)
     if destination.is_server:
         server = without_credentials(destination.uri)

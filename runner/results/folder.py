@@ -98,7 +98,7 @@ def _why_not_saved(outputs: Path, error: OSError) -> str:
     if error.errno in (errno.ENOSPC, errno.EDQUOT):
         cause, cure = "the disk is full", "Free some space"
     else:
-        cause, cure = error.strerror or str(error), "Make room there, or work in a folder that you can write to,"
+        cause, cure = error.strerror or str(error), "Work in a folder that you can write to"
     return f"The run could not be saved in {outputs}: {cause}. {cure} and run it again. Earlier runs are unharmed."
 
 

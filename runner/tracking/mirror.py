@@ -7,6 +7,7 @@ import json
 import tempfile
 import time
 from pathlib import Path
+from typing import Any
 
 from mlflow.entities import Dataset, DatasetInput, InputTag, Metric, Param, Run, RunTag
 from mlflow.exceptions import MlflowException
@@ -103,7 +104,7 @@ def _complete(store: Store, run_id: str, folder: Path, record: Record) -> None:
             [RunTag(*tag) for tag in content.tags(record, run_id).items()],
         )
         _log_lineage(store, run_id, record["data"])
-        _log_artifacts(store, run_id, folder, record)
+        _log_artifacts(store, run_id, folder, record, config)
     except Exception:
         with contextlib.suppress(MlflowException):
             client.set_terminated(run_id, "FAILED")
@@ -119,13 +120,13 @@ def _log_lineage(store: Store, run_id: str, data: DataSummary) -> None:
         store.client.log_inputs(run_id, inputs)
 
 
-def _log_artifacts(store: Store, run_id: str, folder: Path, record: Record) -> None:
+def _log_artifacts(store: Store, run_id: str, folder: Path, record: Record, config: dict[str, Any]) -> None:
     size = sum(path.stat().st_size for path in files_under(folder))
     with tempfile.TemporaryDirectory(prefix="bestk-") as scratch, pulse.excused(size / SLOWEST_UPLOAD):
         made = Path(scratch)
         write_record(made, record)
         (made / RECORD_FILE).rename(made / RECORD_ARTIFACT)
-        write_package(made / MODEL_FOLDER, run_id, record)
+        write_package(made / MODEL_FOLDER, folder, record, config)
         store.client.log_artifacts(run_id, scratch)
         store.client.log_artifacts(run_id, str(folder / MODEL_FOLDER), f"{MODEL_FOLDER}/{DATA_FOLDER}")
         for name in content.REPORT_FILES:

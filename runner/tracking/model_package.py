@@ -11,11 +11,14 @@ import platform
 import re
 import shutil
 import zipfile
+from collections.abc import Iterator, Mapping
 from importlib import metadata
 from pathlib import Path
+from typing import Any
 
 import yaml
 
+from learners.store import own_code_files
 from runner.results.folder import MODEL_FOLDER
 from runner.results.record import Record
 from runner.tracking import bestk_pyfunc
@@ -26,12 +29,14 @@ CODE_FOLDER = "code"
 CARRIED_PACKAGES = ("learners", "runner")
 
 
-def write_package(package: Path, run_id: str, record: Record) -> None:
+def write_package(package: Path, folder: Path, record: Record, config: Mapping[str, Any]) -> None:
     """All but `DATA_FOLDER`, which is the run's model folder as it is."""
     loader = Path(bestk_pyfunc.__file__)
     (package / CODE_FOLDER).mkdir(parents=True)
     shutil.copyfile(loader, package / CODE_FOLDER / loader.name)
     (package / CODE_FOLDER / bestk_pyfunc.CODE_ARCHIVE).write_bytes(_code_archive())
+    for source in own_code_files(folder / MODEL_FOLDER):
+        _copy_sources(source, package / CODE_FOLDER)
     flavor = {
         "loader_module": loader.stem,
         "code": CODE_FOLDER,
@@ -44,18 +49,40 @@ def write_package(package: Path, run_id: str, record: Record) -> None:
         "flavors": {"python_function": flavor},
         "mlflow_version": _version("mlflow"),
         "model_size_bytes": record["model_bytes"],
-        "model_uuid": run_id,
-        "run_id": run_id,
+        "model_uuid": record["mlflow_run_id"],
+        "run_id": record["mlflow_run_id"],
     }
-    for name, text in ({"MLmodel": yaml.safe_dump(description)} | _environment_files()).items():
+    environment = _environment_files(frozenset(_modules_named(config.get("learner"))))
+    for name, text in ({"MLmodel": yaml.safe_dump(description)} | environment).items():
         (package / name).write_text(text, encoding="utf-8")
 
 
+def _copy_sources(source: Path, destination: Path) -> None:
+    """Python files only: a user's package may hold data too."""
+    for file in source.rglob("*.py") if source.is_dir() else [source]:
+        copy = destination / file.relative_to(source.parent)
+        copy.parent.mkdir(parents=True, exist_ok=True)
+        shutil.copyfile(file, copy)
+
+
+def _modules_named(config: object) -> Iterator[str]:
+    """Those, such as lightgbm, that a learner's config builds on and bestk does not bring."""
+    if isinstance(config, dict):
+        module = str(config.get("_target_", "")).partition(".")[0]
+        if module not in ("", "sklearn", *CARRIED_PACKAGES):
+            yield module
+        config = list(config.values())
+    if isinstance(config, list):
+        for part in config:
+            yield from _modules_named(part)
+
+
 @functools.cache
-def _environment_files() -> dict[str, str]:
+def _environment_files(modules: frozenset[str]) -> dict[str, str]:
     python = platform.python_version()
     names = [re.split(r"[^\w.-]", line)[0] for line in metadata.requires("bestk") or [] if "extra ==" not in line]
-    pinned = [f"{name}=={_version(name)}" for name in names]
+    names += [name for module in modules for name in metadata.packages_distributions().get(module, [])]
+    pinned = [f"{name}=={_version(name)}" for name in sorted(set(names))]
     virtualenv = {"python": python, "build_dependencies": ["pip"], "dependencies": ["-r requirements.txt"]}
     conda = {"name": "bestk", "channels": ["conda-forge"], "dependencies": [f"python={python}", "pip", {"pip": pinned}]}
     return {

@@ -21,9 +21,6 @@ from runner.tracking.secrets import redact
 PULSE_SECONDS = 0.2
 REASON_LENGTH = 300
 
-# A pooled connection would go on writing to a store that has been deleted and made anew.
-WORKER_SETTINGS = SETTINGS | {"MLFLOW_SQLALCHEMYSTORE_POOLCLASS": "NullPool"}
-
 
 class Worker:
     def __init__(self) -> None:
@@ -80,11 +77,11 @@ def _answer(request: Request) -> Reply:
     from runner.tracking.mirror import mirror, settle_abandoned_runs
     from runner.tracking.store import open_store
 
-    destination = Destination(*request["destination"])
+    destination, search_path = Destination(*request["destination"]), list(sys.path)
     try:
         os.chdir(request["cwd"])
         os.environ.clear()
-        os.environ.update(request["environment"] | WORKER_SETTINGS)
+        os.environ.update(request["environment"] | SETTINGS)
         store = open_store(destination)
         if request["folder"]:
             return Reply(id=mirror(store, Path(request["folder"])), error=None)
@@ -92,6 +89,8 @@ def _answer(request: Request) -> Reply:
         return Reply(id=store.experiment_id, error=None)
     except Exception as error:  # MLflow passes on whatever its drivers raise
         return Reply(id=None, error=_reason(error))
+    finally:
+        sys.path[:] = search_path  # the search for the user's own code adds this request's working folder
 
 
 def _reason(error: BaseException) -> str:

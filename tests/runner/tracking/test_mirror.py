@@ -1,0 +1,139 @@
+"""Against a real store, in this process, so that an attempt can be cut short at a chosen call."""
+
+import json
+import shutil
+
+import pytest
+
+from runner.results.folder import read_record
+from runner.tracking import mirror as mirroring
+from runner.tracking.locks import holding
+from runner.tracking.mirror import LOCK_FILE, mirror, settle_abandoned_runs
+from runner.tracking.store import open_store
+from runner.tracking.tracker import Mlflow
+from runner.tracking.view import RANKED_BY
+from tests.runs import a_record, a_run, stored_runs
+
+
+class Killed(BaseException):
+    pass
+
+
+def store_in(outputs, **settings):
+    return open_store(Mlflow(**settings).destination(outputs))
+
+
+def cut_short(store, folder, call, error=Killed):
+    """Die just after the call has taken effect."""
+    real = getattr(store.client, call)
+
+    def dying(*args):
+        real(*args)
+        raise error
+
+    with pytest.MonkeyPatch.context() as patch, pytest.raises(error):
+        patch.setattr(store.client, call, dying)
+        mirror(store, folder)
+
+
+def test_mlflow_holds_what_the_folder_holds(tmp_path):
+    folder, store = a_run(tmp_path), store_in(tmp_path)
+    (folder / "private predictions.csv").write_text("kept here by the user")
+    run_id = mirror(store, folder)
+    record, run = read_record(folder), store.client.get_run(run_id)
+
+    assert record["mlflow_run_id"] == run_id and stored_runs(tmp_path) == {run_id: "FINISHED"}
+    for name in ("apparent", "estimated", "se", "k"):
+        logged = {metric.step: metric.value for metric in store.client.get_metric_history(run_id, f"curve/{name}")}
+        assert logged == {point["k"]: point[name] for point in record["curve"]}
+    singles = {f"best/{name}": record["chosen"][name] for name in ("k", "apparent", "estimated")} | {
+        "best/real_error": record["real_error"]["estimate"],
+        "baseline": record["baseline"],
+        "best/auc": record["diagnostics"]["auc"],
+        "best/fit_seconds": record["fit_seconds"],
+        "best/model_bytes": record["model_bytes"],
+    }
+    assert singles.items() <= run.data.metrics.items()
+    names = {"learner": "tree", "family": "pruned", "estimator": "kfold", "selection": "min", "data.target": "outcome"}
+    assert names.items() <= run.data.params.items() and "data" in run.data.params
+    (used,) = run.inputs.dataset_inputs
+    assert record["data"]["digest"].startswith(used.dataset.digest)
+    assert json.loads(used.dataset.profile)["num_rows"] == 90
+    artifacts = {"config.yaml", "record.json", "curve.csv", "curve.png", "rules.txt", "report.html", "model"}
+    assert {artifact.path for artifact in store.client.list_artifacts(run_id)} == artifacts
+
+
+def test_the_dashboard_ranks_by_the_best_k_and_not_the_last(tmp_path):
+    store, ids = store_in(tmp_path), []
+    for best, last in [(0.1, 0.5), (0.2, 0.3)]:
+        record = a_record()
+        record["real_error"]["estimate"] = record["chosen"]["estimated"] = best
+        record["curve"][-1]["estimated"] = last
+        ids.append(mirror(store, a_run(tmp_path, record)))
+
+    def ranking(key):
+        return [run.info.run_id for run in store.client.search_runs([store.experiment_id], order_by=[key])]
+
+    assert ranking(RANKED_BY) == ids and ranking("metrics.`curve/estimated`") == ids[::-1]
+
+
+@pytest.mark.parametrize("call", ["create_run", "log_batch", "log_inputs", "log_artifacts", "set_terminated"])
+def test_an_attempt_cut_short_is_finished_without_a_duplicate(tmp_path, call):
+    folder, store = a_run(tmp_path), store_in(tmp_path)
+    cut_short(store, folder, call)
+    assert read_record(folder)["mlflow_run_id"] is None
+    run_id = mirror(store, folder)
+    assert mirror(store, folder) == run_id and stored_runs(tmp_path) == {run_id: "FINISHED"}
+    assert len(store.client.get_metric_history(run_id, "curve/k")) == len(read_record(folder)["curve"])
+    assert len(store.client.get_run(run_id).inputs.dataset_inputs) == 1
+
+
+def test_an_error_leaves_the_run_failed_until_it_is_logged_again(tmp_path):
+    folder, store = a_run(tmp_path), store_in(tmp_path)
+    cut_short(store, folder, "log_artifacts", OSError)
+    assert list(stored_runs(tmp_path).values()) == ["FAILED"]
+    run_id = mirror(store, folder)
+    assert stored_runs(tmp_path) == {run_id: "FINISHED"}
+
+
+def test_no_killed_run_stays_running_and_no_live_run_is_touched(tmp_path, monkeypatch):
+    store = store_in(tmp_path)
+    killed, busy, gone = (a_run(tmp_path) for _ in range(3))
+    for folder in (killed, busy, gone):
+        cut_short(store, folder, "log_batch")
+    shutil.rmtree(gone)
+    foreign = store.client.create_run(store.experiment_id).info.run_id
+
+    def statuses():
+        runs = store.client.search_runs([store.experiment_id])
+        by_folder = {run.data.tags.get("bestk.folder"): run.info.status for run in runs}
+        return [by_folder[folder.name] for folder in (killed, busy, gone)]
+
+    with holding(busy / LOCK_FILE):
+        settle_abandoned_runs(store, tmp_path)
+    assert statuses() == ["FINISHED", "RUNNING", "RUNNING"]  # the last may be in hand on another machine
+    monkeypatch.setattr(mirroring, "LONGEST_REQUEST_SECONDS", 0)
+    settle_abandoned_runs(store, tmp_path)
+    assert statuses() == ["FINISHED", "FINISHED", "KILLED"] and stored_runs(tmp_path)[foreign] == "RUNNING"
+
+
+def test_a_deleted_experiment_takes_new_runs_and_its_deleted_runs_stay_deleted(tmp_path):
+    store = store_in(tmp_path)
+    mirror(store, a_run(tmp_path))
+    store.client.delete_experiment(store.experiment_id)
+    again = store_in(tmp_path)
+    run_id = mirror(again, a_run(tmp_path))
+    assert again.experiment_id == store.experiment_id and stored_runs(tmp_path) == {run_id: "FINISHED"}
+
+
+@pytest.mark.parametrize("experiment", ["bestk", "Default"])
+def test_a_project_in_an_awkward_folder_survives_a_move(tmp_path, experiment, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    before, after = tmp_path / "it's 100%20 é? #1", tmp_path / "moved %41 ?"
+    old_id = mirror(store_in(before / "outputs", experiment=experiment), a_run(before / "outputs"))
+    before.rename(after)
+    store = store_in(after / "outputs", experiment=experiment)
+    new_id = mirror(store, a_run(after / "outputs"))
+    assert list(tmp_path.iterdir()) == [after] and stored_runs(after / "outputs").keys() == {old_id, new_id}
+    for run_id in (old_id, new_id):
+        assert "curve.png" in {artifact.path for artifact in store.client.list_artifacts(run_id)}

@@ -1,0 +1,68 @@
+import json
+import subprocess
+import sys
+from pathlib import Path
+
+import mlflow
+import pytest
+
+from runner.tracking.destination import sqlite_uri
+from tests.runs import a_model, a_run, log, patients
+
+
+@pytest.fixture(scope="module")
+def logged(tmp_path_factory):
+    outputs = tmp_path_factory.mktemp("outputs")
+    run_id = log(a_run(outputs)).run_id
+    return outputs, run_id, outputs / "mlartifacts" / run_id / "artifacts" / "model"
+
+
+@pytest.mark.filterwarnings("ignore:.*never saw")
+def test_the_pyfunc_agrees_with_the_model_row_for_row(logged, monkeypatch):
+    outputs, run_id, _ = logged
+    monkeypatch.setenv("MLFLOW_TRACKING_URI", sqlite_uri(outputs / "mlflow.db"))
+    monkeypatch.setattr(sys, "path", list(sys.path))
+    pyfunc = mlflow.pyfunc.load_model(f"runs:/{run_id}/model", suppress_warnings=True)
+    rows = patients(300)
+    for frame in [
+        rows,
+        rows.assign(dose=rows.dose.astype(int)),
+        rows.assign(dose=rows.dose.where(rows.dose > 2), ward="unseen", extra=1).iloc[::-1, ::-1],
+    ]:
+        expected = list(a_model().predict(frame))
+        assert list(pyfunc.predict(frame)) == expected and set(expected) == {"ill", "well"}
+    assert list(pyfunc.predict(rows.to_dict("records"))) == list(a_model().predict(rows))
+    with pytest.raises(ValueError, match="ward"):
+        pyfunc.predict(rows[["dose"]])
+
+
+def test_the_environment_pins_libraries_and_does_not_name_bestk(logged):
+    package = logged[2]
+    requirements = Path(mlflow.pyfunc.get_model_dependencies(str(package))).read_text().split()
+    names = {line.split("==")[0] for line in requirements}
+    assert all("==" in line for line in requirements) and {"mlflow", "numba", "pandas"} <= names
+    assert not {"bestk", "pytest"} & names and not list(package.rglob("*.pkl"))
+
+
+def test_the_model_predicts_where_only_the_libraries_are_installed(logged, tmp_path):
+    script = """
+import importlib.util, json, sys, pandas as pd
+
+class Uninstalled:  # hides the installed copy, and lets the one in the model's archive through
+    def find_spec(self, name, path=None, target=None):
+        if name in ("runner", "learners"):
+            return importlib.machinery.PathFinder.find_spec(name, [p for p in sys.path if p.endswith("bestk.zip")])
+
+sys.meta_path.insert(0, Uninstalled())
+import mlflow
+predictions = mlflow.pyfunc.load_model(sys.argv[1], suppress_warnings=True).predict(pd.read_csv(sys.stdin))
+ours = [m.__file__ for name, m in sys.modules.items() if name.split(".")[0] in ("runner", "learners")]
+assert ours and all("bestk.zip" in file for file in ours)
+print(json.dumps(list(predictions)))
+"""
+    rows = patients()
+    done = subprocess.run(
+        [sys.executable, "-c", script, logged[2]], input=rows.to_csv(), capture_output=True, text=True, cwd=tmp_path
+    )
+    assert done.returncode == 0, done.stderr
+    assert json.loads(done.stdout) == list(a_model().predict(rows))
