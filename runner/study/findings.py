@@ -44,7 +44,7 @@ def pairing(tuned: Tuned, held_out: HeldOut, data_digest: str) -> Pairing | None
     if estimator.is_optimistic:
         return None
     errors = swept.losses.by_split[:, tuned.position]
-    # The splits follow from these alone; the bootstrap's variants share theirs, and leave-one-out needs no seed.
+    # The splits follow from these alone; the bootstrap's variants share theirs, and some schemes need no seed.
     match estimator:
         case Bootstrap():
             scheme: object = "bootstrap", sweep.seeds.seed
@@ -52,6 +52,8 @@ def pairing(tuned: Tuned, held_out: HeldOut, data_digest: str) -> Pairing | None
             scheme = estimator.folds, estimator.stratified, sweep.seeds.seed
         case LeaveOneOut():
             scheme = "loo"
+        case _ if table.time is not None and table.groups is None:
+            scheme = estimator
         case _:
             scheme = estimator, sweep.seeds.seed
     digest = hashlib.sha256(repr((data_digest, scheme, swept.n_splits)).encode())

@@ -3,8 +3,9 @@
 import contextlib
 import io
 import pickle
+import time
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -55,12 +56,20 @@ class Kept:
         return Kept, ()
 
 
-def score(table: Table, job: Scoring) -> tuple[Score, Kept]:
+class Scored(NamedTuple):
+    score: Score
+    kept: Kept
+    fit_seconds: float
+
+
+def score(table: Table, job: Scoring) -> Scored:
+    started = time.perf_counter()
     path, scored = job.fit.path(table), Sample(table, job.fit.split.scored)
+    fit_seconds = time.perf_counter() - started
     sums = path.sum_losses(scored, job.fit.loss, job.blocks, job.n_blocks)
     weights = np.bincount(job.blocks, scored.counts[scored.rows]).astype(np.float64, copy=False)
     is_kept = job.keep_bytes > 0 and _bytes_of(path) < job.keep_bytes
-    return Score.of(sums, weights, path.fitted), Kept(path if is_kept else None)
+    return Scored(Score.of(sums, weights, path.fitted), Kept(path if is_kept else None), fit_seconds)
 
 
 def predict(table: Table, job: Prediction) -> Floats:

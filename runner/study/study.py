@@ -42,7 +42,7 @@ def conduct(dataset: Dataset, design: Design, executor: Executor, n_jobs: int, p
         progress.note(notice)
 
     with executor.open(table, n_jobs) as workers:
-        bench = Bench(workers, progress, parallel=n_jobs > 1)
+        bench = Bench(workers, progress, n_jobs)
         tuned = tuning.run(sample, bench, keep=True)
         predictor, held_out = tuned.path.at(tuned.position), tuned.swept.held_out(tuned.position)
         pairing, redraws = findings.pairing(tuned, held_out, dataset.summary["digest"]), Redraws.of(tuning, tuned)

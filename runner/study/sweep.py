@@ -3,6 +3,8 @@
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
+from functools import partial
+from statistics import fmean, median
 from typing import NamedTuple
 
 import numpy as np
@@ -15,7 +17,7 @@ from learners.core.sample import Sample
 from runner.execution.executor import Workers
 from runner.progress import Progress
 from runner.study import jobs
-from runner.study.estimators import Estimator, LeaveOneOut, Split
+from runner.study.estimators import Estimator, LeaveOneOut
 from runner.study.seeds import Purpose, Seeds
 from runner.study.tally import Blocks, Losses, Placed, Tally
 
@@ -45,7 +47,7 @@ class Bench:
 
     workers: Workers
     progress: Progress
-    parallel: bool = False
+    threads: int = 1  # for what must be done in this process
 
 
 @dataclass(frozen=True, eq=False)
@@ -78,11 +80,12 @@ class Sweep:
                 yield jobs.Scoring(fit, placed.index, len(placed.touched), budget * share)
 
         kept: dict[int, tuple[Ints, ModelPath | None]] = {}
-        ratios = []
-        for number, (score, answer) in enumerate(bench.workers.map(jobs.score, scorings())):
+        ratios, seconds = [], []
+        for number, (score, answer, fit_seconds) in enumerate(bench.workers.map(jobs.score, scorings())):
             rows, placed, fresh, n_trained = waiting.popleft()
             tally.add_split(rows, placed.touched, score)
             ratios.append(score.weights.sum() / n_trained)
+            seconds.append(fit_seconds * self.sample.size / n_trained)
             if len(fresh):
                 kept[number] = fresh, answer.path
             bench.progress.advance()
@@ -91,12 +94,12 @@ class Sweep:
                 "No split can both keep each group whole and train on earlier rows only. "
                 "Leave out data.group or data.time, or use estimator=holdout."
             )
-        return Swept(self, tally.losses(), len(ratios), float(np.mean(ratios)), lambda at: self._ask(kept, at, bench))
+        held_out = partial(self._ask, kept, bench)
+        return Swept(self, tally.losses(), len(ratios), fmean(ratios), median(seconds), held_out)
 
     def _fits(self, track_fresh: bool) -> Iterator[tuple[jobs.Fit, Ints, Ints]]:
         """Each split's fit, its scored rows, and those of them that it is the first to hold out."""
         unseen = np.full(self.sample.table.n_rows, track_fresh)
-        split: Split
         for number, split in enumerate(self.estimator.splits(self.sample, self.seeds.rng(Purpose.SPLITS))):
             rows = (split.scored > 0).nonzero()[0]
             fresh = rows[unseen[rows] & (split.train[rows] == 0)] if track_fresh else rows[:0]
@@ -107,7 +110,7 @@ class Sweep:
                 fresh,
             )
 
-    def _ask(self, kept: dict[int, tuple[Ints, ModelPath | None]], position: int, bench: Bench) -> HeldOut:
+    def _ask(self, kept: dict[int, tuple[Ints, ModelPath | None]], bench: Bench, position: int) -> HeldOut:
         x, lost = self.sample.table.x, [number for number, (_, path) in kept.items() if path is None]
         outputs = {n: path.at(position).predict(x[rows]) for n, (rows, path) in kept.items() if path is not None}
         if lost:
@@ -141,7 +144,7 @@ class Sweep:
             columns = [outputs[:, position].copy() for outputs in kept or self._shortcut() or ()]
             return HeldOut(self.sample.rows, np.concatenate(columns))
 
-        return Swept(self, tally.losses(), n_rows, 1 / (n_rows - 1), held_out)
+        return Swept(self, tally.losses(), n_rows, 1 / (n_rows - 1), np.inf, held_out)
 
 
 @dataclass(frozen=True, eq=False)
@@ -150,6 +153,7 @@ class Swept:
     losses: Losses
     n_splits: int
     test_to_train: float
+    fit_seconds: float  # of a typical split, scaled to the whole sample
     held_out: Callable[[int], HeldOut]  # at a position, from the first split that held each row out
 
 

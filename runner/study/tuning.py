@@ -24,6 +24,9 @@ End = Literal["simplest", "most_complex"]
 
 MOST_WIDENINGS = 4
 QUANTILES = 32
+ROWS_PER_SLICE, MOST_SLICES = 8192, 8
+# A process's first fit also loads libraries and kernels. It shows by taking this many times as long as the splits'.
+WARMING_UP = 2
 
 
 @dataclass(frozen=True, eq=False)
@@ -84,12 +87,9 @@ class Tuning:
         blocks = Blocks(sample, most_blocks(len(path.grid)), self.seeds.rng(Purpose.BLOCKS))
         sweep = Sweep(self.learner, self.loss, path.grid, self.estimator, sample, self.seeds, blocks)
         label = self.estimator.describe(sample)
-        if bench.parallel:
-            with ThreadPoolExecutor(1) as beside:
-                scoring = beside.submit(mean_losses, path, sample, self.loss)
-                swept, apparent = sweep.run(bench, label, keep), scoring.result()
-        else:
-            swept, apparent = sweep.run(bench, label, keep), mean_losses(path, sample, self.loss)
+        swept, apparent = _sweep_beside_apparent_error(sweep, path, bench, label, keep)
+        if fit_seconds > WARMING_UP * swept.fit_seconds:
+            fit_seconds = swept.fit_seconds
 
         unfitted = np.where(path.fitted & np.isfinite(apparent + swept.losses.mean), 0, np.nan)
         if np.isnan(unfitted).all():
@@ -113,9 +113,35 @@ class Tuning:
         )
 
 
+def _sweep_beside_apparent_error(
+    sweep: Sweep, path: ModelPath, bench: Bench, label: str, keep: bool
+) -> tuple[Swept, Floats]:
+    """For neighbours, scoring all rows costs as much as all the folds. The slices do not depend on the threads."""
+    sample = sweep.sample
+    n_slices = min(max(len(sample.rows) // ROWS_PER_SLICE, 1), MOST_SLICES)
+
+    def summed_losses(number: int) -> Floats:
+        counts, rows = np.zeros_like(sample.counts), np.array_split(sample.rows, n_slices)[number]
+        counts[rows] = sample.counts[rows]
+        return _summed_losses(path, Sample(sample.table, counts), sweep.loss)
+
+    if bench.threads == 1:
+        return sweep.run(bench, label, keep), np.sum(list(map(summed_losses, range(n_slices))), axis=0) / sample.size
+    beside = ThreadPoolExecutor(bench.threads)
+    try:
+        sums = beside.map(summed_losses, range(n_slices))
+        return sweep.run(bench, label, keep), np.sum(list(sums), axis=0) / sample.size
+    finally:
+        beside.shutdown(wait=False, cancel_futures=True)
+
+
 def mean_losses(path: ModelPath, sample: Sample, loss: Loss) -> Floats:
-    means: Floats = path.sum_losses(sample, loss, np.zeros(len(sample.rows), np.intp), 1)[0] / sample.size
-    return means
+    return _summed_losses(path, sample, loss) / sample.size
+
+
+def _summed_losses(path: ModelPath, sample: Sample, loss: Loss) -> Floats:
+    sums: Floats = path.sum_losses(sample, loss, np.zeros(len(sample.rows), np.intp), 1)[0]
+    return sums
 
 
 def no_information_rate(path: ModelPath, sample: Sample, loss: Loss) -> Floats:
