@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from runner.compare.board import Entry, Group
+from runner.compare.board import LEVEL, Entry, Group
 from runner.report.wording import baseline_name, describe_k, error_format
 
 
@@ -22,8 +22,6 @@ class Cells:
 
 def cells_of(entry: Entry, group: Group) -> Cells:
     show, real, paired = error_format(group.record), entry.real_error, entry.paired
-    against = f" than {paired.against}" if entry.standing == "worse" and paired and paired.against > 1 else ""
-    has_rivals = sum(other.standing in ("best", "tied") for other in group.entries) > 1
     return Cells(
         rank=str(entry.rank or "-"),
         name=entry.name,
@@ -32,7 +30,7 @@ def cells_of(entry: Entry, group: Group) -> Cells:
         interval=f"{show(real.low)} to {show(real.high)}" if real else "",
         estimated=show(entry.estimated) + " (optimistic)" * entry.optimistic,
         true=show(entry.true),
-        standing=entry.standing + against + ", simplest" * (entry.simplest and has_rivals),
+        standing=_standing(entry, group),
         test=f"{paired.test} against {paired.against}" if paired else "",
         p="" if paired is None else "<0.001" if paired.p_adjusted < 0.001 else f"{paired.p_adjusted:.3f}",
     )
@@ -42,3 +40,14 @@ def bounds(group: Group) -> str:
     show = error_format(group.record)
     bayes = "" if group.bayes_error is None else f"; the Bayes error is {show(group.bayes_error)}"
     return f"The baseline, {baseline_name(group.record)}, has {show(group.baseline)}{bayes}."
+
+
+def _standing(entry: Entry, group: Group) -> str:
+    """A test against another entry than the best names that entry's rank."""
+    paired = entry.paired
+    if paired and paired.against > 1 and entry.standing == "worse":
+        return f"worse than {paired.against}"
+    if paired and paired.against > 1 and paired.p_adjusted >= LEVEL:
+        return f"tied with {paired.against}"
+    has_rivals = any(other.standing == "tied" for other in group.entries)
+    return entry.standing + ", simplest" * (entry.simplest and has_rivals)

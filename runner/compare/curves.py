@@ -7,7 +7,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from learners.core.arrays import Floats
-from runner.compare.board import Group
+from runner.compare.board import Entry, Group
 from runner.report.chart import INK, LITERAL, MUTED, PALETTE, Chart
 from runner.report.curve import Curve
 from runner.report.text import shorten
@@ -20,7 +20,7 @@ LEGEND_NAME = 34
 
 
 def draw_curves(group: Group) -> Chart:
-    curves = [[Curve.of(record) for record in entry.runs.values()] for entry in group.entries]
+    curves = [_typical_first(entry) for entry in group.entries]
     every_curve = [curve for seeds in curves for curve in seeds]
     measure = _common_measure(group, every_curve)
     thin = "; thin lines are further seeds" if len(every_curve) > len(curves) else ""
@@ -30,7 +30,7 @@ def draw_curves(group: Group) -> Chart:
         chart.k_axis(k[::-1] if any(curve.k[0] > curve.k[-1] for curve in every_curve) else k, measure)
     else:
         chart.axes.set_xticks([0, 1], ["simplest", "most complex"])
-        chart.axes.set_xlim(-0.05, 1.06)
+        chart.axes.set_xlim(-0.05, 1.08)
         chart.axes.set_xlabel("place of k in each run's own family", size=10, color=INK, **LITERAL)
     highest = max(float(np.nanmax(curve.estimated)) for curve in every_curve)
     # A model that blows up must not flatten the others.
@@ -45,7 +45,7 @@ def draw_curves(group: Group) -> Chart:
         for position, curve in enumerate(seeds):
             line = _draw(chart, curve, curve.k if measure else _places(curve), colour, layer, is_named and not position)
             label = f"{entry.rank or '-'}. {shorten(entry.name, LEGEND_NAME)}{', optimistic' * entry.optimistic}"
-            label += f": {describe_k(curve.k[curve.chosen], entry.measure)}"
+            label += f": {describe_k(entry.k, entry.measure)}"
             if not position:
                 handles[label if is_named else f"{len(curves) - len(COLOURS)} more, ranked lower"] = line
     show = error_format(group.record)
@@ -72,6 +72,11 @@ def side_by_side(pngs: Sequence[bytes]) -> bytes:
     buffer = io.BytesIO()
     sheet.save(buffer, "png", compress_level=2)
     return buffer.getvalue()
+
+
+def _typical_first(entry: Entry) -> list[Curve]:
+    """First the seed that chose the k which the leaderboard shows."""
+    return [Curve.of(run) for run in sorted(entry.runs.values(), key=lambda run: run["chosen"]["k"] != entry.k)]
 
 
 def _common_measure(group: Group, curves: Sequence[Curve]) -> str | None:

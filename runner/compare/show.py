@@ -1,5 +1,7 @@
 """A leaderboard in the terminal."""
 
+import sys
+
 from runner.compare.board import Group, Leaderboard
 from runner.compare.cells import bounds, cells_of
 from runner.report.console import say, say_wrapped, screen_width, text_table
@@ -38,13 +40,13 @@ def _table(group: Group) -> list[str]:
     """Without the columns that are empty; and, on a narrow screen, without those that can be spared."""
     rows = [vars(cells_of(entry, group)) | {"name": shorten(entry.name, LONGEST_NAME)} for entry in group.entries]
     columns = [column for column in COLUMNS if any(row[column] not in ("", "-") for row in rows)]
-    spare = ["true", "p"]
+    spare = ["p", "true"]
     if all(entry.rank for entry in group.entries):
         spare.insert(0, "estimated")
     while True:
         table = [[COLUMNS[column][0] for column in columns], *([row[column] for column in columns] for row in rows)]
         lines = [f"  {line}" for line in text_table(table, "".join(COLUMNS[column][1] for column in columns))]
-        if not spare or max(map(len, lines)) <= screen_width():
+        if not spare or not sys.stdout.isatty() or max(map(len, lines)) <= screen_width():
             return lines
         dropped = spare.pop(0)
         columns = [column for column in columns if column != dropped]

@@ -11,8 +11,8 @@ from contextlib import ExitStack, contextmanager
 from itertools import islice
 from typing import TYPE_CHECKING, Any
 
-import cloudpickle
 from distributed import Client, KilledWorker, LocalCluster
+from distributed.protocol.pickle import dumps
 
 from learners.core.errors import BestkError
 from learners.core.table import Table
@@ -72,7 +72,7 @@ class _Cluster:
         if self._client.status != "running":
             raise self._lost()
         key, is_done = f"bestk-{uuid.uuid4().hex}", threading.Event()
-        future = self._client.submit(run_job, self._holder, cloudpickle.dumps((work, job)), key=key)
+        future = self._client.submit(run_job, self._holder, dumps((work, job)), key=key)
         future.add_done_callback(lambda _: is_done.set())
         return future, is_done
 

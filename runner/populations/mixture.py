@@ -6,6 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from learners.core.arrays import Floats, Ints
+from learners.core.contract import CHUNK_CELLS
 
 # The most (description, outcome) pairs that are listed one by one.
 MOST_CELLS = 50_000
@@ -55,6 +56,10 @@ class Mixture:
 
     def posterior(self, x: Floats) -> Floats:
         """(rows, outcomes)"""
+        n_chunks = 1 + len(x) * len(self.shares) // CHUNK_CELLS
+        return np.concatenate([self._posterior(chunk) for chunk in np.array_split(x, n_chunks)])
+
+    def _posterior(self, x: Floats) -> Floats:
         weights = np.tile(self.shares, (len(x), 1))
         for cells, column in zip(x.T, self.columns, strict=True):
             weights *= column.chances.T[np.searchsorted(column.values, cells)]
@@ -81,4 +86,4 @@ class Mixture:
         x = np.empty((len(codes), len(self.columns)))
         for index, column in enumerate(self.columns):
             x[:, index] = column.values[codes[:, index]]
-        return Cells(x, codes[:, -1], np.bincount(cell, probabilities))
+        return Cells(x, codes[:, -1], np.bincount(cell, probabilities).astype(np.float64))

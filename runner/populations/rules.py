@@ -60,8 +60,9 @@ class Joint:
         if self.values is None:
             return shares
         if loss.name == "squared":
-            return (shares @ self.values)[:, None]
-        return self.values[np.argmax(shares.cumsum(axis=1) >= 0.5, axis=1)][:, None]
+            return shares @ self.values[:, None]
+        medians: Floats = self.values[np.argmax(shares.cumsum(axis=1) >= 0.5, axis=1), None]
+        return medians
 
 
 def _total(terms: Floats) -> float:

@@ -36,7 +36,8 @@ class SampledTruth:
         x, y = self.population.fresh(self._fresh_rows(path))
         measured = self._summed_losses(path, loss, x, y, np.zeros(len(y), np.intp), 1)[0] / len(y)
         # A measure below the Bayes error can only be the luck of the fresh rows.
-        return np.maximum(measured, self.bayes_error(loss) or -np.inf)
+        errors: Floats = np.maximum(measured, self.bayes_error(loss) or -np.inf)
+        return errors
 
     def summary(self, loss: Loss, path: ModelPath) -> PopulationSummary:
         return PopulationSummary(

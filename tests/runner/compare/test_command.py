@@ -106,3 +106,17 @@ def test_with_no_runs_nothing_is_written(tmp_path, monkeypatch, capsys):
     status, text = call_bestk(capsys, "compare")
     assert (status, list(tmp_path.iterdir())) == (1, [])
     assert "There are no runs" in text
+
+
+def test_a_real_sweep_ends_in_the_leaderboard_that_compare_gives(tmp_path, monkeypatch, capsys):
+    monkeypatch.chdir(tmp_path)
+    quick = ["estimator=holdout", "assessment=bbc", "tracking=none"]
+    status, text = call_bestk(capsys, "-m", "learner=tree,majority", "seed=0,1", *quick)
+    assert (status, "Best: tree" in text) == (0, True)
+    (saved,) = tmp_path.glob("outputs/sweeps/*/leaderboard.json")
+    assert printed(capsys, "--json") == saved.read_text()
+    (group,) = json.loads(saved.read_text())["groups"]
+    assert [(entry["name"], entry["standing"], len(entry["runs"])) for entry in group["entries"]] == [
+        ("tree", "best", 2),
+        ("majority", "worse", 2),
+    ]

@@ -1,4 +1,5 @@
 import importlib.util
+import signal
 import socket
 import subprocess
 import sys
@@ -9,8 +10,11 @@ import pytest
 from distributed import Client
 
 from learners.core.errors import BestkError
+from runner.config.call import plan_call
 from runner.execution import dask_plugins
 from runner.execution.dask import Dask
+from runner.experiment import Experiment
+from runner.progress import Progress
 from tests.dask_cluster import PROJECT, Cluster, describe_worker, refuse, wait_until
 from tests.tables import mixed_table
 
@@ -100,6 +104,29 @@ def test_a_killed_client_leaves_no_table_on_the_cluster(cluster):
         assert tables_held(cluster)
         client.kill()
     wait_until(lambda: not tables_held(cluster))
+
+
+class KillingMidway(Progress):
+    def __init__(self, worker):
+        self.worker, self.steps = worker, 0
+
+    def advance(self, steps=1):
+        self.steps += steps
+        if self.steps >= 10:
+            self.worker.kill()
+
+
+def test_a_worker_killed_midway_changes_no_number(cluster):
+    def study(progress, *overrides):
+        job = plan_call(("estimator.repeats=4", "assessment=bbc", "tracking=none", *overrides), None, None, None)
+        record, _ = Experiment.prepare(job).conduct(progress)
+        return {key: value for key, value in record.items() if key not in ("run", "fit_seconds")}
+
+    killer = KillingMidway(live_workers(cluster)[0])
+    remote = study(killer, "executor=dask", f"executor.address={cluster.address}", "executor.timeout=60")
+    assert killer.steps >= 40
+    assert killer.worker.wait() == -signal.SIGKILL
+    assert remote == study(Progress())
 
 
 def test_a_worker_that_replaces_all_the_others_gets_the_table(cluster):
