@@ -1,0 +1,155 @@
+import dataclasses
+import typing
+from pathlib import Path
+
+import pytest
+
+from learners.core.contract import Family
+from learners.core.errors import BestkError
+from runner.config.build import build_job
+from runner.config.catalogue import BUILT_IN, default_options, options_in
+from runner.config.overrides import read_overrides
+from runner.config.planner import Planner
+from runner.config.schema import Builder
+from runner.config.values import TEXT_KEYS, TEXT_LIST_KEYS
+from runner.config.yaml_files import read_yaml, write_yaml
+from runner.data.sources import File
+
+
+def plan(*words, files=None):
+    for name, text in (files or {}).items():
+        path = Path("mine", name)
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_text(text, "utf-8")
+    return Planner([Path("mine")] if files else []).plan(read_overrides(list(words)))
+
+
+@pytest.fixture(autouse=True)
+def in_an_empty_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+
+@pytest.mark.parametrize(
+    ("words", "message"),
+    [
+        ("learner=knnn", "no option 'knnn' for learner. Did you mean 'knn'"),
+        ("+experiment=figure12", "Did you mean 'figure_1_2'"),
+        ("hydra/launcher=jobilb", "Did you mean 'joblib'"),
+        ("lerner=knn", "no key 'lerner'. Did you mean 'learner'"),
+        ("+sed=1", "Did you mean 'seed'"),
+        ("folds=5", "Did you mean 'estimator.folds'"),
+        ("estimator.fold=5", "no key estimator.fold for estimator=kfold. Did you mean 'folds'"),
+        ("+learner.criterium=gini", "Did you mean 'criterion'"),
+        ("++family.value=[1]", "Did you mean 'values'"),
+        ("estimator.resamples=5", "It belongs to estimator=bootstrap"),
+        ("learner.criterion=gin", "cannot be 'gin'. Did you mean 'gini'"),
+        ("estimator.folds=1", "estimator.folds cannot be 1. .*greater than or equal to 2"),
+        ("estimator.folds=2.5", "estimator.folds cannot be 2.5"),
+        ("seed=-1", "seed cannot be -1"),
+        ("seed=true", "seed cannot be true"),
+        ("n_jobs=0", "n_jobs cannot be 0"),
+        ("learner=knn family=depth", "no family 'depth' for learner=knn.*neighbours"),
+        ("family.values=[0,3]", "cannot hold 0.*whole numbers from 1 up"),
+        ("family.values=[2.5]", "cannot hold 2.5"),
+        ("family.values=[nan]", "cannot hold nan"),
+        ("family.values=[]", "is empty"),
+        ("family=confidence family.values=[0.9]", "to 0.5"),
+        ("family.values=1,2", r"Add -m.*family.values=\[1,2\]"),
+        ("learner=tree,knn", "Add -m"),
+        ("data=file", "data.path needs a value"),
+        ("a.csv b.csv", "One run reads one file"),
+        ("seed=${nothing}", "nothing"),
+        ("~learner", "Pick an option for learner"),
+        ("seed.x=1", "Cannot set seed.x"),
+        ("learner._target_=nowhere.Learner", "Cannot import 'nowhere.Learner'"),
+        ("learner._target_=pathlib.Path", "not a complete Learner"),
+        ("learner=committee learner.members=[tree,knnn]", "Did you mean 'knn'"),
+    ],
+)
+def test_a_mistake_gets_a_short_message_with_the_cure(words, message):
+    with pytest.raises(BestkError, match=message) as refusal:
+        plan(*words.split())
+    assert len(str(refusal.value)) < 500
+
+
+@pytest.mark.parametrize(
+    "name",
+    ["été à Nîmes", "a,b", "[x]", "p (kg) [1]", "1.10", "007", "yes", "null", "${oc.env:HOME}", "${", "???", "a=b#&~"],
+)
+def test_names_need_no_quotes(name):
+    source = plan(f"./{name}.csv", f"data.target={name}").source
+    assert (source.path, source.target) == (f"./{name}.csv", name)
+
+
+def test_every_key_of_a_file_that_holds_names_is_read_as_text():
+    hints = typing.get_type_hints(File)
+    named = {field.name for field in dataclasses.fields(File) if "str" in str(hints[field.name]).split("Literal")[0]}
+    assert named <= TEXT_KEYS | TEXT_LIST_KEYS
+
+
+def test_each_option_builds_and_its_stored_config_builds_the_same():
+    needs_more = {"file": ["a.csv"], "costs": ["loss.matrix={a:{b:2}}"]}
+    for group in default_options().keys() - {"family", "experiment"}:
+        for option in options_in([BUILT_IN], group).keys() - {"finite"}:
+            job = plan(f"{group}={option}", *needs_more.get(option, ()))
+            Path("stored.yaml").write_text(write_yaml(job.config), "utf-8")
+            again = build_job(read_yaml(Path("stored.yaml")), job.options, Builder())
+            assert (again.source, again.design.estimator, again.config) == (
+                job.source,
+                job.design.estimator,
+                job.config,
+            )
+            assert "runner." not in Path("stored.yaml").read_text("utf-8"), "a module path would tie up a later release"
+
+
+def test_the_family_is_the_learners_own_unless_given():
+    assert plan("learner=c45").options["family"] == "confidence"
+    assert plan("family=depth", "family.values=3").design.learner.family == Family("depth", (3,))
+
+
+def test_the_command_plans_the_same_job_again():
+    import shlex
+
+    job = plan("it's (1).csv", "data.target=a b", "+experiment=small_tree", "seed=3")
+    assert plan(*shlex.split(job.command)[1:]).config == job.config
+
+
+@pytest.mark.parametrize("name", ["learner/tree.yaml", "learner/tree.yml"])
+def test_a_users_file_takes_the_place_of_a_built_in_one(name):
+    job = plan(files={name: "_target_: learners.tree.learner.Tree\nmin_leaf: 7"})
+    assert job.design.learner.min_leaf == 7
+
+
+@pytest.mark.parametrize("defaults", ["[{learner: c45}, _self_]", "[{override learner: c45}]"])
+def test_a_users_root_config_lies_between_the_built_in_one_and_the_experiment(defaults):
+    files = {"config.yaml": f"defaults: {defaults}\nseed: 4\nn_jobs: 1", "experiment/mine.yaml": "seed: 5"}
+    job = plan("experiment=mine", files=files)
+    assert (job.options["learner"], job.design.seed, job.n_jobs) == ("c45", 5, 1)
+    assert plan("experiment=mine", "seed=6", files=files).design.seed == 6
+
+
+def test_a_file_on_the_command_line_keeps_the_rest_of_a_users_data_option():
+    files = {
+        "data/churn.yaml": "defaults: [file]\npath: old.csv\ntarget: no",
+        "experiment/churn.yaml": "defaults: [{override /data: churn}]\ntracking: {experiment: 'on ${data.target}'}",
+    }
+    job = plan("new.csv", "experiment=churn", files=files)
+    assert (job.source.path, job.source.target, job.tracker.experiment) == ("new.csv", "no", "on no")
+
+
+def test_a_folder_that_was_not_named_is_ignored_but_pointed_out():
+    plan(files={"config.yaml": "seed: 9", "experiment/churn.yaml": "seed: 8"})
+    Path("mine").rename("conf")
+    assert plan().design.seed == 0
+    with pytest.raises(BestkError, match="add --config-dir conf"):
+        plan("experiment=churn")
+
+
+def test_a_password_reaches_the_tracker_alone():
+    uri = "postgresql://me:s3cr=et,(1)@127.0.0.1/runs"
+    job = plan(f"tracking.uri={uri}")
+    assert job.tracker.uri == uri
+    assert "s3cr" not in repr(job)
+    with pytest.raises(BestkError) as refusal:
+        plan(f"tracking.timeout={uri}")
+    assert "s3cr" not in str(refusal.value)

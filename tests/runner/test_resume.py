@@ -1,0 +1,22 @@
+from pathlib import Path
+
+from runner.resume import resume
+
+
+def runs(*pairs):
+    return {Path(f"{sweep}-{mark}"): {"run": {"sweep": sweep, "fingerprint": mark}} for sweep, mark in pairs}
+
+
+def test_a_sweep_continues_the_one_that_got_furthest():
+    earlier = runs(("short", "a"), ("long", "a"), ("long", "b"))
+    assert resume(["a", "b", "c"], earlier) == ("long", [Path("long-a"), Path("long-b"), None])
+
+
+def test_a_sweep_with_a_stale_run_is_not_continued_and_neither_is_a_single_run():
+    name, folders = resume(["a", "new"], runs(("old", "a"), ("old", "stale"), (None, "new")))
+    assert name != "old"
+    assert folders == [None, None]
+
+
+def test_one_run_answers_one_job():
+    assert resume(["a", "a"], runs(("old", "a"))) == ("old", [Path("old-a"), None])
