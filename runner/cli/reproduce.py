@@ -38,7 +38,7 @@ def main(argv: list[str]) -> int:
     arguments = parser.parse_args(argv)
     folder = find_run(arguments.run, Path("outputs"))
     stored = read_record(folder)
-    job = build_job(read_yaml(folder / CONFIG_FILE) | HERE, stored["run"]["options"], Builder())
+    job = build_job(read_yaml(folder / CONFIG_FILE) | HERE, {}, Builder())
     dataset = _same_data(job, stored, arguments.file, f"bestk reproduce {shlex.quote(arguments.run)} FILE")
     print(printable(f"Run:      {folder}\nData:     {dataset.summary['name']}, with the same hash"))
     then, now = stored["run"]["versions"], versions()

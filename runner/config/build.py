@@ -46,13 +46,16 @@ class Root:
 
 
 def build_job(settings: dict[str, Any], options: dict[str, str], builder: Builder, frame: Any = None) -> Job:
-    settings = dict(settings)
+    settings, options = dict(settings), dict(options)
     _check_root_keys(settings)
     if isinstance(settings.get("learner"), dict):
         settings["learner"] = _with_family(settings["learner"], settings.pop("family", None))
     built, stored = {}, {}
     for group, base in BASES.items():
-        built[group], stored[group] = builder.build(base, settings.pop(group, None), group, options.get(group))
+        own = settings.pop(group, None)
+        if group in options:
+            own, options[group] = builder.without_leftovers(base, own, group, options[group])
+        built[group], stored[group] = builder.build(base, own, group, options.get(group))
     root, stored_root = builder.fill(Root, settings, "")
     learner = built["learner"]
     family = {"name": learner.family_name, "values": stored["learner"].pop("family", {}).get("values")}

@@ -15,7 +15,7 @@ from omegaconf import MISSING, DictConfig, OmegaConf
 from omegaconf.errors import OmegaConfBaseException
 
 from learners.core.errors import BestkError, suggest
-from runner.config.catalogue import BUILT_IN, ROOT, default_options, find_file, options_in
+from runner.config.catalogue import BUILT_IN, ROOT, built_in_classes, default_options, find_file, options_in
 from runner.config.overrides import Override
 from runner.config.repository import Loader, hydra_behaviour
 from runner.config.values import quoted, read_key
@@ -54,7 +54,7 @@ class Composer:
         settings = copy.deepcopy(merged.settings)
         for override in keys:
             _apply(override, settings)
-        if _names_a_file_in_vain(settings, merged.options) and all(pick.key != "data" for pick in picks):
+        if all(pick.key != "data" for pick in picks) and _means_a_file(settings, merged.options):
             return self.compose([Override("data", "file"), *overrides])
         with _short_errors():
             return Composed(resolve(settings), merged.options, merged.hydra)
@@ -125,11 +125,12 @@ def resolve(settings: dict[str, Any]) -> dict[str, Any]:
     return {str(key): value for key, value in resolved.items()}
 
 
-def _names_a_file_in_vain(settings: dict[str, Any], options: dict[str, str]) -> bool:
-    """A path beside a built-in table or population, as in `bestk patients.csv`, means data=file."""
+def _means_a_file(settings: dict[str, Any], options: dict[str, str]) -> bool:
+    """A path beside built-in data means data=file. So does a target beside the demo: the file was forgotten."""
     data, option = settings.get("data"), options.get("data", "file")
-    is_built_in = option != "file" and find_file(BUILT_IN, f"data/{option}") is not None
-    return is_built_in and isinstance(data, dict) and "path" in data and not data.get("_target_", "").endswith(".File")
+    if option == "file" or not isinstance(data, dict) or data.get("_target_") != built_in_classes("data").get(option):
+        return False
+    return "path" in data or ("target" in data and option == default_options()["data"] and "_option_" not in data)
 
 
 def _without_missing(node: Any) -> Any:

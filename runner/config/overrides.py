@@ -49,7 +49,8 @@ class Override:
     def check_single(self) -> None:
         """Outside a sweep, a comma is a letter in a name and a mistake anywhere else."""
         if self._last_key not in TEXT_KEYS | TEXT_LIST_KEYS and self.is_sweep:
-            as_list = f", or write a list as {self.key}=[{self.text}]" if "." in self.key else ""
+            may_be_list = "." in self.key and not self._function
+            as_list = f", or write a list as {self.key}=[{self.text}]" if may_be_list else ""
             raise BestkError(f"{self} asks for several runs. Add -m to sweep over them{as_list}.")
 
     def choices(self, options_of: Callable[[str], list[str]]) -> list["Override"]:

@@ -48,6 +48,23 @@ class Builder:
         built, stored = self.fill(cls, settings, where, f" for {group}={option}" if option else "")
         return built, _stored_name(group, target, option) | stored
 
+    def without_leftovers(self, base: type[Any], settings: Any, group: str, option: str) -> tuple[Any, str]:
+        """Where a config names another class in place, Hydra still merges in the picked option's keys.
+
+        Returns the settings without those that the class lacks, and the name that the option now deserves.
+        """
+        if not isinstance(settings, dict) or option not in built_in_classes(group):
+            return settings, option
+        if OPTION not in settings and settings.get(TARGET) == built_in_classes(group)[option]:
+            return settings, option
+        picked = self._option(group, option, self.folders, group)
+        named = self._option(group, settings[OPTION], (BUILT_IN,), group) if OPTION in settings else settings
+        if (target := named.get(TARGET)) == picked.get(TARGET) and OPTION not in settings:
+            return settings, option
+        cls = _find_class(target, base, group)
+        kept = {key: value for key, value in settings.items() if key in _fields(cls) or key not in picked}
+        return kept | {TARGET: target}, settings.get(OPTION, cls.__name__)
+
     def fill(self, cls: type[T], settings: dict[str, Any], where: str, owner: str = "") -> tuple[T, dict[str, Any]]:
         fields = _fields(cls)
         prefix = f"{where}." if where else ""

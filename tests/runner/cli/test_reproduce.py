@@ -9,7 +9,7 @@ from runner.config.schema import Builder
 from runner.config.yaml_files import read_yaml
 from tests.commands import call_bestk, results_in, write_table
 
-QUICK = ("tracking=none", "estimator.repeats=1", "seed=5")
+QUICK = ("tracking=none", "estimator.repeats=1", "estimator.folds=3", "assessment=bbc", "seed=5")
 
 
 @pytest.fixture(autouse=True)

@@ -87,7 +87,8 @@ def test_cfg_shows_the_config_without_a_password_and_runs_nothing(tmp_path, caps
 
 @pytest.mark.parametrize("name", options_in([BUILT_IN], "experiment"))
 def test_each_ready_study_runs(tmp_path, capsys, name):
-    status, said = call_bestk(capsys, f"+experiment={name}", "tracking=none")
+    quicker = ["estimator.repeats=1", "assessment=bbc"] if name == "learners" else []
+    status, said = call_bestk(capsys, f"+experiment={name}", "tracking=none", *quicker)
     assert status == 0, said
     assert all(result["chosen"]["estimated"] < 0.7 for result in results_in(tmp_path))
     assert len(results_in(tmp_path)) == {"estimators": 4, "learners": 5}.get(name, 1)

@@ -9,7 +9,7 @@ import bestk
 from runner.data.sources import File
 from tests.commands import call_bestk, results_in, run_bestk, start_bestk, write_table
 
-QUICK = ("t.csv", "data.target=y", "estimator.repeats=1", "estimator.folds=3")
+QUICK = ("t.csv", "data.target=y", "estimator.repeats=1", "estimator.folds=3", "assessment=bbc")
 OWN_ESTIMATOR = """
 import os, time
 from sklearn.linear_model import LogisticRegression

@@ -1,4 +1,5 @@
 import dataclasses
+import shlex
 import typing
 from pathlib import Path
 
@@ -57,6 +58,7 @@ def in_an_empty_folder(tmp_path, monkeypatch):
         ("family.values=1,2", r"Add -m.*family.values=\[1,2\]"),
         ("learner=tree,knn", "Add -m"),
         ("data=file", "data.path needs a value"),
+        ("data.target=y", "data.path needs a value"),
         ("a.csv b.csv", "One run reads one file"),
         ("seed=${nothing}", "nothing"),
         ("~learner", "Pick an option for learner"),
@@ -93,7 +95,7 @@ def test_each_option_builds_and_its_stored_config_builds_the_same():
         for option in options_in([BUILT_IN], group).keys() - {"finite"}:
             job = plan(f"{group}={option}", *needs_more.get(option, ()))
             Path("stored.yaml").write_text(write_yaml(job.config), "utf-8")
-            again = build_job(read_yaml(Path("stored.yaml")), job.options, Builder())
+            again = build_job(read_yaml(Path("stored.yaml")), {}, Builder())
             assert (again.source, again.design.estimator, again.config) == (
                 job.source,
                 job.design.estimator,
@@ -108,8 +110,6 @@ def test_the_family_is_the_learners_own_unless_given():
 
 
 def test_the_command_plans_the_same_job_again():
-    import shlex
-
     job = plan("it's (1).csv", "data.target=a b", "+experiment=small_tree", "seed=3")
     assert plan(*shlex.split(job.command)[1:]).config == job.config
 
@@ -135,6 +135,22 @@ def test_a_file_on_the_command_line_keeps_the_rest_of_a_users_data_option():
     }
     job = plan("new.csv", "experiment=churn", files=files)
     assert (job.source.path, job.source.target, job.tracker.experiment) == ("new.csv", "no", "on no")
+
+
+def test_a_class_named_in_place_sheds_the_keys_of_the_default_option():
+    job = plan("experiment=own", files={"experiment/own.yaml": "learner: {_target_: learners.majority.Majority}"})
+    assert job.options["learner"] == "Majority"
+
+
+def test_a_run_folder_serves_as_a_config_folder():
+    job = plan("a.csv", "data.target=y", "learner=knn", "estimator=holdout", "seed=4")
+    again = plan(files={"config.yaml": write_yaml(job.config)})
+    assert (again.config, again.options) == (job.config, job.options)
+
+
+def test_an_estimator_named_by_the_user_is_explicit():
+    assert plan("estimator=kfold").design.estimator_is_explicit
+    assert not plan("estimator.folds=4").design.estimator_is_explicit
 
 
 def test_a_folder_that_was_not_named_is_ignored_but_pointed_out():
