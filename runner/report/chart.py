@@ -60,7 +60,7 @@ class Chart:
         self.axes.set_xticks(ticks, [format_k(tick) for tick in ticks], **LITERAL)
         scale = self.axes.xaxis.get_transform()
         ends = scale.transform(np.array([low, high]))
-        margin = 0.025 * (ends[1] - ends[0]) or 1
+        margin = 0.025 * (ends[1] - ends[0]) or abs(low) or 1
         left, right = scale.inverted().transform(ends + np.array([-margin, margin]))
         self.axes.set_xlim((right, left) if k[0] > k[-1] else (left, right))
         label = f"k: {shorten(measure, 48)}{' (log scale)' * is_log}, from simple to complex"

@@ -12,7 +12,15 @@ from runner.report.reading import describe_reading, describe_table
 from runner.report.rules import STAR_LEGEND
 from runner.report.scores import Confusion, decisions_table, summary_scores
 from runner.report.verdict import verdict
-from runner.report.wording import baseline_name, describe_k, describe_resampling, error_format, error_name, run_title
+from runner.report.wording import (
+    baseline_name,
+    count_of,
+    describe_k,
+    describe_resampling,
+    error_format,
+    error_name,
+    run_title,
+)
 from runner.results.record import Record
 
 CURVE_ROWS = 40
@@ -56,7 +64,9 @@ def _context(record: Record, outline: Sequence[OutlineNode] | None, plot: bytes)
 def _tiles(record: Record) -> list[tuple[str, str, str]]:
     """The headline figures: a name, a value and a remark."""
     show, chosen, real, name = error_format(record), record["chosen"], record["real_error"], error_name(record["loss"])
-    tiles = [("Chosen k", describe_k(chosen["k"], record["measure"]), f"of {len(record['curve']):,} tried")]
+    tiles = [
+        ("Chosen k", describe_k(chosen["k"], record["measure"]), f"{count_of(len(record['curve']), 'value')} tried")
+    ]
     if real:
         tiles.append((f"Real {name}", show(real["estimate"]), f"95%: {show(real['low'])} to {show(real['high'])}"))
     estimated = "Estimated (optimistic)" if record["resampling"]["optimistic"] else "Estimated"

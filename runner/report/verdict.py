@@ -99,7 +99,7 @@ def _stability(record: Record) -> str | None:
     if stability is None or len(record["curve"]) == 1:
         return None
     parts = [f"{format_share(stability['same'], 0)} of redraws of the rows choose the same k"]
-    if stability["low"] != stability["high"]:
+    if stability["same"] < 0.8 and stability["low"] != stability["high"]:
         parts.append(f"at least 80% choose {describe_range(stability['low'], stability['high'], record['measure'])}")
     if stability["in_flat_region"] != stability["same"]:
         parts.append(f"{format_share(stability['in_flat_region'], 0)} stay in the flat region")

@@ -1,6 +1,9 @@
 import numpy as np
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
+from runner.report.page import report_page
 from runner.report.plot import POINTS_DRAWN, draw_curve
 from tests.runner.report.records import known_population, long_record, record_of
 
@@ -61,3 +64,18 @@ def test_names_are_not_read_as_mathematics_and_raise_no_warning():
 def test_an_optimistic_estimate_is_labelled():
     chart = draw_curve(record_of(resampling={"description": "a bootstrap", "splits": 9, "optimistic": True}))
     assert any("optimistic" in label for label in legend_of(chart))
+
+
+SIZES = st.sampled_from([0, 1e-30, 1e-9, 0.001, 0.5, 1, 2, 3, 1000, 1e12, 1e200, -1])
+
+
+@pytest.mark.filterwarnings("error")
+@settings(max_examples=15)
+@given(st.dictionaries(SIZES, SIZES, min_size=1, max_size=5), SIZES, st.booleans())
+def test_any_curve_is_drawn_with_its_choice_in_view(errors, baseline, falling):
+    k = sorted(errors, reverse=falling)
+    record = record_of(k, [errors[value] for value in k], se=0, baseline=baseline, loss="costs")
+    chart = draw_curve(record)
+    assert "Chosen k" in report_page(record, None, chart.png())
+    to_axes = chart.axes.transData + chart.axes.transAxes.inverted()
+    assert all(0 <= place <= 1 for place in to_axes.transform((record["chosen"]["k"], record["chosen"]["estimated"])))
