@@ -50,7 +50,7 @@ def where(array: Array, kept: Flags) -> Array:
 
 
 def text_array(texts: Sequence[str]) -> Array:
-    encoded = list(map(str.encode, texts))
+    encoded = [text.encode(errors="backslashreplace") for text in texts]
     offsets = np.cumsum([0, *map(len, encoded)], dtype=np.int32)
     return pa.StringArray.from_buffers(len(encoded), pa.py_buffer(offsets), pa.py_buffer(b"".join(encoded)))
 

@@ -23,9 +23,9 @@ LISTED_WARNINGS = 8
 
 def assemble(cells: Cells, options: Options, name: str, source: str | None = None) -> Dataset:
     """Empties `cells` on the way, so that a large file's text is gone before its table is made."""
+    if not cells.n_rows:
+        raise BestkError(f"{name} has no rows of data.")
     roles, spelling, n_read = Roles.of(cells, options), Spelling(options), cells.n_rows
-    if not n_read:
-        raise BestkError(f"{name} has column names but no rows.")
     is_nominal = roles.target in roles.nominal | cells.nominal
     task = "regression" if roles.target in roles.numeric and options.task == "auto" else options.task
     target = read_target(cells, roles.target, replace(options, task=task), spelling, is_nominal)
@@ -103,7 +103,10 @@ def _type_notes(used: list[Candidate], roles: Roles, cells: Cells) -> list[str]:
     codes = [
         column.name
         for column in columns
-        if column.levels and column.name not in roles.nominal | cells.nominal and all(map(str.isdecimal, column.levels))
+        if column.levels
+        and column.name not in roles.nominal | cells.nominal
+        and "".join(column.levels).isascii()
+        and "".join(column.levels).isdecimal()
     ]
     notes = [f"Dates, used in their order: {listing(dates)}."] if dates else []
     return notes + ([f"Codes with leading zeros, so nominal (data.numeric): {listing(codes)}."] if codes else [])

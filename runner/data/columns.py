@@ -30,7 +30,7 @@ class Amounts:
     strays: str | None = None  # the words that stood among them, with their rows
 
 
-def infer(cells: Cells, name: str, spelling: Spelling) -> Amounts | Levels:
+def infer(cells: Cells, name: str, spelling: Spelling, with_dates: bool = True) -> Amounts | Levels:
     """Amounts where all but a few stray cells are numbers, or all but a few are dates. Categories otherwise."""
     column = cells.columns[name]
     if (typed := _typed(cells, name)) is not None:
@@ -50,7 +50,7 @@ def infer(cells: Cells, name: str, spelling: Spelling) -> Amounts | Levels:
         return _amounts(cells, levels, numerals.values(spelling.mark(cells, name, numerals)), "number")
     if not matches(levels.texts[:SAMPLED_LEVELS], r".*(?:\d[-/.:] ?\w.*\d|\d{4}|\d [A-Za-z]{3}).*").any():
         return levels
-    if Dates.of(levels.texts[:SAMPLED_LEVELS]).is_date.any():
+    if with_dates and Dates.of(levels.texts[:SAMPLED_LEVELS]).is_date.any():
         dates = Dates.of(levels.texts)
         if _prevail(levels, dates.is_date):
             return _amounts(cells, levels, dates.values(spelling.order(cells, name, dates, levels.texts)), "date")

@@ -35,6 +35,7 @@ def text_identifier(name: str, n_distinct: int, n_filled: int) -> str | None:
     return _by_name(name, n_distinct, n_filled)
 
 
+@np.errstate(over="ignore")
 def number_identifier(name: str, values: Floats, n_read: int, is_first: bool, is_unnamed: bool) -> str | None:
     """Being unique or sorted is not enough, since measurements can be both: the name or the place must agree.
 
@@ -65,6 +66,7 @@ def number_identifier(name: str, values: Floats, n_read: int, is_first: bool, is
     return unique if is_unnamed and is_first and are_serials else None
 
 
+@np.errstate(over="ignore")
 def copies_target(values: Floats, is_nominal: bool, y: Floats, is_regression: bool) -> bool:
     """Whether the column is the target, or the target recoded one to one.
 

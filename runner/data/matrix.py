@@ -24,12 +24,13 @@ def stack(columns: Sequence[Floats], start: int = 0, stop: int | None = None) ->
     x = np.empty((stop - start, len(columns)))
 
     def fill(rows: slice) -> None:
-        block = np.array([column[start:stop][rows] for column in columns])
+        block = x[rows]
+        first = start + rows.start
+        for place, column in enumerate(columns):
+            np.add(column[first : first + len(block)], 0.0, out=block[:, place])
         finite = np.isfinite(block)
         if not finite.all():
             block[~finite] = np.nan
-        block += 0.0
-        x[rows] = block.T
 
     map_blocks(fill, x.shape)
     return x

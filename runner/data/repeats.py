@@ -103,6 +103,7 @@ def renumbered(codes: Ints) -> Ints:
     return np.argsort(np.argsort(first)).astype(np.int32)[inverse]
 
 
+@np.errstate(over="ignore")
 def _is_fine_grained(distinct: Floats, n_patterns: int) -> bool:
     """Whether different rows all but never share a value, on a scale with far more steps than rows."""
     distinct = distinct[~np.isnan(distinct)]

@@ -10,7 +10,7 @@ from learners.core.arrays import Flags, Floats
 from learners.core.errors import BestkError
 from learners.core.schema import Label
 from runner.data import limits
-from runner.data.arrow import is_text
+from runner.data.arrow import is_text, matches
 from runner.data.cells import Cells, listing, quote
 from runner.data.columns import Amounts, infer, read_as
 from runner.data.levels import Levels
@@ -22,6 +22,8 @@ from runner.data.spelling import Spelling
 FEW_CODES = 12
 MANY_CODES = 100
 CLASS_NAME = re.compile(r"(?i)(?:.*[^a-z])?(?:class(?:es)?|label|category|cluster|type|species|digit|letter)(?:.?id)?")
+ANSWERS = r"(?i)none|nil|unknown"  # gaps among amounts, but classes among codes
+INFINITE = r"(?i)[-+]?inf(?:inity)?"
 LARGEST_VALUE = 1e150  # its square, summed over the rows, is still finite
 
 
@@ -53,7 +55,7 @@ def read_target(cells: Cells, name: str, options: Options, spelling: Spelling, i
 
 def _inferred(cells: Cells, name: str, options: Options, spelling: Spelling) -> Target:
     column = cells.columns[name]
-    amounts = infer(cells, name, spelling)
+    amounts = infer(cells, name, spelling, with_dates=False)
     if isinstance(amounts, Levels):
         return _classes(cells, name, amounts, options)
     if amounts.kind == "date":
@@ -68,16 +70,16 @@ def _inferred(cells: Cells, name: str, options: Options, spelling: Spelling) -> 
         if is_whole and len(distinct) <= MANY_CODES:
             target.notes.append(f"The target's {len(distinct)} whole numbers are amounts (data.task=classification).")
         return target
-    if is_text(column):
+    is_exact = np.abs(distinct).max(initial=0) < 2**53
+    if is_text(column) or not is_exact:
         levels = Levels.of(column)
-        is_none = np.array([text.casefold() == "none" for text in levels.names], np.bool_)
-        # Among a few codes None is one more class, and labels with a unit or a currency are not bare numbers.
-        unread = np.ones(len(levels), np.bool_)
-        unread[levels.codes[finite]] = False
-        are_bare = all(re.fullmatch(r"[-+\d.,eE]+", text) for text in np.array(levels.names, object)[~unread])
-        if is_none.any() or not are_bare or (cells.is_typed and not amounts.strays):
-            return _classes(cells, name, levels.without(unread & levels.is_missing_word & ~is_none), options)
-    as_integers = is_whole and not pa.types.is_floating(column.type) and np.abs(distinct).max(initial=0) < 2**53
+        levels = levels.without(
+            levels.is_missing_word & ~matches(levels.texts, ANSWERS) | matches(levels.texts, INFINITE)
+        )
+        # Among a few codes, a word is one more class.
+        if cells.is_typed or not is_exact or not matches(levels.texts, r"[-+]?[.,]?\d[-+\d.,eE]*").all():
+            return _classes(cells, name, levels, options)
+    as_integers = is_whole and not pa.types.is_floating(column.type)
     codes = np.where(finite, np.searchsorted(distinct, amounts.values), np.nan)
     target = Target(name, codes, (distinct.astype(np.int64) if as_integers else distinct).tolist())
     target.warnings += _lost_rows(name, amounts)

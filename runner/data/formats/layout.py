@@ -19,6 +19,7 @@ DEEPEST_HEADER = 40
 
 _VALUE = re.compile(r"[-+(\u2212$€£]* ?[.,]?\d[\d.,:/ '\xa0\u202f-]*(?:[eE][-+]?\d+)?[ %$€£)]*|\d{4}-\d\d-\d\d\W?T.*")
 _MISSING = {"", "?", "-", ".", "na", "n/a", "nan", "null", "none", "#n/a"}
+_RULE = re.compile(r"[-=:+|]{3,}")
 _MADE_UP_NAME = re.compile(r"col\d+")
 
 
@@ -47,9 +48,10 @@ def find_layout(top: Sequence[Row], expected: Sequence[str], header: bool | Lite
         title = quote(next(filter(None, rows[above[0]])))
         notes.append(f"Skipped {counted(len(above), 'line')} above the table, from {title}.")
     body = [index for index in rows if index >= start + has_header]
+    first_row = start + has_header
     if has_header and body and survey.is_units(body[0]):
-        notes.append(f"Skipped line {body[0] + 1}, which holds units.")
-    first_row = body.pop(0) + 1 if has_header and body and survey.is_units(body[0]) else start + has_header
+        first_row = body.pop(0) + 1
+        notes.append(f"Skipped line {first_row}, under the names: it holds no data.")
     n_fields = mode([len(rows[index]) for index in reversed(body)] or [len(rows[start])])
     if not has_header:
         notes.append(f"No header: the columns are col1 to col{n_fields}.")
@@ -106,6 +108,9 @@ class _Survey:
         return is_lone or len(self.rows[index]) < self._usual_length
 
     def is_units(self, index: int) -> bool:
+        """Or a rule drawn under the names."""
+        if all(_RULE.fullmatch(cell) for cell in self.rows[index] if cell):
+            return True
         cells = [cell for cell in self._under_values(index) if cell.casefold() not in _MISSING]
         if not cells or any(_VALUE.fullmatch(cell) for cell in cells):
             return False
@@ -146,7 +151,9 @@ class _Survey:
 
     def _recurs(self, index: int, place: int) -> bool:
         """A header that is repeated whole, as in files that were joined, does not count."""
-        return self.rows[index][place] in self._below(index, place)
+        own = self.rows[index]
+        full = (row for other, row in self.rows.items() if other > index or self._filled(other) >= self._usual_filled)
+        return any(row[place : place + 1] == [own[place]] and row != own for row in full)
 
     def _below(self, index: int, place: int) -> list[str]:
         own = self.rows[index]

@@ -19,7 +19,7 @@ from runner.data.formats.layout import Layout, Row
 CHUNK_CELLS = 2**20
 FOOTER_ROWS = 5
 
-_TOTAL = re.compile(r"(?i)(?:grand |sub)?(?:totals?|totale|totaal|sum|summe|gesamt|average|mean)(?: général)?:?")
+_TOTAL = re.compile(r"(?i)(?:grand |sub)?(?:totals?|totale|totaal|sum|summe|gesamt)(?: général)?:?")
 
 
 @dataclass(frozen=True, eq=False)

@@ -18,7 +18,7 @@ import pyarrow.csv
 
 from learners.core.errors import BestkError
 from runner.data import limits
-from runner.data.cells import Cells, numbered
+from runner.data.cells import Cells, fold, numbered
 from runner.data.formats.layout import SURVEYED_ROWS, Layout, Row, find_layout
 from runner.data.formats.rows import Body, Chunk
 from runner.data.options import SEPARATOR_NAMES, Saving
@@ -191,12 +191,23 @@ def _encoding_of(sample: bytes) -> str:
 def _separator_of(lines: list[str], expected: Sequence[str]) -> str:
     if lines and (declared := re.fullmatch(r'"?sep=(.)"?[,;]*\s*', lines[0], re.IGNORECASE)):
         return declared[1]
-    filled = [line[:SNIFFED_CHARACTERS].rstrip("\r\n") for line in lines[:SNIFFED_LINES] if line.strip()]
-    sample = "\n".join(filled)
-    present = [separator for separator in SEPARATORS if separator in sample]
-    if not filled or (len(present) == 1 and present[0] in filled[0]):
-        return (present or SEPARATORS)[0]  # nothing to choose from, and CleverCSV is slow to import
+    filled = [line.rstrip("\r\n") for line in lines[:SNIFFED_LINES] if line.strip()]
+    if not filled:
+        return NO_SEPARATOR
+    # Where there is nothing to choose from, CleverCSV is spared: it is slow to import.
+    bordering = [separator for separator in SEPARATORS if expected and _borders(separator, expected[0], filled)]
+    if len(bordering) == 1 or (not bordering and [fold(filled[0].strip('"'))] == list(map(fold, expected))):
+        return (bordering or [NO_SEPARATOR])[0]
     import clevercsv
 
-    dialect = clevercsv.Detector().detect(sample + "\n", delimiters=[*present, " "])
-    return dialect.delimiter if dialect is not None and dialect.delimiter in [*present, " "] else NO_SEPARATOR
+    sample = "".join(f"{line[:SNIFFED_CHARACTERS]}\n" for line in filled)
+    candidates = bordering or [separator for separator in [*SEPARATORS, " "] if separator in sample]
+    dialect = clevercsv.Detector().detect(sample, delimiters=candidates)
+    return dialect.delimiter if dialect is not None and dialect.delimiter in candidates else NO_SEPARATOR
+
+
+def _borders(separator: str, name: str, lines: list[str]) -> bool:
+    """Whether it sets this name apart in some line, as the file's separator does in the header."""
+    edge = re.escape(separator)
+    field = re.compile(rf'(?:^|{edge})[ "]*{re.escape(name)}[ "]*(?:{edge}|$)', re.IGNORECASE)
+    return any(separator in line and field.search(line) for line in lines)

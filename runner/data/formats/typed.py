@@ -59,13 +59,14 @@ def _cells(names: list[str], columns: list[Array], n_rows: int, n_before: int = 
 
 def _from_pandas(column: Any) -> Array:
     if isinstance(column.dtype, np.dtype) and column.dtype.kind in "fiub" and column.dtype.itemsize <= 8:
-        return pa.array(column.to_numpy())  # NaN may stay NaN, which saves a pass over the column
+        # NaN may stay NaN, which saves a pass over the column.
+        return pa.array(column.to_numpy().astype(column.dtype.newbyteorder("="), copy=False))
     if column.dtype.name == "category" and column.dtype.categories.dtype.kind not in "fiub":
         return _from_pandas(column.astype(object)).dictionary_encode()
     if not column.dtype.name.startswith(("period", "interval")):
         try:
             return pa.array(column, from_pandas=True)
-        except (pa.ArrowException, TypeError, OverflowError):
+        except (pa.ArrowException, TypeError, OverflowError, UnicodeError):
             pass  # it mixes types, as a column of numbers with one word does
     return _as_texts([None if absent else cell for cell, absent in zip(column, column.isna(), strict=True)])
 

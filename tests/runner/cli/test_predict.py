@@ -131,3 +131,9 @@ def test_a_refusal_loses_nothing(capsys, folder, source, output, message):
     status, said = call_bestk(capsys, "predict", "run", source, "-o", output)
     assert status == 1 and message in said
     assert {path: path.read_bytes() for path in folder.iterdir() if path.is_file()} == before
+
+
+def test_a_lone_column_may_have_decimal_commas(capsys):
+    store(grown_model(pd.DataFrame({"x": [1.2, 1.3, 1.7, 1.8], "y": list("aabb")})))
+    Path("rows.csv").write_text("x\n1,1\n1,9\n")
+    assert call_bestk(capsys, "predict", "run", "rows.csv")[1] == 'x,prediction "1,1",a "1,9",b'

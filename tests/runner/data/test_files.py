@@ -29,6 +29,8 @@ CLEAN = HEADER + BODY
         "sep=;\n" + CLEAN.replace(",", ";"),
         "Measures,,Other,\n" + CLEAN,
         HEADER + "(cm),(n),,\n" + BODY,
+        HEADER + "----,-----,----,---\n" + BODY,
+        "Sizes, by kind\n" + CLEAN.replace(",", " "),
         CLEAN + "Total,18,,\n",
         CLEAN + "\nSource: the 2024 survey\n",
         CLEAN + "Source: the 2024 survey,,,\n",
