@@ -81,6 +81,7 @@ SCENARIOS = {
     "two": Scenario("2 equal trees, default settings", TWO),
     "four": Scenario("4 equal trees, one 10-fold", FOUR, ONE_REPEAT),
     "holdout": Scenario("2 equal trees, one holdout", TWO, HOLDOUT),
+    "holdouts": Scenario("2 equal trees, 2 holdouts of the same rows", TWO, HOLDOUT, seeds=2),
     "regression": Scenario("2 equal regression trees, one holdout", replace(TWO, regression=True), HOLDOUT),
     "bootstrap": Scenario("2 equal trees, 30 bootstraps", TWO, BOOTSTRAP),
     "seeds": Scenario("2 equal trees, 3 seeds of 10-fold on the same rows", TWO, ONE_REPEAT, seeds=3),

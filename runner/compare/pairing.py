@@ -12,6 +12,9 @@ from learners.core.arrays import Floats, Ints
 from runner.compare.statistics import Spread, corrected_spread, mcnemar, pooled_spread, t_test
 from runner.results.record import Pairing, Record
 
+# Fewer holdouts of the same rows say too little about their scatter, so the rows within them speak instead.
+FEWEST_HOLDOUTS = 5
+
 
 @dataclass(frozen=True)
 class Scores:
@@ -55,9 +58,9 @@ def paired_test(first: ScoresBySplits, second: ScoresBySplits) -> Outcome | None
     means = np.array([_differences(pairs).mean() for pairs in samples])
     real = fmean(fmean(one.real_error - other.real_error for one, other in pairs) for pairs in samples)
     difference = _lesser(float(means.mean()), real)
-    if len(_differences(samples[0])) > 1:
+    if _are_resamples(samples[0]):
         return Outcome("corrected t", difference, t_test(difference, pooled_spread(means, spreads)))
-    if len(samples) == 1 and (by_row := _row_differences(samples[0][0])) is not None:
+    if len(samples) == len(samples[0]) == 1 and (by_row := _row_differences(samples[0][0])) is not None:
         # Rows of lead: one row is worth the same share of the error in both runs.
         lead = difference / means[0] * by_row.sum() if means[0] else 0.0
         return Outcome("McNemar", difference, mcnemar(lead, int(np.count_nonzero(by_row))))
@@ -77,12 +80,23 @@ def _differences(pairs: list[Pair]) -> Floats:
     return np.concatenate([np.subtract(one.pairing["errors"], other.pairing["errors"]) for one, other in pairs])
 
 
+def _are_resamples(pairs: list[Pair]) -> bool:
+    return len(pairs[0][0].pairing["errors"]) > 1 or len(pairs) >= FEWEST_HOLDOUTS
+
+
 def _spread(pairs: list[Pair]) -> Spread | None:
-    differences = _differences(pairs)
-    if len(differences) > 1:
-        return corrected_spread(differences, fmean(one.pairing["test_to_train"] for one, _ in pairs))
-    one, other = (scores.pairing for scores in pairs[0])
-    if (by_row := _row_differences(pairs[0])) is not None:
+    if _are_resamples(pairs):
+        return corrected_spread(_differences(pairs), fmean(one.pairing["test_to_train"] for one, _ in pairs))
+    spreads = [spread for spread in map(_spread_of_holdout, pairs) if spread]
+    if len(spreads) < len(pairs):
+        return None
+    # However much the holdouts overlap, their mean varies no more than one of them does.
+    return Spread(fmean(spread.variance for spread in spreads), min(spread.degrees for spread in spreads))
+
+
+def _spread_of_holdout(pair: Pair) -> Spread | None:
+    one, other = (scores.pairing for scores in pair)
+    if (by_row := _row_differences(pair)) is not None:
         n_rows = _scored_rows(one) or _scored_rows(other) or len(by_row)
         return corrected_spread(by_row[:n_rows].astype(np.float64), 0) if n_rows > 1 else None
     blocks, other_blocks = one["block_errors"] or [], other["block_errors"] or []

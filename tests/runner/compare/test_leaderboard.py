@@ -109,6 +109,16 @@ def test_holdouts_of_several_samples_are_pooled():
     assert entries_of(*runs)["knn"].paired.p == pytest.approx(2 * stats.t.sf(t, 9 * 44))
 
 
+def test_a_few_holdouts_of_the_same_rows_weigh_as_much_as_one():
+    def paired(n_seeds):
+        pair = [("tree", np.arange(45) < 3), ("knn", np.arange(45) < 20)]
+        runs = [run_of(name, wrong=wrong, seed=seed) for seed in range(n_seeds) for name, wrong in pair]
+        return entries_of(*runs)["knn"].paired
+
+    assert paired(2).p == paired(4).p == pytest.approx(stats.ttest_1samp(np.arange(45) < 17, 0).pvalue)
+    assert [paired(n_seeds).test for n_seeds in (1, 2, 5)] == ["McNemar", "paired t", "corrected t"]
+
+
 def test_only_shared_seeds_are_paired():
     paired = entries_of(run_of("tree"), run_of("knn", WORSE), run_of("knn", FLAT + 0.5, seed=1))["knn"].paired
     assert paired.difference == pytest.approx(0.02)
