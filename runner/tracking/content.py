@@ -22,6 +22,7 @@ TAG_LENGTH = 5000
 DIGEST_LENGTH = 32
 NAME_PART_LENGTH = 12
 NAMED_GROUPS = ("learner", "estimator")
+COLOURS = ("#1f77b4", "#ff7f0e", "#2ca02c", "#d62728", "#9467bd", "#8c564b", "#e377c2", "#7f7f7f", "#bcbd22", "#17becf")
 
 
 class Measurement(NamedTuple):
@@ -42,7 +43,7 @@ def params(record: Record, config: Mapping[str, Any]) -> dict[str, str]:
         if not isinstance(value, dict):
             settings[name] = value
         elif name not in ("tracking", "hydra"):
-            settings |= {f"{name}.{field}": item for field, item in value.items() if field != "_target_"}
+            settings |= {f"{name}.{field}": item for field, item in value.items() if not field.startswith("_")}
     data = record["data"]
     settings |= {"data.name": data["name"], "data.target": data["target"], "data.task": data["task"]}
     settings |= record["run"]["options"]
@@ -79,6 +80,12 @@ def run_name(record: Record) -> str:
         if value and key not in NAMED_GROUPS and not key.startswith(("data", "tracking", "hydra", "n_jobs")):
             parts.append((value if value[0].isalpha() else f"{key.rpartition('.')[2]}={value}")[: 2 * NAME_PART_LENGTH])
     return _text(" ".join(parts), 100)
+
+
+def colour(folder: Path) -> str:
+    """By the run's turn in its folder, since MLflow's own colours often repeat within a sweep."""
+    turn = sum(other.name < folder.name for other in folder.parent.glob("[0-9]*"))
+    return COLOURS[turn % len(COLOURS)]
 
 
 def dataset(data: DataSummary) -> dict[str, str]:
@@ -139,7 +146,8 @@ def _kept_positions(record: Record) -> list[int]:
 
 
 def _description(record: Record, run_id: str) -> str:
-    sentences = _as_plain_markdown(" ".join(verdict(record)))[: TAG_LENGTH - 200]
+    warnings = [f"Warning: {text}" for text in record["warnings"]]
+    sentences = _as_plain_markdown(" ".join([*verdict(record), *warnings]))[: TAG_LENGTH - 200]
     return f"{sentences}\n\n![Error against k](get-artifact?path=curve.png&run_uuid={run_id})"
 
 

@@ -1,14 +1,14 @@
 """Serving a store's dashboard on this machine alone."""
 
 import contextlib
-import http.client
-import os
 import socket
 import subprocess
 import tempfile
 import time
 from collections.abc import Iterator
 from pathlib import Path
+
+import psutil
 
 from learners.core.errors import BestkError
 from runner.tracking.courier import courier
@@ -44,10 +44,11 @@ def free_port(wanted: int | None) -> int:
 
 @contextlib.contextmanager
 def serving(destination: Destination, port: int) -> Iterator[subprocess.Popen[bytes]]:
-    """The server answers when the block begins, and is gone when it ends."""
+    """The server listens when the block begins, and is gone when it ends."""
     environment = {
         "MLFLOW_BACKEND_STORE_URI": destination.uri,  # on a command line, other users could read its password
         "MLFLOW_ARTIFACTS_DESTINATION": (Path(destination.outputs) / ARTIFACTS_FOLDER).as_uri(),
+        "MLFLOW_ENABLE_AI_GATEWAY": "false",
         "MLFLOW_HOST": HOST,
         "MLFLOW_PORT": str(port),
     }
@@ -56,19 +57,19 @@ def serving(destination: Destination, port: int) -> Iterator[subprocess.Popen[by
         spawn("runner.tracking.server", environment, stdout=log, stderr=subprocess.STDOUT) as server,
     ):
         deadline = time.monotonic() + START_SECONDS
-        while not _answers(port):
+        while not _is_listening(server.pid, port):
             if server.poll() is not None or time.monotonic() > deadline:
-                log.seek(0, os.SEEK_SET)
+                log.seek(0)
                 last_words = "\n".join(log.read().decode(errors="replace").splitlines()[-LOG_LINES:])
                 raise BestkError(f"The MLflow server did not start. It said:\n{redact(last_words)}")
             time.sleep(0.2)
         yield server
 
 
-def _answers(port: int) -> bool:
-    with contextlib.closing(http.client.HTTPConnection(HOST, port, timeout=5)) as connection:
-        try:
-            connection.request("GET", "/health")
-            return connection.getresponse().status == http.HTTPStatus.OK
-        except (OSError, http.client.HTTPException):
-            return False
+def _is_listening(pid: int, port: int) -> bool:
+    """An answer from the port would not do: another server may have taken it since we found it free."""
+    try:
+        sockets = [each for child in psutil.Process(pid).children(recursive=True) for each in child.net_connections()]
+    except psutil.Error:
+        return False
+    return any(each.status == psutil.CONN_LISTEN and each.laddr.port == port for each in sockets)

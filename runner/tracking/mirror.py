@@ -86,6 +86,7 @@ def _begun_before(store: Store, folder: Path, record: Record) -> Run | None:
 
 def _begin(store: Store, folder: Path, record: Record) -> Run:
     tags = {KEY_TAG: _key(folder, record), FOLDER_TAG: folder.name, LOGGED_TAG: str(int(time.time()))}
+    tags["mlflow.runColor"] = content.colour(folder)
     with contextlib.suppress(KeyError, OSError):  # a container's user may have no name
         tags["mlflow.user"] = getpass.getuser()
     start_time = int(started_at(record).timestamp() * 1000)

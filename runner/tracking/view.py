@@ -45,16 +45,16 @@ def _state() -> dict[str, Any]:
         "isAccordionReordered": True,
         "compareRunSections": [section | {"deleted": False, "isGenerated": False}],
         "compareRunCharts": [
-            _curves("Estimated error against k", "curve/estimated"),
-            _curves("Apparent error against k", "curve/apparent"),
-            _chart("Real error of the chosen model", "BAR", "best/real_error"),
-            _chart("Chosen k", "BAR", "best/k"),
+            _curves("curve/estimated"),
+            _curves("curve/apparent"),
+            _chart("BAR", "best/real_error"),
+            _chart("BAR", "best/k"),
         ],
     }
 
 
-def _curves(title: str, metric: str) -> dict[str, Any]:
-    return _chart(title, "LINE", metric) | {
+def _curves(metric: str) -> dict[str, Any]:
+    return _chart("LINE", metric) | {
         "selectedMetricKeys": [metric],
         "xAxisKey": "metric",
         "selectedXAxisMetricKey": "curve/k",
@@ -69,11 +69,10 @@ def _curves(title: str, metric: str) -> dict[str, Any]:
     }
 
 
-def _chart(title: str, kind: str, metric: str) -> dict[str, Any]:
+def _chart(kind: str, metric: str) -> dict[str, Any]:
     return {
         "uuid": f"bestk-{metric.replace('/', '-')}",
         "type": kind,
-        "displayName": title,
         "metricSectionId": SECTION,
         "metricKey": metric,
         "runsCountToCompare": RUNS_DRAWN,

@@ -1,3 +1,6 @@
+import contextlib
+import http.client
+import json
 import re
 import shutil
 import signal
@@ -63,10 +66,13 @@ def chromium():
 
 
 def test_the_server_is_on_loopback_with_telemetry_off(dashboard):
-    _, processes = dashboard
+    url, processes = dashboard
     listening = [c.laddr.ip for process in processes for c in process.net_connections() if c.status == "LISTEN"]
     assert listening == ["127.0.0.1"]
     assert {process.environ()["MLFLOW_DISABLE_TELEMETRY"] for process in processes} == {"true"}
+    with contextlib.closing(http.client.HTTPConnection(urlsplit(url).netloc)) as connection:
+        connection.request("GET", "/ajax-api/3.0/mlflow/ui-telemetry")
+        assert json.load(connection.getresponse())["disable_ui_telemetry"] is True
 
 
 def test_the_view_overlays_the_curves_ranks_by_real_error_and_shows_each_verdict(chromium, dashboard, tmp_path):
@@ -76,6 +82,7 @@ def test_the_view_overlays_the_curves_ranks_by_real_error_and_shows_each_verdict
     requested = []
     page.on("request", lambda request: requested.append(urlsplit(request.url)))
     page.goto(url)
+    page.get_by_role("button", name="Close", exact=True).last.click()  # the Assistant panel of a first visit
 
     curves = "[...document.querySelectorAll('.js-plotly-plot')].slice(0, 2).map(plot => plot.data ?? [])"
     page.wait_for_function(f"{curves}.filter(traces => traces.filter(t => t.y?.length > 1).length == 3).length == 2")
