@@ -1,3 +1,3 @@
 # Nested cross-validation: the whole tuning is repeated without the rows that judge it.
 _target_: runner.study.assessment.Nested
-folds: 10  # outer folds
+folds: 20  # outer folds; fewer train on fewer rows, and so overstate the error

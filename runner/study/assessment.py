@@ -29,7 +29,7 @@ class BiasCorrection(Assessment):
 class Nested(Assessment):
     option: ClassVar[str] = "nested"
 
-    folds: Annotated[int, Ge(2)] = 10
+    folds: Annotated[int, Ge(2)] = 20
 
 
 @dataclass(frozen=True, kw_only=True)

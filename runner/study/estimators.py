@@ -20,6 +20,8 @@ REPEATED_ROWS, MOST_REPEATS = 10_000, 5
 RESAMPLED_ROWS, FEWEST_RESAMPLES, MOST_RESAMPLES = 50_000, 20, 100
 # With fewer folds the models see so few of the rows that they say little about the one fitted to all.
 FEWEST_FOLDS_TO_JUDGE = 5
+# Nesting gains more from many outer folds than from many inner ones.
+INNER_FOLDS = 5
 
 
 class Split(NamedTuple):
@@ -101,7 +103,9 @@ class KFold(Estimator):
         return f"{f'{repeats} x ' if repeats > 1 else ''}{self.folds}-fold cross-validation{_by_group(sample)}"
 
     def within(self, part: Sample) -> Self:
-        return replace(self, folds=min(self.folds, part.n_units), repeats=1 if self.repeats == "auto" else self.repeats)
+        if self.repeats == "auto":
+            return replace(self, folds=min(self.folds, INNER_FOLDS, part.n_units), repeats=1)
+        return replace(self, folds=min(self.folds, part.n_units))
 
     @property
     def judges_full_fit(self) -> bool:

@@ -10,8 +10,9 @@ from runner.study.tally import Losses
 
 Z = 1.959963984540054
 # Cross-validation scores other models than the one delivered, and those share most of their rows, so it misses by
-# more than independent rows would. The factor comes from the calibration study (docs/calibration.md).
-CROSS_VALIDATION_WIDENING = 1.3
+# more than independent rows would. The factors come from the calibration study (docs/calibration.md).
+CROSS_VALIDATION_WIDENING = 1.35
+NESTED_WIDENING = 1.5
 
 
 @dataclass(frozen=True)

@@ -9,7 +9,7 @@ from learners.core.sample import Sample
 from runner.results.record import RealError
 from runner.study import nested
 from runner.study.estimators import one_pass
-from runner.study.intervals import CROSS_VALIDATION_WIDENING, Spread, clopper_pearson, interval
+from runner.study.intervals import CROSS_VALIDATION_WIDENING, NESTED_WIDENING, Spread, clopper_pearson, interval
 from runner.study.redraws import Redraws
 from runner.study.seeds import Purpose
 from runner.study.sweep import Bench, HeldOut
@@ -36,12 +36,18 @@ def by_bias_correction(tuning: Tuning, tuned: Tuned, redraws: Redraws, bench: Be
     return _judged("bbc", estimate, interval(estimate, spread, tuning.loss, CROSS_VALIDATION_WIDENING), losses.scored)
 
 
-def by_nesting(tuning: Tuning, tuned: Tuned, folds: int, bench: Bench) -> Judged:
+def by_nesting(tuning: Tuning, tuned: Tuned, redraws: Redraws, folds: int, bench: Bench) -> Judged:
+    """Nesting is unbiased but noisy, and bias correction the reverse, so the interval lies around their midpoint."""
     sample = tuned.swept.sweep.sample
     values = tuning.learner.family.values
     has_choice = values is None or len(values) > 1
     spread, rows = _spread(nested.cross_validate(tuning, sample, folds, has_choice, bench), sample, tuning)
-    return _judged("nested", spread.mean, interval(spread.mean, spread, tuning.loss, CROSS_VALIDATION_WIDENING), rows)
+    if tuning.estimator.judges_full_fit:
+        midpoint = (spread.mean + redraws.corrected(tuned.swept.losses)) / 2
+        low, high = interval(midpoint, spread, tuning.loss, CROSS_VALIDATION_WIDENING)
+    else:
+        low, high = interval(spread.mean, spread, tuning.loss, NESTED_WIDENING)
+    return _judged("nested", spread.mean, (min(low, spread.mean), max(high, spread.mean)), rows)
 
 
 def on_final_set(tuning: Tuning, held_out: HeldOut, final_set: Sample) -> Judged:

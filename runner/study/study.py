@@ -104,7 +104,7 @@ def _assess(
         return real_error.roughly(tuning, tuned, redraws, held_out)
     if isinstance(assessment, Nested):
         try:
-            return real_error.by_nesting(tuning, tuned, assessment.folds, bench)
+            return real_error.by_nesting(tuning, tuned, redraws, assessment.folds, bench)
         except NothingFittedError:
             # Parts of parts may be too small to fit; `auto` then has another way.
             if not isinstance(design.assessment, Automatic):

@@ -8,9 +8,9 @@ from runner.study.estimators import Estimator, LeaveOneOut
 from runner.study.real_error import OWN_FOLDS
 from runner.study.sweep import may_shortcut
 
-# On more units than this, bias correction is as accurate as nesting (docs/calibration.md).
-MOST_UNITS_TO_NEST = 1000
-MOST_SECONDS_TO_NEST = 10.0
+# On more units than this, the optimism that bias correction leaves on pure noise is under 1.5 points.
+MOST_UNITS_TO_NEST = 700
+MOST_SECONDS_TO_NEST = 5.0
 # A shorter fit is mostly Python, and threads would only fight over the GIL.
 SHORTEST_PARALLEL_FIT = 1e-3
 LONG_SECONDS = 30

@@ -1,0 +1,110 @@
+import numpy as np
+import pytest
+from scipy import stats
+
+from learners.core.errors import BestkError
+from learners.core.loss import CostLoss, DistanceLoss
+from learners.neighbours.knn import Knn
+from learners.tree.learner import Tree
+from runner.study.assessment import BiasCorrection, FinalSet, Nested, NoAssessment
+from runner.study.estimators import Bootstrap, Holdout, KFold, LeaveOneOut, SplitHalf
+from runner.study.intervals import Spread, interval, student_quantile
+from tests.studies import Witness, k_values, noise_table, study
+from tests.tables import mixed_table, table_of
+
+
+def numbered(rows):
+    return table_of(np.arange(rows), np.arange(rows) % 2)
+
+
+@pytest.mark.parametrize(
+    ("rows", "fit_seconds", "method"), [(100, 1e-3, "nested"), (100, 1, "bbc"), (2000, 1e-3, "bbc")]
+)
+def test_auto_goes_by_size_and_cost_and_delivers_a_fit_to_all_rows(rows, fit_seconds, method):
+    witness = Witness(fit_seconds=fit_seconds)
+    assert study(numbered(rows), witness)["real_error"]["method"] == method
+    assert len(witness.trained[0]) == rows
+
+
+def test_auto_corrects_the_bias_where_parts_of_parts_are_too_small_to_fit():
+    table, learner = noise_table(20), Knn(family=k_values(17, 18))
+    assert study(table, learner)["real_error"]["method"] == "bbc"
+    with pytest.raises(BestkError, match="Use assessment=bbc"):
+        study(table, learner, assessment=Nested())
+
+
+@pytest.mark.parametrize("estimator", [Holdout(), SplitHalf(), Bootstrap(resamples=4), KFold(folds=3, repeats=1)])
+def test_bias_correction_draws_its_own_folds_where_the_curves_cannot_judge(estimator):
+    witness = Witness()
+    findings = study(numbered(50), witness, estimator=estimator, assessment=BiasCorrection())
+    assert [len(rows) for rows in witness.trained[1 + findings["resampling"]["splits"] :]] == [45] * 10
+
+
+@pytest.mark.parametrize("assessment", [BiasCorrection(), Nested(folds=5)])
+def test_the_real_error_is_that_of_the_overgrown_tree_that_the_whole_sample_bootstrap_chooses(assessment):
+    rng = np.random.default_rng(0)
+    x = rng.random((1500, 3))
+    table = table_of(x, (x[:, 0] > 0.5) ^ (rng.permutation(1500) < 300))
+    findings = study(table, estimator=Bootstrap(resamples=10, variant="whole_sample"), assessment=assessment)
+    # Two leaves would err 0.2, and a tree that fits the noise about 2 x 0.2 x 0.8.
+    assert findings["chosen"]["estimated"] < 0.15
+    assert findings["real_error"]["estimate"] == pytest.approx(0.32, abs=0.04)
+
+
+def test_with_nothing_to_choose_there_is_nothing_to_correct():
+    findings = study(mixed_table(), Tree(family=k_values(4)), assessment=BiasCorrection())
+    assert findings["real_error"]["estimate"] == findings["chosen"]["estimated"]
+
+
+def test_no_fit_sees_the_final_set_and_its_interval_is_exact():
+    witness = Witness()
+    findings = study(numbered(120), witness, assessment=FinalSet())
+    final_set, error = witness.seen[-1][1], findings["real_error"]
+    assert len(final_set) == np.sum(findings["diagnostics"]["confusion"]) == 30
+    assert not set(final_set) & set(np.concatenate(witness.trained))
+    exact = stats.binomtest(round(30 * error["estimate"]), 30).proportion_ci()
+    assert (error["low"], error["high"]) == pytest.approx(exact)
+
+
+def test_without_assessment_the_verdict_still_tells_signal_from_noise():
+    signal, noise = (study(table, assessment=NoAssessment()) for table in (mixed_table(), noise_table()))
+    assert (signal["real_error"], signal["beats_baseline"], noise["beats_baseline"]) == (None, True, False)
+
+
+def test_a_class_that_grows_more_common_with_time_is_no_signal():
+    rng, time = np.random.default_rng(0), np.arange(600.0)
+    findings = study(table_of(np.zeros(600), rng.random(600) < np.where(time < 200, 0.5, 0.98), time=time))
+    assert findings["real_error"]["high"] < findings["baseline"]
+    assert not findings["beats_baseline"]
+    assert "one constant answer" in findings["warnings"][0]
+
+
+@pytest.mark.parametrize("regression", [False, True])
+@pytest.mark.parametrize("rows", [2, 3, 4, 7])
+@pytest.mark.parametrize("estimator", [Holdout(), LeaveOneOut(), Bootstrap(resamples=3, variant="point632plus")])
+def test_tiny_tables_give_ordered_finite_intervals(estimator, rows, regression):
+    error = study(noise_table(rows, regression=regression), estimator=estimator)["real_error"]
+    assert 0 <= error["low"] <= error["estimate"] <= error["high"] < np.inf
+
+
+@pytest.mark.parametrize("wrong", [0, 12, 80])
+def test_the_interval_of_a_share_is_wilsons(wrong):
+    share = wrong / 80
+    spread = Spread(share, np.sqrt(share * (1 - share) / 79), 80, 80, 80)
+    expected = stats.binomtest(wrong, 80).proportion_ci(method="wilson")
+    assert interval(share, spread, CostLoss.zero_one(2)) == pytest.approx(expected)
+
+
+def test_the_interval_allows_for_a_dear_mistake_that_was_never_seen():
+    loss = CostLoss("costs", np.array([[0, 1], [100.0, 0]]))
+    assert interval(0.1, Spread(0.1, 0.03, 100, 100, 100), loss)[1] > 3
+
+
+def test_the_interval_of_a_squared_error_is_positive_and_skewed():
+    low, high = interval(2.0, Spread(2.0, 1.5, 50, 50, 50), DistanceLoss("squared"))
+    assert 0 < 2 - low < 2 < high - 2
+
+
+@pytest.mark.parametrize("freedom", [1, 2, 3, 9, 100])
+def test_students_quantile(freedom):
+    assert student_quantile(freedom) == pytest.approx(stats.t.ppf(0.975, freedom), rel=0.01)

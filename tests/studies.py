@@ -1,0 +1,70 @@
+"""Studies of tables made in tests, and a learner that notes what it was shown."""
+
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from learners.core.contract import Family, Learner, Measure, SeparateModels
+from learners.majority import Constant
+from learners.tree.learner import Tree
+from runner.data.dataset import Dataset
+from runner.data.summary import summarise
+from runner.execution.threads import Threads
+from runner.progress import Progress
+from runner.study.design import Design
+from runner.study.study import conduct
+from tests.tables import table_of
+
+
+def outcome_of(table, learner=None, *, n_jobs=1, executor=None, progress=None, **design):
+    dataset = Dataset(table, summarise(table, "test"))
+    return conduct(dataset, Design(learner or Tree(), **design), executor or Threads(), n_jobs, progress or Progress())
+
+
+def study(table, learner=None, **options):
+    """The findings, less the one that a clock decides."""
+    findings = outcome_of(table, learner, **options).findings
+    return {key: value for key, value in findings.items() if key != "fit_seconds"}
+
+
+def noise_table(rows=100, columns=5, seed=0, **roles):
+    rng = np.random.default_rng(seed)
+    return table_of(rng.normal(size=(rows, columns)), rng.permutation(rows) % 2, **roles)
+
+
+def k_values(*values):
+    return Family(values=values)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Witness(Learner):
+    """The majority rule at k = 1 and 2. `seen` gets (training rows, scored rows) for each model that is scored."""
+
+    seen: list = field(default_factory=list)
+    trained: list = field(default_factory=list)
+    fit_seconds: float = 1e-4
+
+    @property
+    def families(self):
+        return {"copies": Measure("copies")}
+
+    def fit(self, sample, loss, grid, rng):
+        self.trained.append(sample.rows)
+        model = _Watched(Constant.of(sample, loss), sample.rows, self.seen)
+        return SeparateModels(grid or self.grid_of([1, 2]), [model, model], sample.table.schema.n_outputs)
+
+    def seconds(self, sample):
+        return self.fit_seconds
+
+
+@dataclass(frozen=True)
+class _Watched:
+    """The table's first column must hold the row numbers."""
+
+    model: Constant
+    rows: np.ndarray
+    seen: list
+
+    def predict(self, x):
+        self.seen.append((self.rows, x[:, 0].astype(int)))
+        return self.model.predict(x)
