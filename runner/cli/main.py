@@ -26,24 +26,41 @@ INTERRUPTED = 128 + signal.SIGINT
 def main() -> int:
     # Start-up makes many objects and frees few, so most collections would be wasted.
     gc.set_threshold(50_000)
+    sys.unraisablehook = _heed_lost_interrupt
     try:
         status = dispatch(sys.argv[1:])
         sys.stdout.flush()
-    except KeyboardInterrupt:
-        signal.signal(signal.SIGINT, signal.SIG_DFL)
-        print("\nInterrupted. Finished runs are kept.", file=sys.stderr, flush=True)
-        # A normal exit would wait for the threads that are still inside a kernel.
-        atexit._run_exitfuncs()
-        os._exit(INTERRUPTED)
     except BrokenPipeError:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         status = FAILED
-    except Exception:
+    except (Exception, KeyboardInterrupt) as error:
+        if is_interrupt(error):
+            _end_interrupted()
         print(redact(traceback.format_exc()), end="", file=sys.stderr)
         status = FAILED
     signal.signal(signal.SIGINT, signal.SIG_DFL)
     gc.freeze()  # spares the interpreter a last walk over every library's objects
     return status
+
+
+def is_interrupt(error: BaseException | None) -> bool:
+    """Ctrl-C in the middle of an import or a compilation may come out wrapped in another exception."""
+    return error is not None and (isinstance(error, KeyboardInterrupt) or is_interrupt(error.__context__))
+
+
+def _heed_lost_interrupt(unraisable: "sys.UnraisableHookArgs") -> None:
+    """Python would print a Ctrl-C that lands in a finaliser or a C callback, and carry on."""
+    if is_interrupt(unraisable.exc_value):
+        _end_interrupted()
+    sys.__unraisablehook__(unraisable)
+
+
+def _end_interrupted() -> None:
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
+    print("\nInterrupted. Finished runs are kept; a sweep resumes when run again.", file=sys.stderr, flush=True)
+    # A normal exit would wait for the threads that are still inside a kernel.
+    atexit._run_exitfuncs()
+    os._exit(INTERRUPTED)
 
 
 def dispatch(argv: list[str]) -> int:

@@ -3,8 +3,10 @@
 from pathlib import Path
 
 from learners.core.errors import BestkError
+from runner.cli.main import is_interrupt
 from runner.experiment import score
 from runner.progress import Progress
+from runner.report.wording import describe_k, error_format
 from runner.results.folder import read_record
 from runner.results.record import Record
 from runner.tracking.secrets import redact
@@ -29,7 +31,8 @@ class Tally(Progress):
     def finished(self, label: str, folder: Path, earlier: bool = False) -> None:
         record = self.runs[folder] = read_record(folder)
         kind = "real" if record["real_error"] else "estimated"
-        outcome = f"k = {record['chosen']['k']:g}, {kind} error {score(record):.4g}"
+        chosen = describe_k(record["chosen"]["k"], record["measure"])
+        outcome = f"{chosen}, {kind} error {error_format(record)(score(record))}"
         self._ended(label, f"skipped, finished earlier ({outcome})" if earlier else outcome)
         for warning in record["warnings"]:
             self.note(f"  Warning: {warning}")
@@ -46,4 +49,7 @@ class Tally(Progress):
 
 
 def reason_of(error: BaseException) -> str:
+    """Why a job failed. Ctrl-C is no failure of one job, and ends the sweep."""
+    if is_interrupt(error):
+        raise KeyboardInterrupt
     return redact(str(error) if isinstance(error, BestkError) else f"{type(error).__name__}: {error}")

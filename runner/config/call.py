@@ -32,7 +32,7 @@ def plan_call(words: tuple[Any, ...], data: Any, target: Any, config_dir: str | 
         frame = data
         overrides.append(Override("data.path", DATA_FRAME))
     if target is not None:
-        if not isinstance(target, str | int | float | tuple) and getattr(target, "ndim", 1):
+        if not isinstance(target, str | int | float | tuple) and getattr(target, "ndim", None) != 0:
             raise BestkError(f"target must be the name of a column of data, not a {type(target).__name__}.")
         overrides.append(Override.literal("data.target", str(target)))
     planner = Planner(arguments.config_dirs, arguments.config_name)

@@ -2,14 +2,13 @@
 
 from collections.abc import Sequence
 from functools import cache
+from importlib.resources import files
 from pathlib import Path
 from typing import Any
 
-import bestk_conf
-
 from runner.config.yaml_files import read_yaml
 
-BUILT_IN = Path(bestk_conf.__file__).parent
+BUILT_IN = Path(str(files("bestk_conf")))
 ROOT = "config"
 SUFFIXES = (".yaml", ".yml")
 
@@ -22,8 +21,8 @@ def find_file(folder: Path, name: str) -> Path | None:
 
 def options_in(folders: Sequence[Path], group: str) -> dict[str, Path]:
     """Each option of a group, with the file that counts: the one in the earliest folder."""
-    files = (path for folder in reversed(folders) for path in (folder / group).glob("*") if path.suffix in SUFFIXES)
-    return dict(sorted({path.stem: path for path in files}.items()))
+    paths = (path for folder in reversed(folders) for path in (folder / group).glob("*") if path.suffix in SUFFIXES)
+    return dict(sorted({path.stem: path for path in paths}.items()))
 
 
 @cache

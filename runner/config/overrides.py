@@ -17,6 +17,8 @@ from runner.tracking.secrets import redact
 ASSIGNMENT = re.compile(r"(\+{0,2}|~)([A-Za-z_][\w/@-]*(?:\.[^=]*)?)=(.*)", re.DOTALL)
 DELETION = re.compile(r"~([A-Za-z_][\w/@.-]*)")
 SWEEP_FUNCTION = re.compile(r"(choice|range|interval|glob|sort|shuffle|tag|int|float|str|bool)\(.*\)")
+# Cut at any other comma, half of a password would no longer look like one.
+NEXT_URI = re.compile(r",(?=['\"]?[\w+]+://|null\b)")
 MOST_JOBS = 100_000
 
 
@@ -91,7 +93,7 @@ class Override:
         text = self.text or ""
         if self._last_key == "path" and os.path.isfile(text):  # noqa: PTH113 (Path raises on a long name)
             return [text]
-        parts = split(text, ",")
+        parts = NEXT_URI.split(text) if self._last_key == "uri" else split(text, ",")
         return parts if len(parts) == 1 else [part.strip() for part in parts]
 
 

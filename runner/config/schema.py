@@ -92,7 +92,7 @@ class Builder:
             if not any(typing.get_origin(each) is tuple for each in (hint, *typing.get_args(hint))):
                 return self.build(Learner, value, where)  # type: ignore[type-abstract]
             items = enumerate(value if isinstance(value, list) else [value])
-            members = [self.build(Learner, item, f"{where}.{index}") for index, item in items]  # type: ignore[type-abstract]
+            members = [self.build(Learner, item, f"{where}.{index}") for index, item in items]
             return tuple(member for member, _ in members), [stored for _, stored in members]
         valid = _validate(hint, value, where)
         return valid, plain(valid)
@@ -214,7 +214,6 @@ def _stored_name(group: str, target: str, option: str | None) -> dict[str, Any]:
     return {OPTION: name} if name else {TARGET: target}
 
 
-@cache
 def _fields(cls: Any) -> dict[str, tuple[Any, dataclasses.Field[Any]]]:
     hints = typing.get_type_hints(cls, include_extras=True)
     return {field.name: (hints[field.name], field) for field in dataclasses.fields(cls) if field.init}

@@ -23,6 +23,8 @@ PLAIN_INTEGER = re.compile(r"0|-?[1-9][0-9]*")
 
 def read_value(key: str, text: str) -> Any:
     """The value as it would stand in a YAML file. `key` is the last part of the dotted key."""
+    if key == "uri" and "${oc.env:" in text:  # keeps a password out of the shell's history
+        return _unquoted(text)
     if key in TEXT_KEYS:
         return None if text == "null" and key not in NEVER_NULL_KEYS else _escaped(_unquoted(text))
     if key in TEXT_LIST_KEYS:

@@ -90,7 +90,7 @@ def test_a_mistake_in_the_last_job_stops_the_first(tmp_path, capsys):
 def test_a_job_that_does_not_fit_its_table_fails_alone(tmp_path, capsys):
     status, said = sweep(capsys, "data.path=nowhere.csv,t.csv")
     assert (status, len(results_in(tmp_path))) == (1, 1)
-    assert said.index("data.path=nowhere.csv: FAILED") < said.index("data.path=t.csv: k =")
+    assert said.index("data.path=nowhere.csv: FAILED") < said.index("[2/2] data.path=t.csv")
     assert "1 of 2 jobs failed" in said
 
 

@@ -51,6 +51,7 @@ def test_sweeps():
     assert jobs_of("family.values=[1,2],[3]") == [[[1, 2]], [[3]]]
     assert jobs_of("data.target=l'âge,'a,b',1.10") == [["l'âge"], ["a,b"], ["1.10"]]
     assert jobs_of("é 1.csv", "b,c.csv") == [["é 1.csv"], ["b,c.csv"]]
+    assert jobs_of("tracking.uri=http://me:a,b@one,null") == [["http://me:a,b@one"], [None]]
     assert jobs_of("seed=1,2", "seed=3") == [[3]]
 
 

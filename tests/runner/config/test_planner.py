@@ -161,10 +161,11 @@ def test_a_folder_that_was_not_named_is_ignored_but_pointed_out():
         plan("experiment=churn")
 
 
-def test_a_password_reaches_the_tracker_alone():
+def test_a_password_reaches_the_tracker_alone(monkeypatch):
     uri = "postgresql://me:s3cr=et,(1)@127.0.0.1/runs"
     job = plan(f"tracking.uri={uri}")
-    assert job.tracker.uri == uri
+    monkeypatch.setenv("TEAM_URI", uri)
+    assert job.tracker.uri == plan("tracking.uri=${oc.env:TEAM_URI}").tracker.uri == uri
     assert "s3cr" not in repr(job)
     with pytest.raises(BestkError) as refusal:
         plan(f"tracking.timeout={uri}")
