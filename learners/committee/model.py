@@ -37,7 +37,7 @@ class Ballot(Part):
         points = np.equal.outer(loss.decide(outputs), classes) if self.combine == "vote" else _borda(merits)
         # The members' mean measure settles a tie.
         tally = shares(points.sum(axis=0, dtype=np.float64), NUDGE * (1 + merits.mean(axis=0)) + self.imaginary)
-        # The members have weighed the costs already. Where weighing the tally again would overturn it, it is made certain.
+        # The members have weighed the costs already. Where weighing the tally again would overturn it, make it certain.
         winner = CostLoss.zero_one(len(classes)).decide(tally)
         return np.where((loss.decide(tally) == winner)[:, None], tally, np.equal.outer(winner, classes))
 
@@ -49,7 +49,8 @@ def _borda(merits: Floats) -> Floats:
     for rival in range(n_classes):
         lead = merits - merits[..., rival, None]
         wins += (lead > TIE) + 0.5 * (np.abs(lead) <= TIE)
-    return wins / max(n_classes * (n_classes - 1) / 2, 1)
+    wins /= max(n_classes * (n_classes - 1) / 2, 1)
+    return wins
 
 
 @dataclass(frozen=True, eq=False)

@@ -13,6 +13,7 @@ from learners.core.schema import Schema
 from learners.store.parts import Part, check_array, check_indices
 
 MOST_LEVELS = 100
+CELLS_IN_CACHE = 2**16
 # In standard deviations: far beyond any training row, and still finite when squared in single precision.
 FARTHEST = 1e15
 
@@ -39,8 +40,8 @@ class Encoding(Part):
         copies = sample.counts[rows].astype(np.float64)
         numeric = np.array([index for index, column in enumerate(columns) if not column.is_nominal], np.int32)
         centre, scale = np.zeros((2, len(numeric)))
-        for part in slices(len(numeric), len(rows)):
-            centre[part], scale[part] = _moments(x[np.ix_(rows, numeric[part])], copies)
+        for part in slices(len(numeric), len(rows), CELLS_IN_CACHE):
+            centre[part], scale[part] = _moments(x.T[numeric[part]].take(rows, axis=1), copies)
         slots = {
             index: _slots(x[rows, index], copies, len(column.levels), most_levels)
             for index, column in enumerate(columns)
@@ -67,8 +68,11 @@ class Encoding(Part):
 
     def scaled(self, x: Floats, missing: float = 0.0) -> Floats:
         """The numeric columns as z-scores. By default a missing cell takes the mean."""
+        scores = x.take(self.numeric, axis=1)
         with np.errstate(over="ignore"):
-            scores: Floats = np.clip((x[:, self.numeric] - self.centre) / self.scale, -FARTHEST, FARTHEST)
+            scores -= self.centre
+            scores /= self.scale
+        np.clip(scores, -FARTHEST, FARTHEST, out=scores)
         scores[np.isnan(scores)] = missing
         return scores
 
@@ -119,15 +123,19 @@ def encoded_width(schema: Schema) -> int:
 
 
 def _moments(cells: Floats, copies: Floats) -> tuple[Floats, Floats]:
-    """The mean and standard deviation of the cells present; exactly 0 for the second where they are all alike."""
-    lowest = np.nan_to_num(np.fmin.reduce(cells))
-    span = np.nan_to_num(np.fmax.reduce(cells)) - lowest
-    present = ~np.isnan(cells)
-    within_span = np.fmax((cells - lowest) / np.where(span > 0, span, 1), 0)
-    n_present = np.maximum(np.einsum("r,rc->c", copies, present), 1)
-    mean = np.einsum("r,rc->c", copies, within_span) / n_present
-    variance = np.einsum("r,rc->c", copies, ((within_span - mean) * present) ** 2) / n_present
-    return lowest + span * mean, span * np.sqrt(variance)
+    """For (columns, rows), the mean and standard deviation of the cells present; exactly 0 where they are all alike."""
+    lowest = np.nan_to_num(np.fmin.reduce(cells, axis=1))
+    span = np.nan_to_num(np.fmax.reduce(cells, axis=1)) - lowest
+    # Working within the span keeps the squares of very large and very small numbers in range.
+    cells -= lowest[:, None]
+    cells /= np.where(span > 0, span, 1)[:, None]
+    missing = np.nonzero(np.isnan(cells))
+    n_present = np.maximum(copies.sum() - np.bincount(missing[0], copies[missing[1]], len(cells)), 1)
+    cells[missing] = 0
+    mean = np.einsum("r,cr->c", copies, cells) / n_present
+    cells -= mean[:, None]
+    cells[missing] = 0
+    return lowest + span * mean, span * np.sqrt(np.einsum("r,cr->c", copies, np.square(cells, out=cells)) / n_present)
 
 
 def _slots(cells: Floats, copies: Floats, n_levels: int, most_levels: int) -> tuple[Ints, int]:

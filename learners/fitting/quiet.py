@@ -29,6 +29,7 @@ def quiet_libraries() -> Iterator[None]:
             # Recording also hides what slips past the filter while a library resets it on another thread.
             _process_settings.enter_context(warnings.catch_warnings(record=True, action="ignore"))
         if has_scikit_learn not in _limited:
+            _take_over_blas()
             _process_settings.enter_context(blas.limit(limits=1))
             _limited.add(has_scikit_learn)
         _entered += 1
@@ -39,8 +40,16 @@ def quiet_libraries() -> Iterator[None]:
         with _lock:
             _entered -= 1
             if not _entered:
+                _take_over_blas()
                 _process_settings.close()
                 _limited.clear()
+
+
+def _take_over_blas() -> None:
+    """threadpoolctl silently ignores every thread but the one that first set OpenBLAS's limit."""
+    from threadpoolctl import OpenBLASController
+
+    OpenBLASController.clear_controlling_thread(force=True)
 
 
 def _finish_importing_scikit_learn() -> bool:

@@ -1,6 +1,7 @@
 """The triangular factor of a tall matrix, from a few of its rows at a time."""
 
 from collections.abc import Callable
+from typing import Any
 
 import numpy as np
 
@@ -12,8 +13,8 @@ from learners.fitting.encoding import slices
 
 def triangle(sample: Sample, width: int, matrix_of: Callable[[Ints], Floats]) -> Floats:
     """R of the QR factorisation of `matrix_of(rows)`, copies included. It keeps the digits that X'X would lose."""
-    factor = np.zeros((0, width))
+    factor: Any = np.zeros((0, width))
     for part in slices(len(sample.rows), width, max(CHUNK_CELLS // 4, 4 * width**2)):
         rows = sample.rows[part]
         factor = np.linalg.qr(np.vstack([factor, matrix_of(rows) * np.sqrt(sample.counts[rows, None])]), mode="r")
-    return factor
+    return np.asarray(factor)

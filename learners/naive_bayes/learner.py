@@ -11,7 +11,7 @@ from learners.core.contract import Grid, Learner, Measure, ModelPath
 from learners.core.loss import Loss
 from learners.core.sample import Sample
 from learners.core.schema import Task
-from learners.fitting.encoding import slices
+from learners.fitting.encoding import CELLS_IN_CACHE, slices
 from learners.fitting.ranges import whole_numbers
 from learners.fitting.targets import floor_of
 from learners.naive_bayes.leave_one_out import predict_without
@@ -19,7 +19,6 @@ from learners.naive_bayes.model import BestColumns, NaiveBayesModel, ranking
 from learners.naive_bayes.tallies import Tallies
 
 EVERY_COUNT_UP_TO = 64
-CELLS_IN_CACHE = 2**15
 
 
 @dataclass(frozen=True, kw_only=True)

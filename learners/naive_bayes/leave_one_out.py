@@ -27,7 +27,7 @@ def predict_without(
     evidence = np.hstack([gaussians.log_densities(scores), nominal_evidence])
     evidence[np.isinf(merit)] = 0
     ranked = evidence[np.arange(len(x))[:, None], ranking(merit)]
-    needs_refit = (gaussians.overall_variance < LEAST_VARIANCE_LEFT).any(axis=1)
+    needs_refit = gaussians.overall_variance.min(axis=1, initial=1) < LEAST_VARIANCE_LEFT
     return posteriors(class_rows, ranked, k, floor_of(class_rows, loss)), needs_refit
 
 

@@ -25,6 +25,10 @@ def total(by_class: Floats) -> Floats:
     return summed
 
 
+def n_seen(by_class: Floats) -> Floats:
+    return total(np.sign(by_class))
+
+
 def x_log_x(counts: Floats) -> Floats:
     products: Floats = counts * np.log(np.maximum(counts, 1))
     return products
@@ -54,7 +58,7 @@ class Gaussians(NamedTuple):
         """(rows, columns, classes); 0 for a missing cell."""
         densities = -0.5 * (np.log(self.variance) + (scores[..., None] - self.mean) ** 2 / self.variance)
         densities[np.isnan(scores)] = 0
-        return densities  # type: ignore[no-any-return]
+        return densities
 
     @property
     def merit(self) -> Floats:
@@ -62,7 +66,7 @@ class Gaussians(NamedTuple):
         all_rows = np.maximum(total(self.rows), 1)
         within = total(self.rows * self.variance) / all_rows
         gain = 0.5 * all_rows * np.log(self.overall_variance / np.maximum(within, TINY))
-        merit: Floats = gain - (total((self.rows > 0) * 1.0) - 1)
+        merit: Floats = gain - (n_seen(self.rows) - 1)
         return merit
 
 
@@ -72,7 +76,7 @@ def nominal_merit(cell_terms: Floats, present: Floats, n_levels_seen: Floats) ->
     `cell_terms` is the sum of x log x over a column's counts by level and class, less that over its counts by level.
     """
     gain = cell_terms - total(x_log_x(present)) + x_log_x(total(present))
-    parameters = (n_levels_seen - 1) * (total((present > 0) * 1.0) - 1)
+    parameters = (n_levels_seen - 1) * (n_seen(present) - 1)
     return np.where(n_levels_seen > 1, gain - parameters, -np.inf)
 
 
@@ -125,7 +129,7 @@ class Tallies(Part):
     def levels(self, x: Floats) -> tuple[Ints, Floats]:
         """Each nominal cell's line in `level_rows`, and 1 where the cell is present."""
         codes = level_codes(x[:, self.nominal])
-        return self._first_levels + np.maximum(codes, 0), (codes >= 0) * 1.0
+        return self._first_levels + np.maximum(codes, 0), (codes >= 0).astype(np.float64)
 
     def by_column(self, by_level: Floats) -> Floats:
         return np.add.reduceat(by_level, self._first_levels) if len(by_level) else by_level
@@ -141,7 +145,7 @@ class Tallies(Part):
 
     @property
     def n_levels_seen(self) -> Floats:
-        return self.by_column((total(self.level_rows) > 0) * 1.0)
+        return self.by_column(np.sign(total(self.level_rows)))
 
     @property
     def merit(self) -> Floats:

@@ -59,15 +59,13 @@ class NeighbourModel(Search, Predictor):
 class NeighbourPath(Search, ModelPath):
     grid: Grid
 
-    @cached_property
-    def fitted(self) -> Flags:  # type: ignore[override]
+    @property
+    def fitted(self) -> Flags:
         enough: Flags = self.grid.k <= self.points.copies.sum()
         return enough
 
     def predict(self, x: Floats) -> Floats:
-        return self.vote(
-            x, np.where(self.fitted, self.grid.k, self.grid.k.max(where=self.fitted, initial=1))[::-1].copy()
-        )[:, ::-1]
+        return self.vote(x, np.minimum(self.grid.k, self.grid.k.max(where=self.fitted, initial=1)))
 
     def at(self, position: int) -> Predictor:
         return NeighbourModel(self.points, int(self.grid.k[position]))

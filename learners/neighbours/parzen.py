@@ -13,7 +13,7 @@ from learners.core.loss import Loss
 from learners.core.predictor import Predictor
 from learners.core.sample import Sample
 from learners.core.schema import Schema
-from learners.fitting.encoding import slices
+from learners.fitting.encoding import CELLS_IN_CACHE, slices
 from learners.fitting.ranges import extended
 from learners.fitting.targets import shares
 from learners.neighbours.points import Points
@@ -22,7 +22,6 @@ from learners.neighbours.points import Points
 BANDWIDTHS = np.sort([first * 2.0**power for first in (0.1, 0.14) for power in range(-6, 10)])
 NARROWEST_DEFAULT = 0.05
 WIDENS_BY = 8
-CELLS_IN_CACHE = 2**16
 # Next to the nearest row's weight of 1 this is nothing, and its fourth power is not yet a slow subnormal number.
 LEAST_WEIGHT = 1e-70
 

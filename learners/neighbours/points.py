@@ -51,12 +51,12 @@ class Points(Part):
     @cached_property
     def caps(self) -> Floats:
         """The most that each coordinate can add to a squared distance."""
-        return np.repeat([np.inf, MISMATCH], [len(self.encoding.numeric), len(self.encoding.nominal)])
+        return np.where(np.arange(self.coordinates.shape[1]) < len(self.encoding.numeric), np.inf, MISMATCH)
 
     def check(self, schema: Schema) -> None:
         self.encoding.check(schema)
         check_array("copies", self.copies, (None,))
-        check_array("coordinates", self.coordinates, (len(self.copies), self.encoding.n_columns))
+        check_array("coordinates", self.coordinates, (len(self.copies), max(self.encoding.n_columns, 1)))
         check_array("imaginary", self.imaginary, (schema.n_outputs,))
         if schema.classes is None:
             check_array("y", self.y, self.copies.shape)
@@ -68,8 +68,11 @@ class Points(Part):
 
 
 def _place(encoding: Encoding, x: Floats) -> Floats:
-    """Slots lie far enough apart for any two of them to reach the cap."""
-    return np.ascontiguousarray(np.hstack([encoding.scaled(x), MISMATCH * encoding.slots(x)]))
+    """Slots lie far enough apart for any two of them to reach the cap. If no column varies, all rows lie at 0."""
+    if not encoding.n_columns:
+        return np.zeros((len(x), 1))
+    scores = encoding.scaled(x)
+    return np.hstack([scores, MISMATCH * encoding.slots(x)]) if len(encoding.nominal) else scores
 
 
 def _distinct_examples(table: Table) -> tuple[Ints, Ints]:

@@ -1,12 +1,15 @@
 """What the nearest points say, for every number of neighbours from one search."""
 
+from typing import NamedTuple
+
 import numpy as np
 
 from learners.core.arrays import Floats, Ints
 from learners.core.compiled import lean_kernel, step
 from learners.fitting.targets import NUDGE
-from learners.neighbours.index import Index, Scratch, find_nearest, scratch_for
+from learners.neighbours.index import Index
 from learners.neighbours.points import Points
+from learners.neighbours.search import BATCH, Scratch, in_tree_order, measure, scratch_for, shortlist
 
 # Squared distances within this ratio are equal, but for rounding.
 SAME_DISTANCE = 1 + 1e-9
@@ -14,66 +17,74 @@ SAME_VOTES = 1e-9
 SHARES, MEAN, MEDIAN = 0, 1, 2
 
 
+class Poll(NamedTuple):
+    neighbours: Floats
+    summary: int
+    y: Floats
+    copies: Floats
+    imaginary: Floats
+    frequency: Floats
+    tallies: Floats  # working memory, as is the next
+    by_value: Ints
+
+
 def vote(points: Points, index: Index, x: Floats, neighbours: Floats) -> Floats:
-    """(rows, k, n_outputs), for rising numbers of neighbours that the points can supply."""
+    """(rows, k, n_outputs), for falling numbers of neighbours that the points can supply."""
     n_outputs, summary = len(points.imaginary), ("shares", "mean", "median").index(points.summary)
-    outputs = np.empty((len(x), len(neighbours), n_outputs))
     frequency = np.bincount(points.y, points.copies, n_outputs) if summary == SHARES else np.ones(1)
-    ballot = (points.y.astype(np.float64), points.copies, points.imaginary, frequency / frequency.sum())
-    scratch, tallies = scratch_for(index, int(neighbours[-1])), np.empty((3, n_outputs))
-    _vote(index, points.place(x), scratch, neighbours, summary, *ballot, tallies, np.empty_like(index.order), outputs)
+    voters = points.y.astype(np.float64), points.copies, points.imaginary, frequency / frequency.sum()
+    poll = Poll(neighbours, summary, *voters, np.empty((3, n_outputs)), np.empty_like(index.order))
+    queries, outputs = points.place(x), np.empty((len(x), len(neighbours), n_outputs))
+    rows = in_tree_order(index, queries)
+    _vote(index, queries[rows], rows, scratch_for(index), poll, outputs)
     return outputs
 
 
 @lean_kernel
-def _vote(
-    index: Index,
-    queries: Floats,
-    scratch: Scratch,
-    neighbours: Floats,
-    summary: int,
-    y: Floats,
-    copies: Floats,
-    imaginary: Floats,
-    frequency: Floats,
-    tallies: Floats,
-    by_value: Ints,
-    outputs: Floats,
-) -> None:
+def _vote(index: Index, queries: Floats, rows: Ints, scratch: Scratch, poll: Poll, outputs: Floats) -> None:
+    n_wanted = int(poll.neighbours[0])
+    for query in range(len(queries)):
+        if query % BATCH == 0:
+            shortlist(index, queries[query : query + BATCH], n_wanted, scratch)
+        n_found = measure(index, queries[query], query % BATCH, n_wanted, scratch)
+        _count(poll, scratch.found[:n_found], scratch.distances, outputs[rows[query]])
+
+
+@step
+def _count(poll: Poll, found: Ints, distances: Floats, outputs: Floats) -> None:
     """Points at one distance form a ring. The ring that holds the k-th neighbour shares the votes that are left."""
-    found, distances = scratch.found, scratch.distances
-    inside, ring, claim = tallies[0], tallies[1], tallies[2]
+    y, copies, imaginary = poll.y, poll.copies, poll.imaginary
+    inside, ring, claim = poll.tallies[0], poll.tallies[1], poll.tallies[2]
     n_outputs, n_imaginary = len(imaginary), 1.0 if imaginary[0] else 0.0
-    for row in range(len(queries)):
-        n_found = find_nearest(index, queries[row], scratch)
+    for output in range(n_outputs):
+        inside[output], ring[output], claim[output] = imaginary[output], 0.0, -np.inf
+    ring_start, ring_end, n_inside, n_ring = 0, 0, 0.0, 0.0
+    for position in range(len(outputs) - 1, -1, -1):
+        k = poll.neighbours[position]
+        while n_inside + n_ring < k and ring_end < len(found):
+            for place in range(ring_start, ring_end):
+                label = np.uintp(y[found[place]] if poll.summary == SHARES else 0.0)
+                inside[label], ring[label] = inside[label] + ring[label], 0.0
+            ring_start, n_inside, n_ring = ring_end, n_inside + n_ring, 0.0
+            while ring_end < len(found) and distances[ring_end] <= distances[ring_start] * SAME_DISTANCE:
+                point = np.uintp(found[ring_end])
+                n_ring += copies[point]
+                if poll.summary == SHARES:
+                    label = np.uintp(y[point])
+                    ring[label] += copies[point]
+                    claim[label] = max(claim[label], poll.frequency[label] / 2 - ring_start)
+                elif poll.summary == MEAN:
+                    ring[0] += copies[point] * y[point]
+                else:
+                    _insert_by_value(poll.by_value, ring_end, found, y)
+                ring_end += 1
+        part, scale, answer = (k - n_inside) / n_ring, 1 / (k + n_imaginary), outputs[position]
         for output in range(n_outputs):
-            inside[output], ring[output], claim[output] = 0.0, 0.0, -np.inf
-        ring_start, ring_end, n_inside, n_ring = 0, 0, 0.0, 0.0
-        for position in range(len(neighbours)):
-            k = neighbours[position]
-            while n_inside + n_ring < k and ring_end < n_found:
-                for output in range(n_outputs):
-                    inside[output], ring[output] = inside[output] + ring[output], 0.0
-                ring_start, n_inside, n_ring = ring_end, n_inside + n_ring, 0.0
-                while ring_end < n_found and distances[ring_end] <= distances[ring_start] * SAME_DISTANCE:
-                    point = found[ring_end]
-                    n_ring += copies[point]
-                    if summary == SHARES:
-                        label = np.uintp(y[point])
-                        ring[label] += copies[point]
-                        claim[label] = max(claim[label], frequency[label] / 2 - ring_start)
-                    elif summary == MEAN:
-                        ring[0] += copies[point] * y[point]
-                    else:
-                        _insert_by_value(by_value, ring_end, found, y)
-                    ring_end += 1
-            part, scale, answer = (k - n_inside) / n_ring, 1 / (k + n_imaginary), outputs[row, position]
-            for output in range(n_outputs):
-                answer[output] = (inside[output] + part * ring[output] + imaginary[output]) * scale
-            if summary == SHARES:
-                _settle_tie(answer, claim)
-            elif summary == MEDIAN:
-                answer[0] = _median(by_value[:ring_end], found, y, copies, ring_start, part, k)
+            answer[output] = (inside[output] + part * ring[output]) * scale
+        if poll.summary == SHARES:
+            _settle_tie(answer, claim)
+        elif poll.summary == MEDIAN:
+            answer[0] = _median(poll.by_value[:ring_end], found, y, copies, ring_start, part, k)
 
 
 @step

@@ -92,12 +92,12 @@ def _least_squares(sample: Sample, loss: Loss, basis: Basis, widths: list[int]) 
     factor = triangle(sample, basis.width + len(constant), terms_and_targets)
     terms, targets = factor[:, : basis.width], factor[:, basis.width :]
     coefficients = np.zeros((basis.width, len(widths), len(constant)))
-    solution = np.zeros((0, len(constant)))
+    solution: Floats = np.zeros((0, len(constant)))
     for position, width in enumerate(widths):
         # Once a degree fits exactly, the higher ones repeat it, so that rounding cannot make one of them the best.
         residual = targets - terms[:, : len(solution)] @ solution
         if width > len(solution) and np.linalg.norm(residual) > EXACT * np.linalg.norm(targets):
-            solution = np.linalg.lstsq(terms[:width, :width], targets[:width], DEPENDENT)[0]
+            solution = np.linalg.lstsq(terms[:width, :width], targets[:width], DEPENDENT)[0].astype(np.float64)
         coefficients[: len(solution), position] = solution
     coefficients[0] += constant
     return coefficients

@@ -86,7 +86,7 @@ class Refitted(Learner):
     def default_k(self) -> Sequence[float]: ...
 
     @abstractmethod
-    def estimator_at(self, k: float, sample: Sample, seed: int) -> Any:
+    def estimator_at(self, k: float, training: Training, seed: int) -> Any:
         """An unfitted estimator."""
 
     def training(self, sample: Sample, loss: Loss) -> Training:
@@ -121,7 +121,7 @@ class Refitted(Learner):
         return SeparateModels(grid, models, sample.table.schema.n_outputs)
 
     def _fit_one(self, k: float, training: Training, seed: int) -> LibraryModel:
-        model = training.fit(self.estimator_at(k, training.sample, seed))
+        model = training.fit(self.estimator_at(k, training, seed))
         model.answers(training.x[:1].copy())  # some estimators refuse a setting only when they predict
         if model.seen is not None and model.scale is not None and training.loss.name != "zero_one":
             with contextlib.suppress(ValueError):  # too few rows to calibrate on
@@ -138,7 +138,7 @@ class Refitted(Learner):
             inner = self.training(train, training.loss)
             if np.count_nonzero(class_counts(train)) == n_seen and not inner.is_trivial:
                 rows = np.repeat(held.rows, held.counts[held.rows])
-                scores.append(inner.fit(self.estimator_at(k, train, seed)).answers(inner.inputs.apply(table.x[rows])))
+                scores.append(inner.fit(self.estimator_at(k, inner, seed)).answers(inner.inputs.apply(table.x[rows])))
                 labels.append(table.y[rows])
         # A class that no held-out row shows gets the scores of its training rows.
         unseen = ~np.isin(table.y[training.rows], np.concatenate(labels))

@@ -11,13 +11,12 @@ from learners.core.contract import Grid, Measure, ModelPath
 from learners.core.sample import Sample
 from learners.fitting.encoding import encoded_width
 from learners.fitting.ranges import extended
-from learners.scikit.adapter import Refitted
+from learners.scikit.adapter import Refitted, Training
 
 # Up to this many rows in the table, whole-sample steps converge far sooner than small batches.
 SMALL_TABLE = 5000
 BATCH_ROWS = 256
 BATCHES_PER_ITERATION = 25
-WIDEST = 256
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -34,9 +33,10 @@ class Mlp(Refitted):
     def default_k(self) -> Sequence[float]:
         return (1, 2, 4, 8, 16, 32, 64)
 
-    def estimator_at(self, k: float, sample: Sample, seed: int) -> Any:
+    def estimator_at(self, k: float, training: Training, seed: int) -> Any:
         from sklearn.neural_network import MLPClassifier, MLPRegressor
 
+        sample = training.sample
         network = MLPRegressor if sample.table.schema.classes is None else MLPClassifier
         shape = {"hidden_layer_sizes": (int(k),), "activation": self.activation, "random_state": seed}
         if sample.table.n_rows <= SMALL_TABLE:
@@ -57,7 +57,7 @@ class Mlp(Refitted):
         return self._epochs(sample) * sample.size * (self.n_fits * 3e-4 / BATCH_ROWS + per_row)
 
     def wider(self, grid: Grid, end: Literal["simplest", "most_complex"], sample: Sample) -> Grid | None:
-        return extended(self, grid, [min(2 * grid.k[-1], WIDEST)]) if end == "most_complex" else None
+        return extended(self, grid, (128, 256)) if end == "most_complex" else None
 
     def capacity(self, path: ModelPath, sample: Sample) -> Floats:
         """The number of weights."""

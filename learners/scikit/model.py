@@ -37,12 +37,16 @@ class Inputs(Part):
             return np.hstack([np.where(np.isnan(numbers), encoding.centre, numbers), encoding.one_hot(x)])
         if self.form == "codes":
             return np.hstack([x[:, encoding.numeric], encoding.slots(x)])
+        return self._frame(x)
+
+    def _frame(self, x: Floats) -> Any:
         import pandas as pd
 
-        return pd.DataFrame({
-            name: cells if levels is None else pd.Series(np.array([*levels, np.nan], object)[level_codes(cells)], dtype=object)
-            for (name, levels), cells in zip(self.columns, x.T, strict=True)
-        })  # fmt: skip
+        frame = {}
+        for (name, levels), cells in zip(self.columns, x.T, strict=True):
+            values = cells if levels is None else np.array([*levels, np.nan], object)[level_codes(cells)]
+            frame[name] = pd.Series(values, dtype=values.dtype)
+        return pd.DataFrame(frame)
 
 
 @dataclass(frozen=True, eq=False)

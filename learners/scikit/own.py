@@ -18,6 +18,8 @@ from learners.fitting.encoding import encoded_width
 from learners.scikit.adapter import Refitted, Training
 from learners.scikit.instantiate import with_parameter
 
+# The parts of scikit-learn whose cost grows with the pairs of rows, and how much beside a kernel machine's.
+PAIRWISE = {"svm": 1.0, "gaussian_process": 1.0, "kernel_ridge": 1.0, "neighbors": 0.05}
 # liblinear and libsvm draw from one generator for the whole process, so two fits at once would disturb each other.
 _C_GENERATOR = threading.Lock()
 
@@ -61,7 +63,7 @@ class ScikitLearn(Refitted):
     def training(self, sample: Sample, loss: Loss) -> Training:
         return Training(sample, loss, self.inputs)
 
-    def estimator_at(self, k: float, sample: Sample, seed: int) -> Any:
+    def estimator_at(self, k: float, training: Training, seed: int) -> Any:
         from sklearn.base import clone
 
         # A function of the user's may hand out the same object every time.
@@ -84,8 +86,7 @@ class ScikitLearn(Refitted):
         """A guess from the kind of estimator, since its real cost is unknown."""
         size, width, modules = sample.size, encoded_width(sample.table.schema), self._modules
         effort = 30 if {"ensemble", "neural_network"} & modules else 1
-        pairs = size**2 if {"svm", "gaussian_process", "kernel_ridge"} & modules else 0
-        pairs += size**2 / 20 if "neighbors" in modules else 0
+        pairs = size**2 * max(PAIRWISE.get(module, 0) for module in modules)
         return self.n_fits * (effort * (5e-3 + 2e-7 * size * width) + pairs * (1.5e-8 + 3e-10 * width))
 
     def _unfitted(self, k: float) -> Any:

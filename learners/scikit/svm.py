@@ -10,7 +10,7 @@ from learners.core.contract import Grid, Measure
 from learners.core.sample import Sample
 from learners.fitting.encoding import encoded_width
 from learners.fitting.ranges import extended
-from learners.scikit.adapter import Refitted
+from learners.scikit.adapter import Refitted, Training
 
 # The solver can crawl for hours at a high C on noisy rows; by this many steps the model has all but settled.
 STEPS_PER_ROW = 200
@@ -31,14 +31,16 @@ class Svm(Refitted):
     def default_k(self) -> Sequence[float]:
         return (0.03, 0.1, 0.3, 1, 3, 10, 30, 100)
 
-    def estimator_at(self, k: float, sample: Sample, seed: int) -> Any:
+    def estimator_at(self, k: float, training: Training, seed: int) -> Any:
         from sklearn.svm import SVC, SVR
 
+        sample = training.sample
         settings = {"kernel": self.kernel, "gamma": self.gamma or "scale", "degree": self.degree, "coef0": 1.0}
         settings |= {"C": float(k), "max_iter": min(STEPS_PER_ROW * (sample.size + 500), 2**31 - 1)}
         if sample.table.schema.classes is None:
             return SVR(epsilon=self.epsilon, **settings)
-        return SVC(random_state=seed, **settings)
+        # Unweighted, the margin can ignore a rare class, and calibration would have no scores to work from.
+        return SVC(class_weight=None if training.loss.name == "zero_one" else "balanced", random_state=seed, **settings)
 
     def seconds(self, sample: Sample) -> float:
         schema = sample.table.schema

@@ -45,6 +45,7 @@ def _modules(kind: str) -> Iterator[str]:
 
 
 def _descendants(base: type) -> Iterator[type]:
-    for cls in base.__subclasses__():
+    subclasses: list[type] = base.__subclasses__()
+    for cls in subclasses:
         yield cls
         yield from _descendants(cls)

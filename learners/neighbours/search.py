@@ -1,0 +1,208 @@
+"""An exact search for the nearest points.
+
+With few columns the tree skips most leaves; with many it comes down to a quick scan of all of them. The scan is in
+single precision and only makes a shortlist, with a margin for its rounding. The shortlist is measured in full.
+A few queries that lie close together walk the tree as one batch, so that each leaf is fetched from memory once.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from learners.core.arrays import Floats, Ints
+from learners.core.compiled import lean_kernel, step
+from learners.neighbours.index import Index, Singles
+from learners.neighbours.points import MISMATCH
+from learners.neighbours.vectors import LEAF_SIZE, lowest_bit, scan_leaf
+
+SINGLE_ROUNDING = 2.0**-23
+LEAST_MARGIN = 1e-18  # its square is the least that single precision holds
+BATCH = 8
+HALVINGS = 10
+DEEPEST = 64
+SHELL_GAPS = (40423, 8929, 1750, 301, 57, 13, 4, 1)
+
+
+class Scratch(NamedTuple):
+    """One thread's working memory. The first axis is the batch, but for the last four."""
+
+    queries: Singles
+    margin: Floats  # what rounding to single precision can have moved a query and a point near it
+    limit: Floats  # no point farther than this can be among the nearest
+    listed: Ints
+    rough: Singles  # the squared distances of those listed
+    n_listed: Ints
+    trim_at: Ints
+    bounds: Floats  # for each pending node, the least distance that a point in it can have
+    pending: Ints
+    scanned: Singles
+    found: Ints
+    distances: Floats
+
+
+def scratch_for(index: Index) -> Scratch:
+    n_points, n_columns = index.coordinates.shape
+    return Scratch(
+        queries=np.empty((BATCH, n_columns), np.float32),
+        margin=np.empty(BATCH),
+        limit=np.empty(BATCH),
+        listed=np.empty((BATCH, n_points), np.int32),
+        rough=np.empty((BATCH, n_points), np.float32),
+        n_listed=np.empty(BATCH, np.intp),
+        trim_at=np.empty(BATCH, np.intp),
+        bounds=np.empty((BATCH, DEEPEST)),
+        pending=np.empty(DEEPEST, np.intp),
+        scanned=np.empty(LEAF_SIZE, np.float32),
+        found=np.empty(n_points, np.intp),
+        distances=np.empty(n_points),
+    )
+
+
+def in_tree_order(index: Index, queries: Floats) -> Ints:
+    """An order of the queries in which those of a batch lie close together."""
+    homes = np.empty(len(queries), np.intp)
+    _find_homes(index, queries, homes)
+    return np.argsort(homes)
+
+
+@lean_kernel
+def _find_homes(index: Index, queries: Floats, homes: Ints) -> None:
+    for row in range(len(queries)):
+        node = 0
+        while index.end[node] - index.start[node] > LEAF_SIZE:
+            left = 2 * node + 1
+            node = left + (queries[row, index.column[left]] > index.extent[left, 1])
+        homes[row] = index.start[node]
+
+
+@step
+def shortlist(index: Index, queries: Floats, n_wanted: int, scratch: Scratch) -> None:
+    """For up to BATCH queries, list at least the `n_wanted` nearest points and all that tie with the last."""
+    for member in range(len(queries)):
+        length = 0.0
+        for column in range(queries.shape[1]):
+            scratch.queries[member, column] = queries[member, column]
+            length += queries[member, column] ** 2 * (column < index.n_numeric)
+        scratch.margin[member] = 4 * SINGLE_ROUNDING * np.sqrt(length) + LEAST_MARGIN
+        scratch.limit[member], scratch.bounds[member, 0] = np.inf, 0.0
+        scratch.n_listed[member], scratch.trim_at[member] = 0, n_wanted
+    scratch.pending[0], top = 0, 0
+    while top >= 0:
+        node = np.uintp(scratch.pending[top])
+        if index.end[node] - index.start[node] > LEAF_SIZE:
+            top += 1 if _open(index, queries, top, scratch) else -1
+            continue
+        for member in range(len(queries)):
+            if scratch.bounds[member, np.uintp(top)] <= scratch.limit[member]:
+                _list_leaf(index, node, member, scratch)
+                if scratch.n_listed[member] >= scratch.trim_at[member]:
+                    _trim(scratch, member, n_wanted)
+        top -= 1
+
+
+@step
+def measure(index: Index, query: Floats, member: int, n_wanted: int, scratch: Scratch) -> int:
+    """Put a member's shortlist in `scratch.found` and `scratch.distances`, nearest first, and return its length."""
+    _trim(scratch, member, n_wanted)
+    n_found: int = scratch.n_listed[member]
+    for position in range(n_found):
+        scratch.found[position] = point = index.order[np.uintp(scratch.listed[member, position])]
+        scratch.distances[position] = _squared_distance(query, index.coordinates[np.uintp(point)], index.caps)
+    _sort(scratch.distances, scratch.found, n_found)
+    return n_found
+
+
+@step
+def _squared_distance(one: Floats, other: Floats, caps: Floats) -> float:
+    """Two sums, so that each addition need not wait for the last."""
+    this, that = 0.0, 0.0
+    for column in range(len(caps)):
+        square = (one[column] - other[column]) ** 2
+        this, that = that, this + (square if square < caps[column] else caps[column])
+    return this + that
+
+
+@step
+def _open(index: Index, queries: Floats, top: int, scratch: Scratch) -> bool:
+    """Replace the top pending node with its children, the nearer on top, if any query needs it."""
+    here, above, bounds = np.uintp(top), np.uintp(top + 1), scratch.bounds
+    left, is_needed, lean = 2 * scratch.pending[here] + 1, False, 0.0
+    for member in range(len(queries)):
+        bound = bounds[member, here]
+        bounds[member, above] = bound
+        if bound <= scratch.limit[member]:
+            to_left, to_right = _farther_by(index, left, queries[member]), _farther_by(index, left + 1, queries[member])
+            bounds[member, here], bounds[member, above] = bound + to_left, bound + to_right
+            is_needed, lean = True, lean + to_left - to_right
+    scratch.pending[here], scratch.pending[above] = left + (lean < 0), left + (lean >= 0)
+    for member in range(len(queries) if lean < 0 else 0):
+        bounds[member, here], bounds[member, above] = bounds[member, above], bounds[member, here]
+    return is_needed
+
+
+@step
+def _farther_by(index: Index, node: int, query: Floats) -> float:
+    """How much the least possible squared distance grows from the parent to this node."""
+    column, extent = np.uintp(index.column[np.uintp(node)]), index.extent[np.uintp(node)]
+    value, cap = query[column], index.caps[column]
+    now = max(extent[0] - value, value - extent[1], 0.0)
+    before = max(extent[2] - value, value - extent[3], 0.0)
+    growth: float = min(now * now, cap) - min(before * before, cap)
+    return growth
+
+
+@step
+def _list_leaf(index: Index, node: np.uintp, member: int, scratch: Scratch) -> None:
+    start, size, n_listed = index.start[node], index.end[node] - index.start[node], scratch.n_listed[member]
+    cells, limit = index.leaves[np.uintp(start // LEAF_SIZE)], np.float32(scratch.limit[member])
+    near = scan_leaf(cells, scratch.queries[member], index.n_numeric, np.float32(MISMATCH), limit, scratch.scanned)
+    near &= ~np.uint64(0) >> np.uint64(LEAF_SIZE - size)
+    while near:
+        offset = lowest_bit(near)
+        scratch.listed[member, np.uintp(n_listed)] = start + offset
+        scratch.rough[member, np.uintp(n_listed)] = scratch.scanned[np.uintp(offset)]
+        n_listed, near = n_listed + 1, near & (near - np.uint64(1))
+    scratch.n_listed[member] = n_listed
+
+
+@step
+def _trim(scratch: Scratch, member: int, n_wanted: int) -> None:
+    """Tighten a member's limit, and drop from its list what lies beyond."""
+    listed, rough = scratch.listed[member], scratch.rough[member, : scratch.n_listed[member]]
+    stretch = 1 + (scratch.queries.shape[1] + 8) * SINGLE_ROUNDING
+    limit = min(scratch.limit[member], ((np.sqrt(_enough(rough, n_wanted)) + scratch.margin[member]) * stretch) ** 2)
+    n_kept = 0
+    for position in range(len(rough)):
+        distance = rough[position]
+        listed[np.uintp(n_kept)], rough[np.uintp(n_kept)] = listed[position], distance
+        n_kept += distance <= limit
+    scratch.limit[member], scratch.n_listed[member], scratch.trim_at[member] = limit, n_kept, n_kept * 3 // 2 + 1
+
+
+@step
+def _enough(distances: Singles, n_wanted: int) -> float:
+    """A distance within which lie `n_wanted` of these and not many more. Counting is quicker than sorting."""
+    low, high = np.float32(0), np.float32(0)
+    for position in range(len(distances)):
+        high = distances[position] if distances[position] > high else high
+    for _ in range(HALVINGS):
+        middle, n_within = (low + high) * np.float32(0.5), 0
+        for position in range(len(distances)):
+            n_within += distances[position] <= middle
+        low, high = (low, middle) if n_within >= n_wanted else (middle, high)
+        if n_wanted <= n_within <= n_wanted + 3:
+            break
+    return np.float64(high)
+
+
+@step
+def _sort(keys: Floats, items: Ints, length: int) -> None:
+    """Shell sort, which allocates nothing. Wide gaps do not pay on a short list."""
+    for gap in SHELL_GAPS:
+        for position in range(gap, length if gap == 1 or length > 100 else 0):
+            key, item, place = keys[position], items[position], position
+            while place >= gap and keys[np.uintp(place - gap)] > key:
+                earlier = np.uintp(place - gap)
+                keys[np.uintp(place)], items[np.uintp(place)] = keys[earlier], items[earlier]
+                place -= gap
+            keys[np.uintp(place)], items[np.uintp(place)] = key, item

@@ -1,0 +1,59 @@
+import numpy as np
+import pytest
+from sklearn.svm import SVC
+
+from learners.core.loss import CostLoss, LogLoss
+from learners.scikit.gradient_boosting import GradientBoosting
+from learners.scikit.mlp import Mlp
+from learners.scikit.svm import Svm
+from tests.fits import cross_validated, fit, with_k
+from tests.tables import mixed_table, table_of
+
+
+def test_svm_decides_as_the_library_does_on_scaled_columns():
+    rng = np.random.default_rng(0)
+    x = rng.normal(size=(90, 3))
+    table = table_of(x * [1, 1000, 0.001], np.digitize(x.sum(axis=1) + rng.normal(size=90), [-1, 1]))
+    scores = (x - x.mean(axis=0)) / x.std(axis=0)
+    expected = SVC(C=3, break_ties=True).fit(scores, table.y).predict(scores)
+    np.testing.assert_array_equal(fit(with_k(Svm(), 3), table).predict(table.x)[:, 0].argmax(axis=1), expected)
+
+
+def test_svm_scores_are_calibrated_where_the_loss_needs_probabilities():
+    rng = np.random.default_rng(0)
+    y = rng.random(400) < 0.1
+    table, learner = table_of(1.5 * y + rng.normal(size=400), y), with_k(Svm(kernel="linear"), 1)
+    rare = table.schema.classes.index(True)
+    assert fit(learner, table, loss=LogLoss()).predict(table.x)[:, 0, rare].mean() == pytest.approx(y.mean(), abs=0.03)
+
+
+@pytest.mark.parametrize("option", [with_k(Svm(), 1), with_k(Mlp(), 4)])
+def test_a_rare_class_is_found_under_balanced_loss(option):
+    rng = np.random.default_rng(0)
+    y = np.arange(300) < 30
+    table = table_of(2 * y[:, None] + rng.normal(size=(300, 2)), y)
+    loss = CostLoss("balanced", (1 - np.eye(2)) / (2 * np.bincount(table.y)[:, None] / 300))
+    assert cross_validated(option, table, 3, loss)[1] < 0.2
+
+
+@pytest.mark.parametrize("learner", [with_k(Svm(), 10), with_k(Mlp(), 8)])
+def test_the_unit_of_a_numeric_target_does_not_matter(learner):
+    x = np.random.default_rng(0).uniform(-2, 2, 100)
+    assert cross_validated(learner, table_of(x, 5e7 + 1e6 * x**2, regression=True), 3)[1] < 0.1 * np.var(1e6 * x**2)
+
+
+def test_mlp_learns_in_batches_on_a_large_table():
+    table = mixed_table(6000, classes=2)
+    assert cross_validated(with_k(Mlp(iterations=3), 4), table, 2)[1] < 0.2
+
+
+@pytest.mark.parametrize("classes", [2, 3, None])
+def test_a_stage_of_boosting_equals_a_fit_of_that_many_rounds(classes):
+    table = mixed_table(classes=classes)
+    staged, short = fit(with_k(GradientBoosting(), 3, 8), table), fit(with_k(GradientBoosting(), 3), table)
+    np.testing.assert_array_equal(staged.predict(table.x)[:, 0], short.predict(table.x)[:, 0])
+    assert staged.at(0).fitted.estimator.n_iter_ == 3
+
+
+def test_boosting_splits_a_tiny_table():
+    assert cross_validated(with_k(GradientBoosting(), 20), table_of(np.arange(20) // 10, np.arange(20) < 10))[1] == 0
