@@ -5,7 +5,7 @@ import shlex
 from pathlib import Path
 
 from learners.core.errors import BestkError
-from runner.report.text import printable
+from runner.report.console import say
 
 STARTER = Path(__file__).with_name("starter")
 
@@ -16,8 +16,8 @@ def main(argv: list[str]) -> int:
     folder = parser.parse_args(argv).folder
     for template in sorted(STARTER.rglob("*.yaml")):
         path = folder / template.relative_to(STARTER)
-        print(printable(f"Wrote {path}" if _write_new(path, template) else f"Kept  {path}, which was there already"))
-    print(printable(f"Try: bestk --config-dir {shlex.quote(str(folder))} experiment=my_study"))
+        say(f"Wrote {path}" if _write_new(path, template) else f"Kept  {path}, which was there already")
+    say(f"Try: bestk --config-dir {shlex.quote(str(folder))} experiment=my_study")
     return 0
 
 

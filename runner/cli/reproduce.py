@@ -17,8 +17,8 @@ from runner.data.sources import File
 from runner.experiment import Experiment
 from runner.fingerprint import versions
 from runner.job import Job
+from runner.report.console import say
 from runner.report.terminal import TerminalProgress
-from runner.report.text import printable
 from runner.results.folder import CONFIG_FILE, read_record
 from runner.results.lookup import find_run
 from runner.results.record import Record
@@ -40,18 +40,18 @@ def main(argv: list[str]) -> int:
     stored = read_record(folder)
     job = build_job(read_yaml(folder / CONFIG_FILE) | HERE, {}, Builder())
     dataset = _same_data(job, stored, arguments.file, f"bestk reproduce {shlex.quote(arguments.run)} FILE")
-    print(printable(f"Run:      {folder}\nData:     {dataset.summary['name']}, with the same hash"))
+    say(f"Run:      {folder}", f"Data:     {dataset.summary['name']}, with the same hash")
     then, now = stored["run"]["versions"], versions()
     changes = [f"{name} was {then[name]}, is {now[name]}" for name in then if now.get(name, then[name]) != then[name]]
-    print(printable(f"Versions: {'; '.join(changes) or 'the same'}"), flush=True)
+    say(f"Versions: {'; '.join(changes) or 'the same'}")
     with TerminalProgress() as progress:
         fresh, _ = Experiment.prepare(job, dataset).conduct(progress)
     found = [line for key in COMPARED for line in differences(dict(stored)[key], dict(fresh)[key], key)]
     if not found:
-        print(f"The numbers match: all {len(fresh['curve'])} points of the curve, the chosen k and its errors.")
+        say(f"The numbers match: all {len(fresh['curve'])} points of the curve, the chosen k and its errors.")
         return 0
-    print(printable("\n  ".join([f"The numbers differ, in {len(found)} places:", *found[:LISTED_DIFFERENCES]])))
-    print("The versions above may be why." if changes else "The code or the stored files have changed since the run.")
+    say(f"The numbers differ ({len(found)} of them):", *(f"  {line}" for line in found[:LISTED_DIFFERENCES]))
+    say("The versions above may be why." if changes else "The code or the stored files have changed since the run.")
     return 1
 
 

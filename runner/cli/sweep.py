@@ -141,7 +141,7 @@ def _conclude(tally: "Tally", folder: Path, is_tracked: bool) -> int:
     from runner.compare.leaderboard import leaderboard
     from runner.compare.page import write_comparison
     from runner.compare.show import show_leaderboard
-    from runner.report.text import printable
+    from runner.report.console import say
     from runner.results.folder import read_record
 
     if tally.runs:
@@ -152,8 +152,8 @@ def _conclude(tally: "Tally", folder: Path, is_tracked: bool) -> int:
             write_comparison(board, folder)
         except OSError as error:
             raise BestkError(f"The runs are saved, but the sweep's report is not: {error.strerror}.") from None
-        print(printable(f"Report:    {folder.relative_to(folder.parents[2]) / 'report.html'}"))
-        print("Dashboard: bestk ui" if is_tracked else "Dashboard: bestk sync RUN, then bestk ui", flush=True)
+        say(f"Report:    {folder.relative_to(folder.parents[2]) / 'report.html'}")
+        say("Dashboard: bestk ui" if is_tracked else "Dashboard: bestk sync RUN, then bestk ui")
     if tally.failures:
         heading = f"{len(tally.failures)} of {len(tally.failures) + len(tally.runs)} jobs failed."
         raise BestkError("\n  ".join([heading, *tally.failures[:LISTED_FAILURES]]))

@@ -32,7 +32,7 @@ class MissingValueError(BestkError):
 class Builder:
     folders: tuple[Path, ...] = (BUILT_IN,)
 
-    def build(self, base: type[T], settings: Any, where: str, option: str | None = None) -> tuple[T, dict[str, Any]]:
+    def build(self, base: type, settings: Any, where: str, option: str | None = None) -> tuple[Any, dict[str, Any]]:
         """The object, and its settings in full as they are stored. `where` is the dotted key, for messages."""
         group = where.partition(".")[0]
         if isinstance(settings, str):
@@ -48,7 +48,7 @@ class Builder:
         built, stored = self.fill(cls, settings, where, f" for {group}={option}" if option else "")
         return built, _stored_name(group, target, option) | stored
 
-    def without_leftovers(self, base: type[Any], settings: Any, group: str, option: str) -> tuple[Any, str]:
+    def without_leftovers(self, base: type, settings: Any, group: str, option: str) -> tuple[Any, str]:
         """Where a config names another class in place, Hydra still merges in the picked option's keys.
 
         Returns the settings without those that the class lacks, and the name that the option now deserves.
@@ -90,7 +90,7 @@ class Builder:
             return self.fill(Family, _mapping(named, where), "family")
         if _holds_learners(hint) and value is not None:
             if not any(typing.get_origin(each) is tuple for each in (hint, *typing.get_args(hint))):
-                return self.build(Learner, value, where)  # type: ignore[type-abstract]
+                return self.build(Learner, value, where)
             items = enumerate(value if isinstance(value, list) else [value])
             members = [self.build(Learner, item, f"{where}.{index}") for index, item in items]
             return tuple(member for member, _ in members), [stored for _, stored in members]
@@ -193,7 +193,7 @@ def _mapping(value: Any, where: str) -> dict[str, Any]:
     return value
 
 
-def _find_class(target: Any, base: type[T], where: str) -> type[T]:
+def _find_class(target: Any, base: type, where: str) -> type[Any]:
     if not isinstance(target, str) or "." not in target:
         raise BestkError(
             f"{where} does not say what it is. Begin its YAML file with `defaults: [NAME]`, naming a built-in option "
@@ -205,7 +205,7 @@ def _find_class(target: Any, base: type[T], where: str) -> type[T]:
     ):
         cure = " A scikit-learn estimator goes under `estimator:`; see `bestk init`." if base is Learner else ""
         raise BestkError(f"{where} names {target}, which is not a complete {base.__name__} dataclass.{cure}")
-    return typing.cast(type[T], cls)
+    return cls
 
 
 def _stored_name(group: str, target: str, option: str | None) -> dict[str, Any]:

@@ -24,7 +24,7 @@ def reproduce(capsys, *words):
 def test_a_moved_file_can_be_pointed_at_and_a_changed_one_is_refused(tmp_path, capsys):
     write_table("${t}.csv", target="1.10")
     bestk.run(*QUICK, data="${t}.csv", target="1.10")
-    assert "The numbers match" in reproduce(capsys)[1]
+    assert " Data: ${t}.csv, with the same hash Versions: the same The numbers match" in reproduce(capsys)[1]
     Path("${t}.csv").rename("moved.csv")
     status, said = reproduce(capsys)
     assert (status, "bestk reproduce latest FILE" in said) == (1, True)
