@@ -54,7 +54,7 @@ class NaiveBayes(Learner):
 
     def seconds(self, sample: Sample) -> float:
         schema = sample.table.schema
-        return 5e-4 + len(schema.columns) * (2e-5 + len(sample.rows) * (3e-8 + 5e-9 * schema.n_outputs))
+        return 5e-4 + len(schema.columns) * (2e-5 + len(sample.rows) * (3e-8 + 1e-8 * schema.n_outputs))
 
     def capacity(self, path: ModelPath, sample: Sample) -> Floats:
         """That of a linear rule on k columns for each class but one."""

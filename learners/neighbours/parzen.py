@@ -67,7 +67,7 @@ class Parzen(Learner):
 
     def seconds(self, sample: Sample) -> float:
         n_rows, n_columns = len(sample.rows), len(sample.table.schema.columns)
-        return 1e-3 + 0.2 * n_rows**2 * (3e-8 + 2e-10 * n_columns)
+        return 1.5e-3 + 0.2 * n_rows**2 * (7e-8 + 3e-10 * n_columns)
 
     def wider(self, grid: Grid, end: Literal["simplest", "most_complex"], sample: Sample) -> Grid | None:
         if end == "simplest":

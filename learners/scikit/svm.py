@@ -45,7 +45,7 @@ class Svm(Refitted):
     def seconds(self, sample: Sample) -> float:
         schema = sample.table.schema
         effort = (3 if schema.classes is None else 1) * (3 if self.kernel == "linear" else 1)
-        return self.n_fits * (2.5e-3 + effort * sample.size**2 * (1.5e-8 + 3e-10 * encoded_width(schema)))
+        return self.n_fits * (2.5e-3 + effort * sample.size**2 * (2.5e-8 + 3e-10 * encoded_width(schema)))
 
     def wider(self, grid: Grid, end: Literal["simplest", "most_complex"], sample: Sample) -> Grid | None:
         return extended(self, grid, (0.001, 0.003, 0.01) if end == "simplest" else (300, 1000, 3000, 10_000))
