@@ -7,7 +7,6 @@ import numpy as np
 
 from learners.core.arrays import Floats
 from learners.core.contract import Grid, ModelPath, SeparateModels
-from learners.core.errors import BestkError
 from learners.core.loss import Loss
 from learners.core.sample import Sample
 from learners.tree import nesting
@@ -69,8 +68,6 @@ def _min_leaf(tree: "Tree", sample: Sample, loss: Loss, grid: Grid | None, rng: 
 
 
 def _confidence(tree: "Tree", sample: Sample, loss: Loss, grid: Grid | None, rng: np.random.Generator) -> ModelPath:
-    if sample.table.schema.classes is None:
-        raise BestkError("family=confidence bounds a count of errors, so it needs classes. Use family=pruned.")
     grid = grid or tree.grid_of(CONFIDENCES)
     grown = grow(sample.table, sample.counts, _rules(tree, sample))
     models = [prune_pessimistically(grown, loss, float(confidence)) for confidence in grid.k]

@@ -35,6 +35,10 @@ class Tree(Learner):
     min_leaf: Annotated[int, Ge(1)] = 1
     pruning_fraction: Annotated[float, Gt(0), Lt(1)] = 0.333
 
+    def __post_init__(self) -> None:
+        if self.family_name == "confidence":  # it bounds a count of errors
+            object.__setattr__(self, "tasks", ("classification",))
+
     @property
     def families(self) -> Mapping[str, Measure]:
         return FAMILIES
@@ -53,10 +57,10 @@ class Tree(Learner):
         return tree_seconds(sample) * {"min_leaf": 8, "confidence": 6}.get(self.family_name, 1)
 
     def capacity(self, path: ModelPath, sample: Sample) -> Floats:
-        """The leaves: the VC dimension of the ways to label one partition."""
+        """The free parameters: each split adds a column, a threshold and a leaf's value."""
         from learners.tree.families import count_leaves
 
-        return count_leaves(path)
+        return 3 * count_leaves(path) - 2
 
 
 @dataclass(frozen=True, kw_only=True)

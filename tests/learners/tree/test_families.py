@@ -12,6 +12,7 @@ from learners.tree.growing.state import Rules
 from learners.tree.learner import C45, Tree
 from learners.tree.leaves import node_outputs, training_risk
 from tests.plain_tree import least_risk_by_leaves, lower_hull
+from tests.studies import study
 from tests.tables import default_loss, mixed_table, table_of
 
 LOSSES = {
@@ -123,8 +124,8 @@ def test_less_confidence_prunes_more():
 
 
 def test_pessimistic_pruning_needs_classes():
-    with pytest.raises(BestkError, match="needs classes"):
-        fit(Tree(family=Family("confidence")), Sample.whole(mixed_table(classes=None)))
+    with pytest.raises(BestkError, match="classification only"):
+        study(mixed_table(classes=None), Tree(family=Family("confidence")))
 
 
 @pytest.mark.parametrize("learner", [Tree(), C45()])
