@@ -69,7 +69,7 @@ def _modules_named(config: object) -> Iterator[str]:
     """Those, such as lightgbm, that a learner's config builds on and bestk does not bring."""
     if isinstance(config, dict):
         module = str(config.get("_target_", "")).partition(".")[0]
-        if module not in ("", "sklearn", *CARRIED_PACKAGES):
+        if module not in ("", "bestk", "sklearn", *CARRIED_PACKAGES):
             yield module
         config = list(config.values())
     if isinstance(config, list):

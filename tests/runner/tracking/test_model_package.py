@@ -6,8 +6,10 @@ from pathlib import Path
 import mlflow
 import pytest
 
+import bestk
 from runner.tracking.destination import sqlite_uri
-from tests.runs import a_model, a_run, log, patients
+from runner.tracking.model_package import write_package
+from tests.runs import QUICK, a_model, a_record, a_run, log, patients
 
 
 @pytest.fixture(scope="module")
@@ -66,3 +68,33 @@ print(json.dumps(list(predictions)))
     )
     assert done.returncode == 0, done.stderr
     assert json.loads(done.stdout) == list(a_model().predict(rows))
+
+
+def test_a_library_that_the_learner_builds_on_is_required(logged, tmp_path):
+    (folder,) = logged[0].glob("2*")
+    learner = {"_target_": "bestk.ScikitLearn", "estimator": {"steps": [["first", {"_target_": "joblib.Memory"}]]}}
+    write_package(tmp_path, folder, a_record(), {"learner": learner})
+    requirements = (tmp_path / "requirements.txt").read_text()
+    assert "joblib==" in requirements and "bestk" not in requirements
+
+
+def test_the_users_own_estimator_travels_with_the_model(tmp_path, monkeypatch):
+    project = tmp_path / "project"
+    (project / "mine" / "learner").mkdir(parents=True)
+    (project / "travelling_ridge.py").write_text(
+        "from sklearn.linear_model import RidgeClassifier\nclass Ridge(RidgeClassifier): pass\n"
+    )
+    (project / "mine" / "learner" / "ridge.yaml").write_text(
+        "{_target_: bestk.ScikitLearn, estimator: {_target_: travelling_ridge.Ridge},"
+        " parameter: alpha, values: [10, 1], simpler: higher}"
+    )
+    monkeypatch.setattr(sys, "path", list(sys.path))
+    monkeypatch.chdir(project)
+    result = bestk.run("learner=ridge", *QUICK, data=patients(), target="outcome", config_dir="mine")
+    run_id, expected = result.to_dict()["mlflow_run_id"], list(result.model.predict(patients()))
+
+    (project / "travelling_ridge.py").unlink()
+    del sys.modules["travelling_ridge"]
+    monkeypatch.chdir(tmp_path)
+    package = project / "outputs" / "mlartifacts" / run_id / "artifacts" / "model"
+    assert list(mlflow.pyfunc.load_model(str(package), suppress_warnings=True).predict(patients())) == expected
