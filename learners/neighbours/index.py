@@ -7,10 +7,11 @@ from numpy.typing import NDArray
 
 from learners.core.arrays import Floats, Ints
 from learners.core.compiled import lean_kernel, step
-from learners.neighbours.vectors import LEAF_SIZE
 
 Singles = NDArray[np.float32]
 
+LEAF_SIZE = 64
+COLUMNS_AT_ONCE = 4
 SPREAD_PAIRS = 32
 
 
@@ -19,13 +20,13 @@ class Index(NamedTuple):
 
     coordinates: Floats
     caps: Floats
-    n_numeric: int
     order: Ints  # the points, leaf after leaf
     start: Ints
     end: Ints
     column: Ints  # the column on which a node's parent was split
     extent: Floats  # (nodes, 4): in that column, the node's lowest and highest value, then those known before
-    leaves: Singles  # (leaves, columns, LEAF_SIZE)
+    leaves: Singles  # (leaves, columns, LEAF_SIZE), padded with zeros to a multiple of COLUMNS_AT_ONCE columns
+    leaf_caps: Singles
 
 
 def build_index(coordinates: Floats, caps: Floats) -> Index:
@@ -33,8 +34,9 @@ def build_index(coordinates: Floats, caps: Floats) -> Index:
     n_leaves = -(-n_points // LEAF_SIZE)
     start, end, column = np.zeros((3, 4 * n_leaves), np.intp)
     end[0], extent = n_points, np.zeros((len(start), 4))
-    leaves, n_numeric = np.zeros((n_leaves, n_columns, LEAF_SIZE), np.float32), int(np.isinf(caps).sum())
-    index = Index(coordinates, caps, n_numeric, np.arange(n_points), start, end, column, extent, leaves)
+    leaf_caps = np.append(caps, np.zeros(-n_columns % COLUMNS_AT_ONCE)).astype(np.float32)
+    leaves = np.zeros((n_leaves, len(leaf_caps), LEAF_SIZE), np.float32)
+    index = Index(coordinates, caps, np.arange(n_points), start, end, column, extent, leaves, leaf_caps)
     _fill(index, np.empty(n_points), np.empty(n_columns))
     return index
 

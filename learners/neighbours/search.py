@@ -11,9 +11,7 @@ import numpy as np
 
 from learners.core.arrays import Floats, Ints
 from learners.core.compiled import lean_kernel, step
-from learners.neighbours.index import Index, Singles
-from learners.neighbours.points import MISMATCH
-from learners.neighbours.vectors import LEAF_SIZE, lowest_bit, scan_leaf
+from learners.neighbours.index import COLUMNS_AT_ONCE, LEAF_SIZE, Index, Singles
 
 SINGLE_ROUNDING = 2.0**-23
 LEAST_MARGIN = 1e-18  # its square is the least that single precision holds
@@ -41,9 +39,9 @@ class Scratch(NamedTuple):
 
 
 def scratch_for(index: Index) -> Scratch:
-    n_points, n_columns = index.coordinates.shape
+    n_points = len(index.order)
     return Scratch(
-        queries=np.empty((BATCH, n_columns), np.float32),
+        queries=np.zeros((BATCH, len(index.leaf_caps)), np.float32),
         margin=np.empty(BATCH),
         limit=np.empty(BATCH),
         listed=np.empty((BATCH, n_points), np.int32),
@@ -82,7 +80,7 @@ def shortlist(index: Index, queries: Floats, n_wanted: int, scratch: Scratch) ->
         length = 0.0
         for column in range(queries.shape[1]):
             scratch.queries[member, column] = queries[member, column]
-            length += queries[member, column] ** 2 * (column < index.n_numeric)
+            length += queries[member, column] ** 2 * np.isinf(index.caps[column])
         scratch.margin[member] = 4 * SINGLE_ROUNDING * np.sqrt(length) + LEAST_MARGIN
         scratch.limit[member], scratch.bounds[member, 0] = np.inf, 0.0
         scratch.n_listed[member], scratch.trim_at[member] = 0, n_wanted
@@ -154,15 +152,37 @@ def _farther_by(index: Index, node: int, query: Floats) -> float:
 @step
 def _list_leaf(index: Index, node: np.uintp, member: int, scratch: Scratch) -> None:
     start, size, n_listed = index.start[node], index.end[node] - index.start[node], scratch.n_listed[member]
-    cells, limit = index.leaves[np.uintp(start // LEAF_SIZE)], np.float32(scratch.limit[member])
-    near = scan_leaf(cells, scratch.queries[member], index.n_numeric, np.float32(MISMATCH), limit, scratch.scanned)
-    near &= ~np.uint64(0) >> np.uint64(LEAF_SIZE - size)
-    while near:
-        offset = lowest_bit(near)
+    scanned, limit, is_near = scratch.scanned, np.float32(scratch.limit[member]), False
+    _scan(index.leaves[np.uintp(start // LEAF_SIZE)], index.leaf_caps, scratch.queries[member], scanned)
+    for offset in range(size):
+        is_near |= scanned[offset] <= limit
+    for offset in range(size if is_near else 0):
         scratch.listed[member, np.uintp(n_listed)] = start + offset
-        scratch.rough[member, np.uintp(n_listed)] = scratch.scanned[np.uintp(offset)]
-        n_listed, near = n_listed + 1, near & (near - np.uint64(1))
+        scratch.rough[member, np.uintp(n_listed)] = distance = scanned[offset]
+        n_listed += distance <= limit
     scratch.n_listed[member] = n_listed
+
+
+@step
+def _scan(cells: Singles, caps: Singles, query: Singles, distances: Singles) -> None:
+    """A leaf's squared distances. Four columns to a pass, so that the sums are stored less often."""
+    for offset in range(LEAF_SIZE):
+        distances[offset] = 0
+    for group in range(len(query) // COLUMNS_AT_ONCE):
+        a = group * COLUMNS_AT_ONCE
+        b, c, d = a + 1, a + 2, a + 3
+        at_a, at_b, at_c, at_d = query[a], query[b], query[c], query[d]
+        cap_a, cap_b, cap_c, cap_d = caps[a], caps[b], caps[c], caps[d]
+        for offset in range(len(distances)):
+            first = _term(at_a - cells[a, offset], cap_a) + _term(at_b - cells[b, offset], cap_b)
+            second = _term(at_c - cells[c, offset], cap_c) + _term(at_d - cells[d, offset], cap_d)
+            distances[offset] += first + second
+
+
+@step
+def _term(difference: np.float32, cap: np.float32) -> np.float32:
+    square = difference * difference
+    return square if square < cap else cap
 
 
 @step

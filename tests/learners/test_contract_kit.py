@@ -33,7 +33,6 @@ CASES = [
     for option, learner in LEARNERS.items()
     for family in learner.families
     for task in replace(learner, family=Family(family)).tasks
-    if (family, task) != ("confidence", "regression")  # refused: it bounds a count of errors
 ]
 COUNTS = np.random.default_rng(1).integers(0, 3, 80)
 COSTS = CostLoss("costs", np.array([[0.0, 1, 4], [2, 0, 1], [9, 3, 0]]))
