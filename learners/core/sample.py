@@ -47,6 +47,20 @@ class Sample:
     def n_units(self) -> int:
         return int(self.units.max(initial=-1)) + 1
 
+    @cached_property
+    def units_in_each_class(self) -> int:
+        """Where the classes present are all of one size, as in a table balanced by design, that size; else 0."""
+        if self.table.schema.classes is None:
+            return 0
+        sizes = set(np.bincount(self._class_of_unit).tolist()) - {0}
+        return sizes.pop() if len(sizes) == 1 else 0
+
+    @property
+    def _class_of_unit(self) -> Ints:
+        classes = np.empty(self.n_units, np.intp)
+        classes[self.units] = self.table.y[self.rows]
+        return classes
+
     @property
     def unit_name(self) -> str:
         return "rows" if self.table.groups is None else "groups"
@@ -60,7 +74,11 @@ class Sample:
         if n_folds > self.n_units:
             raise BestkError(f"{n_folds} folds need at least {n_folds} {self.unit_name}; there are {self.n_units}.")
         fold_of_unit = np.empty(self.n_units, np.int32)
-        fold_of_unit[self._shuffled_units(rng, stratified)] = np.arange(self.n_units) % n_folds
+        turns = np.arange(self.n_units)
+        if stratified and self.units_in_each_class >= n_folds:
+            # Equal classes stay equal in every fold; else each training majority would be its fold's minority.
+            turns %= self.units_in_each_class
+        fold_of_unit[self._shuffled_units(rng, stratified)] = turns % n_folds
         fold_of_row = np.full(self.table.n_rows, -1, np.int32)
         fold_of_row[self.rows] = fold_of_unit[self.units]
         return fold_of_row
@@ -120,9 +138,7 @@ class Sample:
         order = rng.permutation(self.n_units)
         if not stratified or self.table.schema.classes is None:
             return order
-        class_of_unit = np.empty(self.n_units, np.intp)
-        class_of_unit[self.units] = self.table.y[self.rows]
-        shuffled_classes = class_of_unit[order]
+        shuffled_classes = self._class_of_unit[order]
         # Classes line up as the shuffle first meets them, so that their codes play no part.
         first_met = np.zeros(self.table.schema.n_outputs, np.intp)
         first_met[shuffled_classes[::-1]] = np.arange(self.n_units)[::-1]

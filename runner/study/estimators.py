@@ -268,11 +268,17 @@ class TimeOrdered(Estimator):
         return sample.cuts_in_time(np.linspace(1 - self.test_fraction, 1, folds, endpoint=False))
 
 
-def one_pass(sample: Sample, folds: int, stratified: bool) -> Estimator:
-    """The splits that assessment draws for itself: each row is scored at most once, and never from its future."""
+def one_pass(sample: Sample, folds: int) -> Estimator:
+    """The splits that assessment draws for itself: each row is scored at most once, and never from its future.
+
+    Stratified folds would all inherit the sample's lucky majority class. Classes of equal size have no such luck, and
+    need strata: without them, the majority of each training part is the minority of its fold.
+    """
     if sample.table.time is not None:
         return TimeOrdered(folds=folds)
-    return KFold(folds=min(folds, sample.n_units), repeats=1, stratified=stratified)
+    class_size = sample.units_in_each_class
+    most = class_size if class_size >= FEWEST_FOLDS_TO_JUDGE else sample.n_units
+    return KFold(folds=min(folds, most), repeats=1, stratified=class_size > 0)
 
 
 def point632(apparent: Floats, out_of_bag: Floats) -> Floats:

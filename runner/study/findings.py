@@ -65,7 +65,7 @@ def pairing(tuned: Tuned, held_out: HeldOut, data_digest: str) -> Pairing | None
         if sweep.loss.name == "zero_one" and table.groups is None:
             wrong_rows = base64.b64encode(np.packbits(losses > 0).tobytes()).decode()
         else:
-            blocks = Blocks(sample, PAIRED_BLOCKS, sweep.seeds.rng(Purpose.BLOCKS)).place(held_out.rows).index
+            blocks = Blocks(sample, PAIRED_BLOCKS, sweep.seeds.rng(Purpose.BLOCKS)).place(held_out.rows).within
             block_errors = (np.bincount(blocks, losses) / np.bincount(blocks)).tolist()
     return {
         "splits_digest": digest.hexdigest()[:16],

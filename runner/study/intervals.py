@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from learners.core.arrays import Ints
 from learners.core.loss import CostLoss, Loss
 from runner.study.tally import Losses
 
@@ -26,7 +27,7 @@ class Spread:
     units: int
 
     @classmethod
-    def of(cls, losses: Losses, position: int, groups: np.ndarray | None) -> "Spread":
+    def of(cls, losses: Losses, position: int, groups: Ints | None) -> "Spread":
         rows = float(losses.sizes.sum())
         units = int(rows) if groups is None else len(np.unique(groups[losses.scored]))
         return cls(float(losses.mean[position]), float(losses.se[position]), rows, int(np.sum(losses.sizes > 0)), units)

@@ -22,8 +22,7 @@ class _OuterFold:
 
 
 def cross_validate(tuning: Tuning, sample: Sample, folds: int, has_choice: bool, bench: Bench) -> HeldOut:
-    """The outer folds are not stratified: stratified ones would all inherit the sample's lucky majority class."""
-    outer, seeds = one_pass(sample, folds, stratified=False), tuning.seeds.branch(Purpose.ASSESSMENT)
+    outer, seeds = one_pass(sample, folds), tuning.seeds.branch(Purpose.ASSESSMENT)
     bench.progress.start("Assessing by nested cross-validation", outer.n_splits(sample))
     outer_folds = (
         _OuterFold(replace(tuning, seeds=seeds.branch(Purpose.FIT, number)), split, has_choice)

@@ -28,7 +28,7 @@ class Judged:
 def by_bias_correction(tuning: Tuning, tuned: Tuned, redraws: Redraws, bench: Bench) -> Judged:
     sweep, losses = tuned.swept.sweep, tuned.swept.losses
     if not tuning.estimator.judges_full_fit:
-        estimator = one_pass(sweep.sample, OWN_FOLDS, stratified=False)
+        estimator = one_pass(sweep.sample, OWN_FOLDS)
         own = replace(sweep, estimator=estimator, seeds=sweep.seeds.branch(Purpose.ASSESSMENT))
         losses = own.run(bench, f"Assessing by {estimator.describe(sweep.sample)}").losses
     estimate = redraws.corrected(losses)

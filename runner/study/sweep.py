@@ -77,7 +77,7 @@ class Sweep:
                 placed = self.blocks.place(rows)
                 waiting.append((rows, placed, fresh, int(fit.split.train.sum())))
                 share = max(len(fresh) / len(self.sample.rows), 1 / n_splits) if len(fresh) else 0
-                yield jobs.Scoring(fit, placed.index, len(placed.touched), budget * share)
+                yield jobs.Scoring(fit, placed.within, len(placed.touched), budget * share)
 
         kept: dict[int, tuple[Ints, ModelPath | None]] = {}
         ratios, seconds = [], []
@@ -135,7 +135,7 @@ class Sweep:
         kept, start = [], 0
         for outputs in chunks:
             rows, start = self.sample.rows[start : start + len(outputs)], start + len(outputs)
-            fitted = ~np.isnan(outputs[..., 0]).any(axis=0)
+            fitted = np.isfinite(outputs[..., 0].sum(axis=0))
             tally.add_rows(rows, self.loss.per_row(outputs, table.y[rows, None]), fitted)
             kept += [outputs] * is_small
             bench.progress.advance(len(rows))

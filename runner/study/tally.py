@@ -24,7 +24,7 @@ class Placed(NamedTuple):
     """The blocks that some rows touch, and for each row the index of its own among them."""
 
     touched: Ints
-    index: Ints
+    within: Ints
 
 
 class Blocks:
@@ -119,7 +119,7 @@ class Tally:
         score = Score.of(losses * counts[:, None], counts, fitted)
         touched, index = self._blocks.place(rows)
         by_block = _summed_by(index, score.sums, len(touched))
-        self._add(rows, touched, score._replace(sums=by_block), np.bincount(index, counts))
+        self._add(rows, touched, score._replace(sums=by_block), np.bincount(index, counts).astype(np.float64))
         slots = (self._splits + np.arange(len(rows))) % MOST_PAIRED
         self._split_sums += _summed_by(slots, score.sums, len(self._split_sums))
         self._split_weights += np.bincount(slots, counts, len(self._split_sums))

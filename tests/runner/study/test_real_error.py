@@ -36,8 +36,8 @@ def test_auto_corrects_the_bias_where_parts_of_parts_are_too_small_to_fit():
 @pytest.mark.parametrize("estimator", [Holdout(), SplitHalf(), Bootstrap(resamples=4), KFold(folds=3, repeats=1)])
 def test_bias_correction_draws_its_own_folds_where_the_curves_cannot_judge(estimator):
     witness = Witness()
-    findings = study(numbered(50), witness, estimator=estimator, assessment=BiasCorrection())
-    assert [len(rows) for rows in witness.trained[1 + findings["resampling"]["splits"] :]] == [45] * 10
+    findings = study(numbered(60), witness, estimator=estimator, assessment=BiasCorrection())
+    assert [len(rows) for rows in witness.trained[1 + findings["resampling"]["splits"] :]] == [54] * 10
 
 
 @pytest.mark.parametrize("assessment", [BiasCorrection(), Nested(folds=5)])
@@ -49,6 +49,12 @@ def test_the_real_error_is_that_of_the_overgrown_tree_that_the_whole_sample_boot
     # Two leaves would err 0.2, and a tree that fits the noise about 2 x 0.2 x 0.8.
     assert findings["chosen"]["estimated"] < 0.15
     assert findings["real_error"]["estimate"] == pytest.approx(0.32, abs=0.04)
+
+
+@pytest.mark.parametrize(("classes", "rows"), [(3, 150), (2, 90), (2, 22)])
+def test_the_majority_rule_is_judged_exactly_on_classes_of_equal_size(classes, rows):
+    findings = study(table_of(np.arange(rows), np.arange(rows) % classes), Witness())
+    assert [findings["chosen"]["estimated"], findings["real_error"]["estimate"]] == pytest.approx([1 - 1 / classes] * 2)
 
 
 def test_with_nothing_to_choose_there_is_nothing_to_correct():

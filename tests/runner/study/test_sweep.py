@@ -186,7 +186,7 @@ def test_a_range_that_is_set_by_hand_or_has_widened_enough_gets_a_warning(learne
 
 
 def test_no_warning_where_nothing_lies_beyond_the_end():
-    findings = study(staircase(8), Knn(family=k_values(1, 200)), estimator=ONCE)
+    findings = study(table_of(np.arange(300), np.arange(300) // 10 % 2), Knn(family=k_values(1, 21)), estimator=ONCE)
     assert (findings["chosen"]["k"], findings["warnings"]) == (1, [])
 
 
