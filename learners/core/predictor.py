@@ -37,6 +37,10 @@ class Predictor(ABC):
     def check(self, schema: Schema) -> None:
         """Raise ValueError unless the fields are sound. Kernels check no bounds, so loading calls this first."""
 
+    def for_storage(self) -> "Predictor":
+        """This model with whatever is worth computing only if it is kept."""
+        return self
+
     def outline(self, schema: Schema, loss: Loss) -> list[OutlineNode] | None:
         """The model as a tree of rules, if it is one."""
         return None

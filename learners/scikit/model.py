@@ -1,6 +1,7 @@
 """A fitted scikit-learn estimator with the preparation of its input."""
 
-from dataclasses import dataclass
+import contextlib
+from dataclasses import dataclass, replace
 from typing import Any, ClassVar, Literal, get_args
 
 import numpy as np
@@ -16,6 +17,8 @@ from learners.scikit.bounds import check_trees
 from learners.store.parts import LibraryObject, Part, check_array, check_indices
 
 Form = Literal["scaled", "unscaled", "codes", "frame"]
+
+TRIAL_ROWS = 64
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,6 +41,15 @@ class Inputs(Part):
         if self.form == "codes":
             return np.hstack([x[:, encoding.numeric], encoding.slots(x)])
         return self._frame(x)
+
+    def made_up_rows(self, n_rows: int) -> Floats:
+        """Rows spread like the training rows, without being any of them."""
+        encoding, rng = self.encoding, np.random.default_rng(0)
+        x = np.zeros((n_rows, max(len(self.columns), 1 + max([0, *encoding.numeric, *encoding.nominal]))))
+        x[:, encoding.numeric] = rng.normal(encoding.centre, encoding.scale, (n_rows, len(encoding.numeric)))
+        for column, slot_of_level in zip(encoding.nominal, encoding.slot_of_level, strict=True):
+            x[:, column] = rng.integers(len(slot_of_level) - 1, size=n_rows)
+        return x
 
     def _frame(self, x: Floats) -> Any:
         import pandas as pd
@@ -64,6 +76,7 @@ class LibraryModel(Predictor):
     floor: Floats
     scale: Floats | None = None
     offset: Floats | None = None
+    trial: tuple[Floats, Floats] | None = None  # made-up rows, and the outputs for them when the model was stored
 
     def predict(self, x: Floats) -> Floats:
         outputs = np.empty((len(x), len(self.floor)))
@@ -104,6 +117,13 @@ class LibraryModel(Predictor):
         outputs[:, self.seen] = answers if self.scale is None else softmax(answers)
         return shares(outputs, self.floor)
 
+    def for_storage(self) -> "LibraryModel":
+        rows = self.inputs.made_up_rows(TRIAL_ROWS)
+        try:
+            return replace(self, trial=(rows, self.predict(rows)))
+        except BestkError:  # a user's estimator may accept only real rows
+            return self
+
     def check(self, schema: Schema) -> None:
         self.inputs.encoding.check(schema)
         check_array("floor", self.floor, (schema.n_outputs,))
@@ -116,3 +136,19 @@ class LibraryModel(Predictor):
         if self.inputs.form not in get_args(Form) or not hasattr(self.fitted.estimator, "predict"):
             raise ValueError("it holds no estimator")
         check_trees(self.fitted.estimator)
+        self._check_version()
+
+    def _check_version(self) -> None:
+        """scikit-learn promises nothing about a model fitted by another release, so that model must prove itself."""
+        import sklearn
+
+        fitted_by = self.fitted.fitted_by
+        if fitted_by is None or fitted_by.split(".")[:2] == sklearn.__version__.split(".")[:2]:
+            return
+        with contextlib.suppress(BestkError):
+            if self.trial and np.allclose(self.predict(self.trial[0]), self.trial[1], rtol=1e-6, atol=1e-9):
+                return
+        raise BestkError(
+            f"This model was fitted by scikit-learn {fitted_by}, and does not predict the same under "
+            f"{sklearn.__version__}. Install that version, or run the experiment again."
+        )

@@ -11,6 +11,7 @@ from typing import Any
 from learners.core.errors import BestkError
 from learners.fitting.quiet import quiet_libraries
 from learners.store.own_code import stored_own_object
+from learners.store.parts import LibraryObject
 
 TRUST_VARIABLE = "BESTK_TRUST"
 
@@ -53,8 +54,7 @@ def dump_estimators(estimators: Sequence[Any]) -> tuple[bytes, list[str]]:
     return stored, types
 
 
-def load_estimators(path: Path, saved_by: str) -> list[Any]:
-    import sklearn
+def load_estimators(path: Path, saved_by: str) -> list[LibraryObject]:
     import skops.io
 
     stored = path.read_bytes()
@@ -67,14 +67,7 @@ def load_estimators(path: Path, saved_by: str) -> list[Any]:
                 f"own code, run from the folder that holds its file. If it is installed and you trust the model, "
                 f"set {TRUST_VARIABLE}={packages!r}."
             )
-        # scikit-learn keeps no promise about its fitted attributes from one minor release to the next.
-        if saved_by.split(".")[:2] != sklearn.__version__.split(".")[:2] and not _is_vouched_for("sklearn"):
-            raise BestkError(
-                f"This model was fitted by scikit-learn {saved_by} and may predict wrongly under {sklearn.__version__}."
-                f" Install that version, run the experiment again, or set {TRUST_VARIABLE}=sklearn to load it anyway."
-            )
-        estimators: list[Any] = skops.io.loads(stored, trusted=types)
-    return estimators
+        return [LibraryObject(estimator, saved_by) for estimator in skops.io.loads(stored, trusted=types)]
 
 
 def _refused(types: Sequence[str], folder: Path) -> list[str]:

@@ -47,7 +47,9 @@ class Packer:
             case LibraryObject():
                 self.estimators.append(value.estimator)
                 return {"estimator": len(self.estimators) - 1}
-            case Predictor() | Part() if dataclasses.is_dataclass(value):
+            case Predictor() if dataclasses.is_dataclass(value):
+                return self._pack_fields(value.for_storage())
+            case Part() if dataclasses.is_dataclass(value):
                 return self._pack_fields(value)
         raise BestkError(
             f"A model cannot be stored with a value of type {type(value).__name__}. A predictor must be a dataclass "
@@ -74,7 +76,7 @@ class Packer:
 @dataclasses.dataclass(frozen=True)
 class Unpacker:
     arrays: Mapping[str, NDArray[Any]]
-    estimators: Sequence[Any]
+    estimators: Sequence[LibraryObject]
     folder: Path
 
     def unpack(self, node: Any) -> Any:
@@ -88,7 +90,7 @@ class Unpacker:
             case {"class": name, "fields": fields}:
                 return self._build(own_class(name, self.folder), fields)
             case {"estimator": position}:
-                return LibraryObject(self.estimators[position])
+                return self.estimators[position]
             case {"items": items}:
                 return dict(self.unpack(items))
             case {"float": text}:

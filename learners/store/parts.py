@@ -17,6 +17,7 @@ class LibraryObject:
     """A fitted scikit-learn estimator, which is stored with skops."""
 
     estimator: Any
+    fitted_by: str | None = None  # scikit-learn's version, where the estimator was loaded from disk
 
 
 def check_array(name: str, array: Any, shape: tuple[int | None, ...], dtype: type = np.float64) -> None:

@@ -9,6 +9,7 @@ import sklearn
 from sklearn.preprocessing import FunctionTransformer
 
 from learners.core.errors import BestkError
+from learners.scikit.model import LibraryModel
 from learners.store import folder as files
 from learners.store import load_predictor, own_code_files, save_predictor
 from learners.store.parts import LibraryObject
@@ -86,7 +87,8 @@ def test_damage_to_any_file_is_caught(tmp_path, name, damage):
         load_predictor(tmp_path, TABLE.schema)
 
 
-def test_unsound_fields_under_a_valid_checksum_reach_no_kernel(tmp_path):
+def test_unsound_fields_under_a_valid_checksum_reach_no_kernel(tmp_path, monkeypatch):
+    monkeypatch.delattr(LibraryModel, "for_storage")  # a forger does not try the model out
     knn, boosted = model_of("knn", 3), model_of("gradient_boosting", 2)
     boosted.fitted.estimator._predictors[0][0].nodes["left"][0] = 10**6
     unsound = [
@@ -108,13 +110,25 @@ def test_unsound_fields_under_a_valid_checksum_reach_no_kernel(tmp_path):
         ({"format": 2}, "newer format 2"),
         ({"predictor": {"kind": "later", "fields": {}}}, "kind 'later'.*Upgrade"),
         ({"predictor": {"class": "fractions.Fraction", "fields": {}}}, "needs the predictor class"),
-        ({"library": "0.1.0"}, f"fitted by scikit-learn 0.1.0.*under {sklearn.__version__}"),
     ],
 )
 def test_what_this_release_cannot_vouch_for_is_refused(tmp_path, changes, message):
     save_predictor(model_of("svm", 1), tmp_path)
     rewrite(tmp_path, **changes)
     with pytest.raises(BestkError, match=message):
+        load_predictor(tmp_path, TABLE.schema)
+
+
+@pytest.mark.parametrize("name", ["svm", "mlp", "gradient_boosting"])
+def test_another_release_of_scikit_learn_loads_a_model_only_if_it_predicts_the_same(tmp_path, monkeypatch, name):
+    model = model_of(name, 3)
+    save_predictor(model, tmp_path)
+    rewrite(tmp_path, library="0.1.0")
+    np.testing.assert_array_equal(load_predictor(tmp_path, TABLE.schema).predict(TABLE.x), model.predict(TABLE.x))
+
+    answers = type(model).answers
+    monkeypatch.setattr(type(model), "answers", lambda self, prepared: answers(self, prepared)[:, ::-1])
+    with pytest.raises(BestkError, match=f"fitted by scikit-learn 0.1.0.*under {sklearn.__version__}"):
         load_predictor(tmp_path, TABLE.schema)
 
 
