@@ -7,9 +7,10 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from learners.core.contract import Grid, ModelPath, SeparateModels
-from learners.core.loss import CostLoss
+from learners.core.loss import CostLoss, Loss
 from learners.core.sample import Sample
 from learners.ensembles.model import FirstMembers, TreeSum
+from learners.fitting.targets import class_counts, floor_of
 from learners.tree.growing.grow import grow
 from learners.tree.growing.state import Rules
 from learners.tree.leaves import node_outputs
@@ -24,15 +25,16 @@ TOTAL_WEIGHT = 2**30
 LEAST_ERROR = 1e-10
 
 
-def fit_boosting(boosting: "AdaBoost", sample: Sample, grid: Grid) -> ModelPath:
+def fit_boosting(boosting: "AdaBoost", sample: Sample, loss: Loss, grid: Grid) -> ModelPath:
     schema = sample.table.schema
     if boosting.family_name == "members":
-        return FirstMembers(grid, _boost(sample, int(grid.k[-1]), boosting.depth_for(schema)))
+        return FirstMembers(grid, _boost(sample, loss, int(grid.k[-1]), boosting.depth_for(schema)))
     # The depth of one member changes the weights of the next, so each depth is boosted on its own.
-    return SeparateModels(grid, [_boost(sample, boosting.members, int(depth)) for depth in grid.k], schema.n_outputs)
+    models = [_boost(sample, loss, boosting.members, int(depth)) for depth in grid.k]
+    return SeparateModels(grid, models, schema.n_outputs)
 
 
-def _boost(sample: Sample, n_members: int, depth: int) -> TreeSum:
+def _boost(sample: Sample, loss: Loss, n_members: int, depth: int) -> TreeSum:
     """Each member adds its vote to one class. The softmax of the votes estimates the classes' probabilities."""
     table, rows = sample.table, sample.rows
     n_classes, truth, counts = table.schema.n_outputs, table.y[rows], sample.counts[rows]
@@ -54,4 +56,4 @@ def _boost(sample: Sample, n_members: int, depth: int) -> TreeSum:
         if error == 0 or odds <= 1:
             break
         weight_of_copy *= np.where(wrong, odds, 1) / (1 - error + error * odds)
-    return TreeSum(tuple(members), "softmax")
+    return TreeSum(tuple(members), "softmax", floor_of(class_counts(sample), loss))

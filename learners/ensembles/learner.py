@@ -87,7 +87,7 @@ class AdaBoost(TreeEnsemble):
 
         if grid is None:
             grid = self.counts_up_to(self.members) if self.family_name == "members" else self.grid_of(BOOSTED_DEPTHS)
-        return fit_boosting(self, sample, grid)
+        return fit_boosting(self, sample, loss, grid)
 
     def seconds(self, sample: Sample) -> float:
         by_members = self.family_name == "members"

@@ -1,7 +1,7 @@
 """Trees whose outputs add up, and the families that one set of them gives."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import ClassVar, Literal
 
 import numpy as np
@@ -10,6 +10,8 @@ from learners.core.arrays import Floats
 from learners.core.contract import Grid, ModelPath
 from learners.core.predictor import Predictor
 from learners.core.schema import Schema
+from learners.fitting.targets import shares, softmax
+from learners.store.parts import check_array
 from learners.tree.model import TreeModel, shares_of
 from learners.tree.path import NestedTrees
 
@@ -20,6 +22,7 @@ class TreeSum(Predictor):
 
     members: tuple[TreeModel, ...]
     combination: Literal["mean", "softmax"]
+    floor: Floats | None = None  # added to a softmax, whose probabilities would otherwise sink without limit
 
     def predict(self, x: Floats) -> Floats:
         return self.staged(x, [len(self.members)])[:, 0]
@@ -34,12 +37,14 @@ class TreeSum(Predictor):
             for member in self.members[n_added:count]:
                 total += member.predict(x)
                 n_added += 1
-            stages[:, position] = total / n_added if self.combination == "mean" else _softmax(total)
-        return stages
+            stages[:, position] = total / n_added if self.combination == "mean" else softmax(total)
+        return stages if self.floor is None else shares(stages, self.floor)
 
     def check(self, schema: Schema) -> None:
         if self.combination not in ("mean", "softmax") or not self.members:
             raise ValueError("the ensemble has no members, or no way to combine them")
+        if self.floor is not None:
+            check_array("floor", self.floor, (schema.n_outputs,))
         for member in self.members:
             if not isinstance(member, TreeModel):
                 raise ValueError("a member of the ensemble is not a tree")
@@ -60,7 +65,7 @@ class FirstMembers(ModelPath):
         return self.whole.staged(x, [int(count) for count in self.grid.k])
 
     def at(self, position: int) -> TreeSum:
-        return TreeSum(self.whole.members[: int(self.grid.k[position])], self.whole.combination)
+        return replace(self.whole, members=self.whole.members[: int(self.grid.k[position])])
 
 
 @dataclass(frozen=True, eq=False)
@@ -78,9 +83,3 @@ class MembersCut(ModelPath):
 
     def at(self, position: int) -> TreeSum:
         return TreeSum(tuple(member.at(position) for member in self.members), "mean")
-
-
-def _softmax(scores: Floats) -> Floats:
-    odds = np.exp(scores - scores.max(axis=1, keepdims=True))
-    shares: Floats = odds / odds.sum(axis=1, keepdims=True)
-    return shares

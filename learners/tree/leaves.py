@@ -6,11 +6,9 @@ from learners.core.arrays import Floats, Ints
 from learners.core.compiled import kernel, lean_kernel
 from learners.core.loss import DistanceLoss, LogLoss, Loss
 from learners.core.sample import Sample
+from learners.fitting.targets import NUDGE, imaginary_row
 from learners.tree.growing.grow import GrownTree
 from learners.tree.structure import leaves_of
-
-# Too small to show in a probability, large enough to settle a tie.
-NUDGE = 1e-9
 
 
 def node_outputs(grown: GrownTree, loss: Loss) -> Floats:
@@ -27,9 +25,7 @@ def class_shares(totals: Floats, parent: Ints, loss: Loss) -> Floats:
     """Classes that tie in a node are told apart by its parent, which has seen more rows."""
     counts, weight = totals[:, 1:], totals[:, :1]
     if isinstance(loss, LogLoss):
-        # One imaginary row, spread like the whole sample, keeps the loss of a pure leaf finite.
-        prior = (counts[0] + 1) / (weight[0] + counts.shape[1])
-        smoothed: Floats = (counts + prior) / (weight + 1)
+        smoothed: Floats = (counts + imaginary_row(counts[0], loss)) / (weight + 1)
         return smoothed
     shares = np.empty(counts.shape)
     _fill_nudged_shares(totals, parent, shares)

@@ -140,7 +140,7 @@ def test_every_loss_is_served_when_a_class_is_absent(case):
         path = case.refit(case.table, counts, loss)
         assert_sound(path, case.table)
         if loss.name == "log":
-            assert path.predict(case.table.x)[:, path.fitted].min() > 0
+            assert path.predict(case.table.x)[:, path.fitted].min() > 1e-6
 
 
 @pytest.mark.parametrize("shape", ["one row", "two rows", "wide", "nothing varies", "nominal only"])
