@@ -3,6 +3,7 @@
 import contextlib
 import copy
 import functools
+import signal
 import socket
 import sqlite3
 import time
@@ -85,6 +86,11 @@ def wait_until(condition, seconds=300, step=0.002):
     while not condition():
         assert time.monotonic() < deadline, "waited in vain"
         time.sleep(step)
+
+
+def hear_ctrl_c():
+    """For `preexec_fn`: what a shell starts in the background ignores Ctrl-C, and so do its children."""
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
 
 
 def has_ended(process):
