@@ -45,6 +45,9 @@ class Root:
             raise BestkError("n_jobs cannot be 0. Give a number of threads, or leave it out to use all cores.")
 
 
+ROOT_KEYS = tuple(field.name for field in dataclasses.fields(Root))
+
+
 def build_job(settings: dict[str, Any], options: dict[str, str], builder: Builder, frame: Any = None) -> Job:
     settings, options = dict(settings), dict(options)
     _check_root_keys(settings)
@@ -88,7 +91,7 @@ def without_passwords(value: Any) -> Any:
 
 
 def _check_root_keys(settings: dict[str, Any]) -> None:
-    known = [*default_options(), *(field.name for field in dataclasses.fields(Root))]
+    known = [*default_options(), *ROOT_KEYS]
     for key in settings:
         if key not in known:
             groups = [group for group, inner in settings.items() if isinstance(inner, dict) and key in inner]

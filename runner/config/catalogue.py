@@ -1,6 +1,6 @@
 """Where options come from: the user's folders first, then the built-in one."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from functools import cache
 from importlib.resources import files
 from pathlib import Path
@@ -17,6 +17,17 @@ def find_file(folder: Path, name: str) -> Path | None:
     """`name` is such as learner/knn, with or without its suffix."""
     candidates = [folder / name] if name.endswith(SUFFIXES) else [folder / (name + suffix) for suffix in SUFFIXES]
     return next((path for path in candidates if path.is_file()), None)
+
+
+def read_option(path: Path, name: str) -> dict[str, Any]:
+    """A file that lists its own name under `defaults` means the built-in option whose place it takes."""
+    content, built_in = read_yaml(path), find_file(BUILT_IN, name)
+    defaults = content.get("defaults")
+    if built_in and isinstance(defaults, list) and path.stem in defaults:
+        inherited = read_yaml(built_in)
+        if "defaults" not in inherited:
+            return inherited | content | {"defaults": [entry for entry in defaults if entry != path.stem]}
+    return content
 
 
 def options_in(folders: Sequence[Path], group: str) -> dict[str, Path]:
@@ -36,3 +47,16 @@ def default_options() -> dict[str, str | None]:
 def built_in_classes(group: str) -> dict[str, Any]:
     """The `_target_` of each built-in option."""
     return {name: read_yaml(path).get("_target_") for name, path in options_in([BUILT_IN], group).items()}
+
+
+def options_meant(group: str, name: str | None, keys: Collection[str]) -> list[str]:
+    """The built-in options that a file which names no class may be adjusting. It is clear if there is just one."""
+    if group == "data" and "path" in keys:
+        return ["file"]
+    if name in built_in_classes(group):
+        return [str(name)]
+    shared = {option: len(read_yaml(path).keys() & keys) for option, path in options_in([BUILT_IN], group).items()}
+    nearest = [option for option, count in shared.items() if 0 < count == max(shared.values())]
+    # Many learners share keys, and a file called my_forest must not quietly be a tree.
+    usual = {"data": "file", "learner": None}.get(group, default_options().get(group))
+    return [usual] if usual and usual in nearest else nearest

@@ -1,6 +1,7 @@
 """From overrides to plain settings. Hydra picks and merges the files; single keys are set afterwards."""
 
 import copy
+import re
 import threading
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -15,12 +16,14 @@ from omegaconf import MISSING, DictConfig, OmegaConf
 from omegaconf.errors import OmegaConfBaseException
 
 from learners.core.errors import BestkError, suggest
+from runner.config.build import ROOT_KEYS
 from runner.config.catalogue import BUILT_IN, ROOT, built_in_classes, default_options, find_file, options_in
 from runner.config.overrides import Override
 from runner.config.repository import Loader, hydra_behaviour
 from runner.config.values import quoted, read_key
 
 PLUGIN_EXTRAS = {"joblib": "hydra-joblib-launcher", "submitit": "hydra-submitit-launcher"}
+INTERPOLATED_KEY = re.compile(r"(?<!\\)\$\{(\w+)[.}]")
 _ONE_AT_A_TIME = threading.RLock()
 
 
@@ -57,7 +60,7 @@ class Composer:
         if all(pick.key != "data" for pick in picks) and _means_a_file(settings, merged.options):
             return self.compose([Override("data", "file"), *overrides])
         with _short_errors():
-            return Composed(resolve(settings), merged.options, merged.hydra)
+            return Composed(resolve(settings, merged.hydra), merged.options, merged.hydra)
 
     def merge(self, picks: Sequence[Override]) -> Composed:
         """The picked files as one, with interpolations still in it."""
@@ -96,7 +99,7 @@ class Composer:
         if pick.key not in default_options() or pick.prefix == "~":
             return str(pick)
         if pick.text == "null":
-            return f"~{pick.key}" if default_options()[pick.key] is None else f"{pick.key}=null"
+            return f"~{pick.key}"
         # Each of these groups is in the root config already, so the + that Hydra's users often add is dropped.
         option = pick.value
         return f"{pick.key}={quoted(option if isinstance(option, str) else pick.text or '')}"
@@ -115,20 +118,35 @@ class Composer:
         return f"{message} {suggest(option, self.options_of(known))}"
 
 
-def resolve(settings: dict[str, Any]) -> dict[str, Any]:
+def resolve(settings: dict[str, Any], hydra: DictConfig | None = None) -> dict[str, Any]:
+    """A key that others interpolate is the user's own variable and no misspelling, so it is dropped once used."""
     if "${" not in repr(settings):
         return settings
+    variables = set(INTERPOLATED_KEY.findall(repr(settings))) - {*default_options(), *ROOT_KEYS}
     if not OmegaConf.has_resolver("now"):
         setup_globals()
-    resolved = OmegaConf.to_container(OmegaConf.create(settings), resolve=True)
-    assert isinstance(resolved, dict)
-    return {str(key): value for key, value in resolved.items()}
+    config = OmegaConf.create({"hydra": hydra, **_hydra_as_key(settings)})
+    values = {key: config[key] for key in settings if key not in variables}
+    return {
+        key: OmegaConf.to_container(value, resolve=True) if OmegaConf.is_config(value) else value
+        for key, value in values.items()
+    }
+
+
+def _hydra_as_key(value: Any) -> Any:
+    """${hydra:runtime.cwd} as ${hydra.runtime.cwd}, since Hydra's resolver reads a singleton that is not ours."""
+    if isinstance(value, dict):
+        return {key: _hydra_as_key(item) for key, item in value.items()}
+    if isinstance(value, list):
+        return [_hydra_as_key(item) for item in value]
+    return re.sub(r"(?<!\\)\$\{hydra:", "${hydra.", value) if isinstance(value, str) else value
 
 
 def _means_a_file(settings: dict[str, Any], options: dict[str, str]) -> bool:
     """A path beside built-in data means data=file. So does a target beside the demo: the file was forgotten."""
     data, option = settings.get("data"), options.get("data", "file")
-    if option == "file" or not isinstance(data, dict) or data.get("_target_") != built_in_classes("data").get(option):
+    built_in = built_in_classes("data").get(option)
+    if option == "file" or not built_in or not isinstance(data, dict) or data.get("_target_") != built_in:
         return False
     return "path" in data or ("target" in data and option == default_options()["data"] and "_option_" not in data)
 

@@ -19,7 +19,8 @@ from hydra.core.config_search_path import ConfigSearchPath
 from hydra.plugins.config_source import ConfigResult, ConfigSource
 from omegaconf import OmegaConf
 
-from runner.config.catalogue import BUILT_IN, ROOT, find_file
+from learners.core.errors import BestkError
+from runner.config.catalogue import BUILT_IN, ROOT, default_options, find_file, read_option
 from runner.config.yaml_files import read_yaml
 
 HYDRA_BEHAVIOUR = "1.3"
@@ -84,13 +85,35 @@ class _Folder(FileConfigSource):
     def load_config(self, config_path: str) -> ConfigResult:
         path = find_file(Path(self.path), config_path)
         assert path is not None
-        content = read_yaml(path)
+        content = read_option(path, config_path)
         header = self._get_header_dict(path.read_text("utf-8-sig", "replace"))
         if config_path == self.root and path.parent != BUILT_IN:
-            content = _over_built_in_root(content)
+            content = _over_built_in_root(_with_picks(content))
         if config_path.startswith("experiment/"):
             header["package"] = header["package"] or "_global_"
+            content = _with_picks(content)
         return ConfigResult(self.provider, self.full_path(), OmegaConf.create(content), header)
+
+
+def _with_picks(content: dict[str, Any]) -> dict[str, Any]:
+    """Every way to pick an option, as Hydra's `override /learner: knn`.
+
+    A bare `learner: knn` among the keys would otherwise outlast another pick on the command line.
+    """
+    groups = default_options().keys() - {"experiment"}
+    entries, picks = [], {}
+    listed = content.get("defaults") or []
+    if not isinstance(listed, list):
+        raise BestkError("`defaults` must be a list, with a line such as `- override /learner: knn` for each pick.")
+    for entry in listed:
+        key = next(iter(entry)) if isinstance(entry, dict) and len(entry) == 1 else ""
+        if (group := str(key).removeprefix("override ").strip(" /")) in groups:
+            picks[group] = entry[key]
+        else:
+            entries.append(entry)
+    bare = {key: value for key, value in content.items() if key in groups and isinstance(value, str)}
+    entries += [{f"override /{group}": option} for group, option in (picks | bare).items()]
+    return {key: value for key, value in content.items() if key not in bare} | {"defaults": entries}
 
 
 def _over_built_in_root(own: dict[str, Any]) -> dict[str, Any]:
@@ -108,7 +131,7 @@ def _over_built_in_root(own: dict[str, Any]) -> dict[str, Any]:
             if str(key).startswith("override "):
                 defaults.append(entry)
                 continue
-        if entry != "_self_":
+        if entry not in ("_self_", ROOT):
             defaults.insert(defaults.index("_self_"), entry)
     merged = OmegaConf.to_container(OmegaConf.merge(root, own))
     assert isinstance(merged, dict)

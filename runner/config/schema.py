@@ -14,7 +14,7 @@ from pydantic import ConfigDict, TypeAdapter, ValidationError
 from learners.core.contract import Family, Learner
 from learners.core.errors import BestkError, suggest
 from learners.store.own_code import locate
-from runner.config.catalogue import BUILT_IN, built_in_classes, find_file, options_in
+from runner.config.catalogue import BUILT_IN, built_in_classes, find_file, options_in, options_meant, read_option
 from runner.config.yaml_files import read_yaml
 
 T = TypeVar("T")
@@ -43,6 +43,8 @@ class Builder:
         if OPTION in settings:
             option = str(settings.pop(OPTION))
             settings = self._option(group, option, (BUILT_IN,), where) | settings
+        elif TARGET not in settings:
+            settings = self._option(group, _option_meant(group, option, settings, where), (BUILT_IN,), where) | settings
         target = settings.pop(TARGET, None)
         cls = _find_class(target, base, where)
         built, stored = self.fill(cls, settings, where, f" for {group}={option}" if option else "")
@@ -101,7 +103,7 @@ class Builder:
         path = next(filter(None, (find_file(folder, f"{group}/{name}") for folder in folders)), None)
         if path is None:
             raise BestkError(f"There is no option '{name}' for {where}. {suggest(name, options_in(folders, group))}")
-        settings = read_yaml(path)
+        settings = read_option(path, f"{group}/{name}")
         parents = [parent for parent in settings.pop("defaults", []) if isinstance(parent, str) and parent != "_self_"]
         for parent in reversed(parents):
             settings = self._option(group, parent, folders, where) | settings
@@ -193,16 +195,23 @@ def _mapping(value: Any, where: str) -> dict[str, Any]:
     return value
 
 
+def _option_meant(group: str, option: str | None, settings: dict[str, Any], where: str) -> str:
+    meant = options_meant(group, option, settings)
+    if len(meant) != 1:
+        raise BestkError(
+            f"{where}{f'={option}' if option else ''} does not say what it is. Begin its YAML file with "
+            f"`{TARGET}: module.Class`, or with `defaults: [NAME]` to start from a built-in option. "
+            f"{suggest(option or '', meant or built_in_classes(group))}"
+        )
+    return meant[0]
+
+
 def _find_class(target: Any, base: type, where: str) -> type[Any]:
     if not isinstance(target, str) or "." not in target:
-        raise BestkError(
-            f"{where} does not say what it is. Begin its YAML file with `defaults: [NAME]`, naming a built-in option "
-            f"to start from, or with `{TARGET}: module.Class`."
-        )
-    cls = locate(target)
-    if not (inspect.isclass(cls) and issubclass(cls, base) and dataclasses.is_dataclass(cls)) or inspect.isabstract(
-        cls
-    ):
+        raise BestkError(f"{where}.{TARGET} must be of the form module.Class, not {target!r}.")
+    cls: type[Any] = locate(target)
+    is_of_its_kind = inspect.isclass(cls) and issubclass(cls, base) and dataclasses.is_dataclass(cls)
+    if not is_of_its_kind or inspect.isabstract(cls):
         cure = " A scikit-learn estimator goes under `estimator:`; see `bestk init`." if base is Learner else ""
         raise BestkError(f"{where} names {target}, which is not a complete {base.__name__} dataclass.{cure}")
     return cls

@@ -137,6 +137,58 @@ def test_a_file_on_the_command_line_keeps_the_rest_of_a_users_data_option():
     assert (job.source.path, job.source.target, job.tracker.experiment) == ("new.csv", "no", "on no")
 
 
+@pytest.mark.parametrize(
+    ("name", "text", "stored"),
+    [
+        ("data/mine", "path: a.csv\ntarget: y", {"_option_": "file", "path": "a.csv", "target": "y"}),
+        ("data/wine", "# @package _global_\ndata: {path: a.csv}", {"_option_": "file", "path": "a.csv"}),
+        ("data/led", "rows: 50", {"_option_": "led", "rows": 50, "flip": 0.1}),
+        ("estimator/five", "folds: 5", {"_option_": "kfold", "folds": 5}),
+        ("estimator/few", "resamples: 5", {"_option_": "bootstrap", "resamples": 5}),
+        ("learner/forest", "min_leaf: 3", {"_option_": "forest", "min_leaf": 3}),
+        ("learner/c45", "defaults: [c45]\nmin_leaf: 3", {"_option_": "c45", "min_leaf": 3}),
+    ],
+)
+def test_an_option_file_need_not_name_its_class(name, text, stored):
+    group, option = name.split("/")
+    files = {f"{name}.yaml": text, "experiment/e.yaml": f"defaults: [{{override /{group}: {option}}}]"}
+    for word in (f"{group}={option}", "experiment=e"):
+        assert stored.items() <= plan(word, files=files).config[group].items()
+
+
+def test_an_option_file_that_fits_several_learners_is_not_guessed_at():
+    with pytest.raises(BestkError, match=r"learner=my_forest does not say what it is.*Did you mean 'forest'"):
+        plan("learner=my_forest", files={"learner/my_forest.yaml": "min_leaf: 3"})
+
+
+@pytest.mark.parametrize("name", ["experiment/e.yaml", "config.yaml"])
+@pytest.mark.parametrize(
+    "text",
+    [
+        "# @package _global_\ndefaults: [{override /learner: knn}, _self_]",
+        "defaults: [{override learner: knn}]",
+        "defaults: [{/learner: knn}]",
+        "defaults: [_self_, {learner: knn}]",
+        "learner: knn",
+    ],
+)
+def test_every_way_to_pick_an_option_yields_to_the_command_line(name, text):
+    files = {"experiment/e.yaml": "seed: 1", name: text}
+    assert plan("experiment=e", files=files).config["learner"]["_option_"] == "knn"
+    assert plan("experiment=e", "learner=lda", files=files).config["learner"]["_option_"] == "lda"
+
+
+def test_a_root_config_may_extend_the_built_in_one_by_name():
+    assert plan(files={"config.yaml": "defaults: [config, {override data: wine}]"}).options["data"] == "wine"
+
+
+def test_a_users_variables_and_hydras_own_are_interpolated():
+    files = {"config.yaml": "folder: tables\ndata: {path: '${hydra:runtime.cwd}/${folder}/a.csv'}"}
+    assert plan(files=files).source.path == f"{Path.cwd()}/tables/a.csv"
+    with pytest.raises(BestkError, match="no key 'sed'"):
+        plan("sed=1", files=files)
+
+
 def test_a_class_named_in_place_sheds_the_keys_of_the_default_option():
     job = plan("experiment=own", files={"experiment/own.yaml": "learner: {_target_: learners.majority.Majority}"})
     assert job.options["learner"] == "Majority"
