@@ -6,6 +6,7 @@ import numpy as np
 
 from learners.core.arrays import Floats, Ints
 from learners.core.errors import BestkError
+from learners.core.loss import CostLoss
 from runner.results.record import Stability
 from runner.study.curve import Curve
 from runner.study.seeds import Purpose
@@ -69,6 +70,10 @@ class Redraws:
         left_out = (self.counts == 0).astype(np.float64)
         n_left_out = left_out @ sizes
         usable = (n_left_out > 0) & ~np.isnan(judge.mean[self.contenders[self.winners]])
+        if not isinstance(self.tuned.swept.sweep.loss, CostLoss):
+            # A member that blows up on one row wins the draws that miss that row. It was not delivered, and its one
+            # unbounded loss would swamp the mean.
+            usable &= judge.mean[self.contenders[self.winners]] <= judge.mean[position] + HOPELESS * judge.se[position]
         excess = sums.T[self.winners] - sums[:, np.searchsorted(self.contenders, position)]
         excesses = np.einsum("db,db->d", left_out, excess)[usable] / n_left_out[usable]
         return max(float(judge.mean[position] + (excesses.mean() if len(excesses) else 0)), 0.0)

@@ -5,6 +5,7 @@ from scipy import stats
 from learners.core.errors import BestkError
 from learners.core.loss import CostLoss, DistanceLoss
 from learners.neighbours.knn import Knn
+from learners.polynomial.learner import Polynomial
 from learners.tree.learner import Tree
 from runner.study.assessment import BiasCorrection, FinalSet, Nested, NoAssessment
 from runner.study.estimators import Bootstrap, Holdout, KFold, LeaveOneOut, SplitHalf
@@ -55,6 +56,16 @@ def test_the_real_error_is_that_of_the_overgrown_tree_that_the_whole_sample_boot
 def test_the_majority_rule_is_judged_exactly_on_classes_of_equal_size(classes, rows):
     findings = study(table_of(np.arange(rows), np.arange(rows) % classes), Witness())
     assert [findings["chosen"]["estimated"], findings["real_error"]["estimate"]] == pytest.approx([1 - 1 / classes] * 2)
+
+
+def test_a_member_that_blows_up_on_one_row_does_not_inflate_the_error_of_the_one_chosen():
+    rng = np.random.default_rng(0)
+    x = rng.random(300)
+    y = 4 * x**2 + 0.1 * rng.normal(size=300)
+    x[0] = 4
+    findings = study(table_of(x, y, regression=True), Polynomial(family=k_values(0, 2)), assessment=BiasCorrection())
+    assert findings["chosen"]["k"] == 0
+    assert findings["real_error"]["estimate"] == pytest.approx(findings["chosen"]["estimated"], rel=0.1)
 
 
 def test_with_nothing_to_choose_there_is_nothing_to_correct():
