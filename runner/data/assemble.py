@@ -9,6 +9,7 @@ from learners.core.errors import BestkError
 from learners.core.table import Table, make_table
 from runner.data.cells import Cells, counted, listing
 from runner.data.dataset import Dataset
+from runner.data.leaks import COUNT
 from runner.data.matrix import map_threaded, stack
 from runner.data.options import Options
 from runner.data.predictors import COPY, EMPTY, Candidate, Screening
@@ -19,6 +20,7 @@ from runner.data.summary import summarise
 from runner.data.target import read_target
 
 LISTED_WARNINGS = 8
+DOUBTS: dict[str | None, str] = {COPY: "matches the target one to one", COUNT: "counts up as row numbers do"}
 
 
 def assemble(cells: Cells, options: Options, name: str, source: str | None = None) -> Dataset:
@@ -75,10 +77,11 @@ def _used(candidates: list[Candidate], target: str) -> list[Candidate]:
     if used := [candidate for candidate in candidates if candidate.left_out is None]:
         return used
     usable = [candidate for candidate in candidates if candidate.values is not None]
-    if len(usable) == 1 and usable[0].left_out == COPY:
+    if len(usable) == 1 and usable[0].left_out in DOUBTS:
         # With nothing else to learn from, the user can only have meant this column.
-        usable[0].left_out = None
-        usable[0].warnings.append(f"The only predictor, '{usable[0].column.name}', matches the target one to one.")
+        (only,) = usable
+        only.warnings.append(f"The only predictor, '{only.column.name}', {DOUBTS[only.left_out]}.")
+        only.left_out = None
         return usable
     if not candidates:
         raise BestkError(f"'{target}' is the only column, so nothing can predict it. Is data.separator needed?")

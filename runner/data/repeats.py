@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
@@ -41,7 +42,7 @@ class Repeats:
 
     def copies(self) -> Ints | None:
         """A code that each row shares with its copies alone; None where chance explains the repeats."""
-        is_rare = (self.sizes <= max(2, COMMON_SHARE * self.table.n_rows))[self.patterns]
+        is_rare = self._are_rare()[self.patterns]
         rows = slice(None) if is_rare.all() else is_rare
         if not is_rare.any():
             return None
@@ -54,11 +55,31 @@ class Repeats:
             return None
         return np.where(is_copy, self.patterns, len(self.sizes) + np.arange(self.table.n_rows))
 
+    @cached_property
+    def _examples(self) -> Ints:
+        """A row of each pattern."""
+        rows = np.empty(len(self.sizes), np.intp)
+        rows[self.patterns] = np.arange(self.table.n_rows)
+        return rows
+
+    @cached_property
+    def _have_one_label(self) -> Flags:
+        y = self.table.y
+        return np.logical_not(np.bincount(self.patterns, y != y[self._examples[self.patterns]]))
+
+    def _are_rare(self) -> Flags:
+        """All but the common cases. A frequent row of fine measurements with one label is none: it was oversampled."""
+        are_rare = self.sizes <= max(2, COMMON_SHARE * self.table.n_rows)
+        x, examples = self.table.x, self._examples
+        for pattern in np.flatnonzero(~are_rare & self._have_one_label):
+            fractional = np.flatnonzero(x[examples[pattern]] % 1 > 0)[:TESTED_COLUMNS]
+            fine = [_is_fine_grained(np.unique(x[examples, index]), len(examples)) for index in fractional]
+            are_rare[pattern] = sum(fine) > 1
+        return are_rare
+
     def _improbable(self) -> Flags:
         """Among repeats by chance, the patterns that share too many rare fractions to be such."""
-        x = self.table.x
-        first_of_each = np.empty(len(self.sizes), np.intp)
-        first_of_each[self.patterns] = np.arange(len(x))
+        x, first_of_each = self.table.x, self._examples
         repeated = x[first_of_each[self.sizes > 1]]
         fractional = np.flatnonzero((repeated % 1 > 0).any(axis=0))
         surprise = np.zeros(len(repeated))
@@ -76,7 +97,9 @@ class Repeats:
         distinct = {index: np.unique(x[first_of_each, index]) for index in tested}
         varying = [index for index in tested if len(distinct[index]) > 1]
         numeric = [index for index in varying if not schema.columns[index].is_nominal]
-        if any(_is_fine_grained(distinct[index], len(sizes)) for index in numeric):
+        # Trials at a few doses share a fine measurement too, but not always their outcome.
+        agree = self._have_one_label[self.sizes > 1].mean() >= AGREEING_SHARE
+        if agree and any(_is_fine_grained(distinct[index], len(sizes)) for index in numeric):
             return True
         if len(varying) < 3 and len(numeric) < 2:
             return False  # a category, or a category and its code, repeats by its nature

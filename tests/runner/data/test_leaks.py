@@ -50,6 +50,8 @@ def test_an_unnamed_index_is_left_out(read):
         ("order no", ROWS**2),
         ("name", [f"person {row}" for row in ROWS]),
         ("patient_id", ROWS // 4),
+        ("CUSTID", 7 * ROWS + 1000),
+        ("obs", ROWS % 100 + 1),
     ],
 )
 def test_identifiers_are_left_out_unless_kept(name, cells):
@@ -68,6 +70,8 @@ def test_identifiers_are_left_out_unless_kept(name, cells):
         ("income", np.sort(np.random.default_rng(0).choice(10**6, 200, replace=False))),
         ("citric acid", ROWS * 3),
         ("visit", pd.date_range("2020-01-01", periods=200)),
+        ("obs", np.random.default_rng(0).poisson(50, 200)),
+        ("speed", ROWS + 1),
         ("shop_id", ROWS % 5),
         ("separates", np.where(ROWS < 100, ROWS % 3, 10 + ROWS % 3)),
         ("dose", np.where(ROWS < 100, 0, 1e-8)),
@@ -77,7 +81,7 @@ def test_real_predictors_stay(name, cells):
     assert load(with_first(name, cells)).summary["ignored"] == {}
 
 
-@pytest.mark.parametrize("codes", [["a", "b"], ["yes", "no"], [1, 0], [True, False]])
+@pytest.mark.parametrize("codes", [["a", "b"], ["yes", "no"], [1, 0], [True, False], [0.5, 1.5], [None, "x"]])
 def test_a_copy_of_the_target_is_left_out_unless_kept(codes):
     frame = with_first("outcome", pd.Series(np.repeat(codes, 100), dtype=object).mask(ROWS == 7))
     assert load(frame).summary["ignored"] == {"outcome": "a copy of the target"}
@@ -89,6 +93,36 @@ def test_a_copy_of_an_amount_is_left_out():
     frame["y"] = np.exp(frame.noise0 + 0.05 * frame.noise1)
     frame = frame.assign(same=frame.y, cents=100 * frame.y, logged=np.log(frame.y))
     assert list(load(frame).summary["ignored"]) == ["same", "cents", "logged"]
+
+
+def test_a_copy_that_is_mostly_blank_is_left_out():
+    assert list(load(with_first("outcome", np.where(ROWS % 3, np.nan, ROWS < 100))).summary["ignored"]) == ["outcome"]
+
+
+def test_what_merely_rises_with_an_amount_stays():
+    steps = np.random.default_rng(0).uniform(1, 3, (60, 2)).cumsum(axis=0)
+    trends = pd.DataFrame({"year": range(1960, 2020), "output": steps[:, 0], "y": steps[:, 1]})
+    trends = trends.assign(euros=(0.92 * trends.y).round(2), logged=np.log(trends.y))
+    for frame in trends, trends.sample(20, random_state=0):
+        assert list(load(frame).summary["ignored"]) == ["euros", "logged"]
+
+
+def test_a_count_stays_only_where_it_is_the_only_predictor_and_no_id():
+    frame = noise(n_columns=0).assign(cycle=ROWS + 1)
+    assert "counts up as row numbers do" in load(frame).warnings[0]
+    with pytest.raises(BestkError, match="No column is left"):
+        load(frame.rename(columns={"cycle": "id"}))
+
+
+def test_a_few_rows_oversampled_many_times_share_a_group():
+    frame = pd.concat([noise().head(103), *[noise()[100:103]] * 32])
+    np.testing.assert_array_equal(load(frame).table.groups, frame.index)
+
+
+def test_trials_at_a_few_doses_are_split_as_usual():
+    dose = np.repeat(np.geomspace(0.01, 100, 12).round(3), 10)
+    deaths = np.repeat([0, 0, 0, 0, 1, 2, 8, 9, 10, 10, 10, 10], 10)
+    assert load(pd.DataFrame({"dose": dose, "y": np.arange(120) % 10 < deaths})).table.groups is None
 
 
 def test_the_only_predictor_stays_with_a_warning():
