@@ -14,6 +14,7 @@ from runner.data.arrow import Array, where
 # Stripped from both ends of every name and cell.
 SPACES = " \t\r\n\0\x1a\xa0\u2009\u200b\u202f\u3000\ufeff"
 QUOTED_CHARACTERS = 40
+LIST_KEYS = ("data.ignore", "data.keep", "data.nominal", "data.numeric")
 
 
 @dataclass(frozen=True)
@@ -84,6 +85,9 @@ class Cells:
 
     def find(self, name: object, key: str) -> str:
         if (found := self.lookup(name)) is None:
+            parts = [part.strip() for part in str(name).split(",")]
+            if key in LIST_KEYS and all(map(self.lookup, parts)):
+                raise BestkError(f"{key}: several columns go in brackets, as in {key}=[{','.join(parts)}].")
             hint = " No header row was found; data.header=true takes the first row." if self.header.is_absent else ""
             raise BestkError(f"{key}: there is no column '{name}'. {suggest(str(name), self.columns)}{hint}")
         return found

@@ -10,11 +10,14 @@ import numpy as np
 from learners.core.arrays import Floats
 from learners.core.errors import BestkError, suggest
 from learners.core.schema import Column, Schema
+from runner.data.arrow import is_text
 from runner.data.cells import Cells, counted, listing, quote
 from runner.data.columns import read_as
-from runner.data.levels import TRUTH, Levels, loosely
+from runner.data.levels import TRUTH, Levels, loosely, plainly_spaced
 from runner.data.matrix import map_threaded
 from runner.data.spelling import Spelling
+
+GAPS_TO_PANDAS = ("None", "NA", "N/A", "n/a", "NULL", "null", "NaN", "nan")
 
 
 @dataclass(eq=False)
@@ -26,6 +29,7 @@ class Encoder:
     _strays: dict[str, str] = field(default_factory=dict)
     _unseen: Counter[str] = field(default_factory=Counter)
     _first_unseen: dict[str, str] = field(default_factory=dict)
+    _converted: dict[str, str] = field(default_factory=dict)
 
     def encode(self, cells: Cells) -> list[Floats]:
         """The values of each of the model's columns."""
@@ -40,7 +44,11 @@ class Encoder:
             f"{quote(self._first_unseen[name])}, read as missing."
             for name, count in self._unseen.items()
         ]
-        return [*self.spelling.warnings.values(), *sorted(strays), *sorted(unseen)]
+        converted = [
+            f"Column '{name}' {loss}. If pandas read the rows, give it dtype=str and keep_default_na=False."
+            for name, loss in self._converted.items()
+        ]
+        return [*self.spelling.warnings.values(), *sorted(strays), *sorted(unseen), *sorted(converted)]
 
     def _names_in(self, cells: Cells) -> list[str]:
         wanted = [column.name for column in self.schema.columns]
@@ -72,13 +80,25 @@ class Encoder:
 
     def _values(self, cells: Cells, column: Column, name: str) -> Floats:
         if column.levels is not None:
-            return self._codes(Levels.of(cells.columns[name]), column)
+            levels = Levels.of(cells.columns[name])
+            if cells.is_typed:
+                self._check_conversion(levels, column, is_text(cells.columns[name]))
+            return self._codes(levels, column)
         amounts = read_as("date" if column.is_date else "number", cells, name, self.spelling)
         if amounts.strays:
             if cells.n_rows > 1 and amounts.strays.startswith(counted(cells.n_rows, "cell")):
                 raise BestkError(f"Column '{name}' held {amounts.kind}s in training, but has {amounts.strays}.")
             self._strays.setdefault(name, amounts.strays)
         return amounts.values
+
+    def _check_conversion(self, levels: Levels, column: Column, are_texts: bool) -> None:
+        """On its way into a DataFrame, the category NA may have become a gap, and the codes 07 and 7 one number."""
+        exact, alike = self._code_books[column.name]
+        lost = [word for word in GAPS_TO_PANDAS if word in exact and word not in levels.names]
+        if lost and (levels.codes < 0).any():
+            self._converted[column.name] = f"has gaps, where training had the category {quote(lost[0])}"
+        elif not are_texts and (merged := [t for t in levels.names if np.isnan(alike.get(self._likeness(t), 0))]):
+            self._converted[column.name] = f"holds the number {merged[0]}, which fits several codes of training"
 
     def _codes(self, levels: Levels, column: Column) -> Floats:
         exact, alike = self._code_books[column.name]
@@ -108,4 +128,4 @@ class Encoder:
                 if abs(number := float(text)) < 2**53:
                     return number
         is_caseless = self.spelling.learnt.get("case") == "merge" or text.lower() in TRUTH
-        return loosely(text) if is_caseless else text
+        return loosely(text) if is_caseless else plainly_spaced(text)

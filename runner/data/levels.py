@@ -85,13 +85,13 @@ class Levels:
         return Levels(self.spread(merged.codes, -1), merged.texts)
 
     def canonical(self) -> "Levels":
-        """Without what differs between the programs that save one table: TRUE or True, 12.0 or 12."""
-        names = self.names
+        """Without what differs between the programs that save one table: TRUE or True, 12.0 or 12, the spaces."""
+        names = list(map(plainly_spaced, self.names))
         if all(name.lower() in TRUTH for name in names):
             return self.renamed([TRUTH[name.lower()] for name in names])
         if all(name.removesuffix(".0").removeprefix("-").isdecimal() for name in names):
             return self.renamed([name.removesuffix(".0") for name in names])
-        return self
+        return self.renamed(names)
 
     def case_clash(self) -> tuple[str, str] | None:
         """Two levels that differ only by case, if there are any."""
@@ -107,6 +107,11 @@ class Levels:
         for code in np.argsort(-self.counts, kind="stable"):
             commonest.setdefault(loosely(self.names[code]), self.names[code])
         return self.renamed([commonest[loosely(name)] for name in self.names])
+
+
+def plainly_spaced(text: str) -> str:
+    """A no-break space looks like any other."""
+    return text.replace("\xa0", " ").replace("\u202f", " ")
 
 
 def loosely(text: str) -> str:

@@ -134,8 +134,11 @@ class Model:
             chunks = read_file(Path(rows).expanduser(), saving, self.column_names, whole=False)
         else:
             chunks = iter([frame_cells(self._as_frame(rows), self.column_names)])
-        answers = [self.answer(encoder.encode(cells), convert) for cells in chunks]
-        for warning in encoder.warnings:
+        answers, notes = [], []
+        for cells in chunks:
+            answers.append(self.answer(encoder.encode(cells), convert))
+            notes = cells.notes  # the rows that get no answer, and the sheets
+        for warning in [*notes, *encoder.warnings]:
             warnings.warn(warning, stacklevel=3)
         return answers[0] if len(answers) == 1 else np.concatenate(answers)
 

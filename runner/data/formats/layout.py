@@ -18,7 +18,8 @@ SURVEYED_COLUMNS = 200
 DEEPEST_HEADER = 40
 
 _VALUE = re.compile(r"[-+(\u2212$€£]* ?[.,]?\d[\d.,:/ '\xa0\u202f-]*(?:[eE][-+]?\d+)?[ %$€£)]*|\d{4}-\d\d-\d\d\W?T.*")
-_MISSING = {"", "?", "-", ".", "na", "n/a", "nan", "null", "none", "#n/a"}
+_MISSING = {"", "?", "-", ".", "na", "n/a", "nan", "null", "none", "#n/a", "unknown", "missing", "n.a.", "n.d."}
+_BOUND_SIGNS = "<>≤≥~= "  # <0.5 is a reading, though no number
 _RULE = re.compile(r"[-=:+|]{3,}")
 _MADE_UP_NAME = re.compile(r"col\d+")
 
@@ -112,7 +113,7 @@ class _Survey:
         if all(_RULE.fullmatch(cell) for cell in self.rows[index] if cell):
             return True
         cells = [cell for cell in self._under_values(index) if cell.casefold() not in _MISSING]
-        if not cells or any(_VALUE.fullmatch(cell) for cell in cells):
+        if not cells or any(_VALUE.fullmatch(cell.lstrip(_BOUND_SIGNS)) for cell in cells):
             return False
         if any(self._recurs(index, place) for place, cell in enumerate(self.rows[index]) if cell):
             return False

@@ -1,7 +1,6 @@
 """From the rows below a header to cells, without the rows that are not data."""
 
 import itertools
-import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
@@ -14,12 +13,10 @@ from learners.core.arrays import Flags, Ints
 from learners.core.errors import BestkError
 from runner.data.arrow import Array, first_bytes, flags, text_array, where
 from runner.data.cells import SPACES, Cells, Header, counted, numbered, quote
+from runner.data.formats.footer import FOOTER_ROWS, footer_of
 from runner.data.formats.layout import Layout, Row
 
 CHUNK_CELLS = 2**20
-FOOTER_ROWS = 5
-
-_TOTAL = re.compile(r"(?i)(?:grand |sub)?(?:totals?|totale|totaal|sum|summe|gesamt)(?: général)?:?")
 
 
 @dataclass(frozen=True, eq=False)
@@ -53,15 +50,18 @@ class Body:
         """At least one, even where there are no rows; exactly one if `whole`."""
         chunks = iter([_joined(list(chunks), len(self.header.names))] if whole else chunks)
         chunk: Chunk | None = next(chunks, None) or _joined([], len(self.header.names))
-        n_done = 0
+        n_done = n_blank = 0
         while chunk is not None:
             columns = dict(zip(self.header.names, chunk.columns, strict=True))
             cells = Cells(self.header, columns, chunk.lines, chunk.lines, notes=self.notes, **self.traits)
             are_blank = _rows_reading(cells, dict.fromkeys(columns, ""))
+            n_blank += int(are_blank.sum())
             cells = cells.where(~(are_blank | self._repeat_the_header(cells)))
             chunk = next(chunks, None)
             if chunk is None:
                 cells = self._without_footer(cells, whole)
+                if n_blank and not whole:  # the answers no longer line up with the file's rows
+                    self.notes.append(f"Skipped {counted(n_blank, 'blank row')}.")
             yield replace(cells, rows=numbered(cells.n_rows, n_done + 1))
             n_done += cells.n_rows
 
@@ -106,18 +106,10 @@ class Body:
         return repeats
 
     def _without_footer(self, cells: Cells, with_remarks: bool) -> Cells:
-        """A row of totals, or a remark alone in the first column. In new rows, a lone cell may be a row's name."""
+        footer, notes = footer_of(cells, with_remarks)
+        self.notes += notes
         kept = np.ones(cells.n_rows, np.bool_)
-        columns = list(cells.columns.values())
-        for position in range(cells.n_rows - 1, max(0, cells.n_rows - 1 - FOOTER_ROWS), -1):
-            row = [(column[position].as_py() or "").strip(SPACES) for column in columns]
-            place, first = next((place, cell) for place, cell in enumerate(row) if cell)
-            is_remark = with_remarks and len(row) > 2 and not any(row[1:]) and " " in first
-            is_total = _TOTAL.fullmatch(first) and all(re.search(r"\d|^\W*$", cell) for cell in row[place + 1 :])
-            if not (is_remark or is_total) or flags(pc.is_in(columns[place], text_array([first]))).sum() > 1:
-                break
-            kept[position] = False
-            self.notes.append(f"Skipped line {cells.rows[position]}, below the table: {quote(first)}.")
+        kept[footer] = False
         return cells.where(kept)
 
 

@@ -1,3 +1,4 @@
+import bz2
 import gzip
 import json
 import subprocess
@@ -32,6 +33,9 @@ CLEAN = HEADER + BODY
         HEADER + "----,-----,----,---\n" + BODY,
         "Sizes, by kind\n" + CLEAN.replace(",", " "),
         CLEAN + "Total,18,,\n",
+        CLEAN + "Total (12 rows),18,,\nAverage,1.5,,\n",
+        CLEAN + "72,18,,\n",
+        bz2.compress(CLEAN.encode()),
         CLEAN + "\nSource: the 2024 survey\n",
         CLEAN + "Source: the 2024 survey,,,\n",
         HEADER + "\n".join([*ROWS[:5], HEADER.strip(), "  ", ",,,", *ROWS[5:]]),
@@ -46,6 +50,39 @@ def test_what_surrounds_a_table_changes_nothing(read, content):
     summary = read(content).summary
     assert summary["digest"] == read(CLEAN).summary["digest"]
     assert (summary["ignored"], summary["unlabelled_rows"]) == ({}, 0)
+
+
+SHOPS = "shop,staff,y\n" + "".join(f"{'pqr'[row % 3]},{row},{row % 5 + 0.5}\n" for row in range(10))
+
+
+@pytest.mark.parametrize("footer", ["All shops,45,25", ",45,25", "Mean,4.5,2.5", "Total,45,25\nAverage,4.5,2.5"])
+def test_totals_of_an_amount_are_no_rows(read, footer):
+    assert read(f"{SHOPS}{footer}\n").summary["digest"] == read(SHOPS).summary["digest"]
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        SHOPS + "Total,7,1.5\n",
+        SHOPS + "Average,7,1.5\n",
+        SHOPS + "big,450,25\n",
+        SHOPS.replace("y\n", "y\nnew,<5,<0.1\n", 1),
+        "size,y\n" + "".join(f"{2**power},{3 * 2**power + power % 3}\n" for power in range(16)),
+    ],
+)
+def test_rows_that_resemble_totals_or_units_are_data(read, content):
+    summary = read(content).summary
+    assert summary["rows"] + summary["unlabelled_rows"] == content.count("\n") - 1
+
+
+def test_a_no_break_space_makes_no_new_category(read):
+    content = CLEAN.replace(",u,", ",u v,")
+    assert read(content.replace(" ", "\xa0", 1)).summary["digest"] == read(content).summary["digest"]
+
+
+def test_columns_listed_without_brackets(read):
+    with pytest.raises(BestkError, match=r"data.ignore=\[size,kind\]"):
+        read(CLEAN, ignore=("size,kind",))
 
 
 def test_headers_that_are_hard_to_tell(read):

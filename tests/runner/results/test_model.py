@@ -65,6 +65,22 @@ def test_what_the_model_cannot_use_counts_as_missing(model):
     assert "never saw in 45 rows, such as '99'" in str(caught[1].message)
 
 
+def test_what_pandas_did_to_the_categories_is_told(tmp_path):
+    path = tmp_path / "rows.csv"
+    path.write_text("country,code,y\n" + "NA,07,a\nFR,7,a\nNA,7,b\nFR,07,b\nFR,8,a\n" * 3)
+    with pytest.warns(UserWarning, match="keep_default_na") as caught:
+        grown_model(path).predict(pd.read_csv(path))
+    assert "the number 7, which fits several" in str(caught[0].message)
+    assert "the category 'NA'" in str(caught[1].message)
+
+
+def test_rows_of_a_file_that_get_no_answer_are_told(model, tmp_path):
+    path = tmp_path / "rows.csv"
+    path.write_text(patients().to_csv(index=False).replace("\n0005", "\n,,,,,\n0005"))
+    with pytest.warns(UserWarning, match="Skipped 1 blank row"):
+        assert model.predict(path).tolist() == patients().y.tolist()
+
+
 def test_a_missing_column_is_named(model):
     with pytest.raises(BestkError, match=r"lacks 2 columns.*'weight', 'ward'.*Did you mean 'wieght'"):
         model.predict(patients().rename(columns={"weight": "wieght"}).drop(columns="ward"))
