@@ -102,7 +102,7 @@ def _code_archive() -> bytes:
     """One file to store or upload with each run, where the sources are over a hundred."""
     buffer = io.BytesIO()
     with zipfile.ZipFile(buffer, "w", zipfile.ZIP_DEFLATED, strict_timestamps=False) as archive:
-        for package in CARRIED_PACKAGES:
-            for source in sorted((CODE_ROOT / package).rglob("*.py")):
-                archive.write(source, source.relative_to(CODE_ROOT))
+        sources = [source for package in CARRIED_PACKAGES for source in (CODE_ROOT / package).rglob("*.py")]
+        for source in sorted([*sources, CODE_ROOT / "bestk.py"]):  # a user's own learner imports bestk
+            archive.write(source, source.relative_to(CODE_ROOT))
     return buffer.getvalue()

@@ -52,13 +52,14 @@ import importlib.util, json, sys, pandas as pd
 
 class Uninstalled:  # hides the installed copy, and lets the one in the model's archive through
     def find_spec(self, name, path=None, target=None):
-        if name in ("runner", "learners"):
+        if name in ("bestk", "runner", "learners"):
             return importlib.machinery.PathFinder.find_spec(name, [p for p in sys.path if p.endswith("bestk.zip")])
 
 sys.meta_path.insert(0, Uninstalled())
 import mlflow
 predictions = mlflow.pyfunc.load_model(sys.argv[1], suppress_warnings=True).predict(pd.read_csv(sys.stdin))
-ours = [m.__file__ for name, m in sys.modules.items() if name.split(".")[0] in ("runner", "learners")]
+import bestk  # as a user's own learner does
+ours = [m.__file__ for name, m in sys.modules.items() if name.split(".")[0] in ("bestk", "runner", "learners")]
 assert ours and all("bestk.zip" in file for file in ours)
 print(json.dumps(list(predictions)))
 """
