@@ -4,6 +4,7 @@ import contextlib
 import os
 import signal
 import sqlite3
+import sys
 
 import psutil
 import pytest
@@ -12,16 +13,11 @@ import bestk
 from runner.cli.sync import main as sync
 from runner.results.lookup import all_runs, unreadable_runs
 from tests.commands import run_bestk, start_bestk
-from tests.runs import QUICK, a_model, files_holding, hanging_server, has_ended, hear_ctrl_c, stored_runs, wait_until
+from tests.runs import files_holding, hanging_server, has_ended, hear_ctrl_c, stored_runs, wait_until
 
 resource = pytest.importorskip("resource", reason="these tests use the signals and limits of Unix")
 
-SMALL_RUN = ["data=led", "data.rows=60", *QUICK]
-
-
-@pytest.fixture(autouse=True)
-def compiled_kernels():
-    a_model()
+SMALL_RUN = ["data=led", "data.rows=60", "learner=majority", "estimator=holdout", "assessment=none"]
 
 
 def assert_each_folder_is_one_finished_run(outputs):
@@ -85,14 +81,19 @@ def test_a_command_stopped_at_a_bad_moment_loses_nothing(tmp_path, monkeypatch, 
 
 
 def test_the_child_ends_with_its_parent_even_while_a_server_hangs(tmp_path):
-    with (
-        hanging_server() as address,
-        start_bestk(*SMALL_RUN, f"tracking.uri=http://{address}", "tracking.timeout=600", cwd=tmp_path) as command,
-    ):
-        wait_until(lambda: all_runs(tmp_path / "outputs"), step=0.1)
-        (child,) = psutil.Process(command.pid).children()
-        assert child.environ()["MLFLOW_DISABLE_TELEMETRY"] == "true"
-        command.kill()
+    script = (
+        "import pathlib, sys; from runner.tracking.tracker import Mlflow\n"
+        "Mlflow(uri=sys.argv[1], timeout=600).submit(pathlib.Path('run')).result()"
+    )
+    with hanging_server() as address:
+        command = [sys.executable, "-c", script, f"http://{address}"]
+        with psutil.Popen(command, cwd=tmp_path, env=os.environ | {"MLFLOW_DISABLE_TELEMETRY": ""}) as parent:
+            try:
+                wait_until(lambda: any(child.net_connections() for child in parent.children()), step=0.1)
+                (child,) = parent.children()
+                assert child.environ()["MLFLOW_DISABLE_TELEMETRY"] == "true"
+            finally:
+                parent.kill()
         wait_until(lambda: has_ended(child), seconds=30)
 
 
@@ -107,10 +108,11 @@ def test_a_hanging_server_keeps_the_result_and_its_password_is_nowhere(tmp_path,
     assert_each_folder_is_one_finished_run(tmp_path / "outputs")
 
 
-def run_with_room_for(file_bytes, cwd):
+def run_with_room_for(file_bytes, cwd, *words):
     """A limit on the size of files makes writes fail as on a full disk, and needs no privilege."""
     return run_bestk(
         *SMALL_RUN,
+        *words,
         cwd=cwd,
         env={"PYTHONDONTWRITEBYTECODE": "1"},
         preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (file_bytes, file_bytes)),
@@ -118,9 +120,9 @@ def run_with_room_for(file_bytes, cwd):
 
 
 def test_no_room_for_the_folder_gives_a_message_and_no_half_run(tmp_path):
-    done = run_with_room_for(10_000, tmp_path)
+    done = run_with_room_for(10_000, tmp_path, "tracking=none")
     assert done.returncode != 0 and "could not be saved" in done.stderr and "Traceback" not in done.stderr
-    assert not [path for path in (tmp_path / "outputs").iterdir() if path.stat().st_size]
+    assert not list((tmp_path / "outputs").iterdir())
 
 
 def test_no_room_for_the_store_keeps_the_run_for_sync(tmp_path, monkeypatch):
