@@ -1,6 +1,7 @@
 """`bestk sync`: log to MLflow the runs that did not get there."""
 
 import argparse
+import contextlib
 import sys
 from concurrent.futures import Future
 from dataclasses import replace
@@ -18,13 +19,12 @@ from runner.tracking.messages import Reply
 from runner.tracking.secrets import redact
 from runner.tracking.settings import (
     PREFIX,
+    folder_tracker,
     is_tracked,
-    latest_experiment,
     parse_settings,
     stored_tracker,
     with_password,
 )
-from runner.tracking.tracker import Mlflow
 
 
 def main(argv: list[str]) -> int:
@@ -41,8 +41,9 @@ def main(argv: list[str]) -> int:
         _complain(f"Left out: {error}")
     failures = _log(chosen, settings, outputs)
     if any(map(is_tracked, runs.values())):  # opening the store mends it after a kill or a move
-        tracker = replace(Mlflow(experiment=latest_experiment(runs)), **settings)
-        courier().send(tracker.destination(outputs), None, tracker.timeout).result()
+        with contextlib.suppress(BestkError):  # a password that is not at hand matters only to a run that waits
+            tracker = folder_tracker(runs, outputs, settings)
+            courier().send(tracker.destination(outputs), None, tracker.timeout).result()
     if not chosen:
         print(printable(f"Nothing to log: no run in {outputs} is waiting for MLflow."))
     if failures:

@@ -4,7 +4,6 @@ import argparse
 import contextlib
 import sys
 import webbrowser
-from dataclasses import replace
 from pathlib import Path
 
 from learners.core.errors import BestkError
@@ -12,8 +11,7 @@ from runner.report.text import printable
 from runner.results.lookup import all_runs
 from runner.tracking.dashboard import HOST, free_port, prepare, serving
 from runner.tracking.secrets import without_credentials
-from runner.tracking.settings import latest_experiment, parse_settings
-from runner.tracking.tracker import Mlflow
+from runner.tracking.settings import folder_tracker, parse_settings
 from runner.tracking.view import view_url
 
 
@@ -21,17 +19,18 @@ def main(argv: list[str]) -> int:
     arguments = _parser().parse_intermixed_args(argv)
     outputs = Path("outputs").absolute()
     runs = all_runs(outputs)
-    tracker = replace(Mlflow(experiment=latest_experiment(runs)), **parse_settings(arguments.settings))
+    settings = parse_settings(arguments.settings)
+    tracker, must_exist = folder_tracker(runs, outputs, settings), "experiment" in settings
     destination = tracker.destination(outputs)
     if destination.is_server:
         server = without_credentials(destination.uri)
-        _show(view_url(server, prepare(destination, tracker.timeout)), arguments.browser)
+        _show(view_url(server, prepare(destination, tracker.timeout, must_exist)), arguments.browser)
         return 0
     port = free_port(arguments.port)
     if not runs:
         print(printable(f"There are no runs in {outputs} yet; `bestk` makes one."), file=sys.stderr)
     print("Starting MLflow ...", file=sys.stderr, flush=True)
-    experiment_id = prepare(destination, tracker.timeout)
+    experiment_id = prepare(destination, tracker.timeout, must_exist)
     with serving(destination, port) as process, contextlib.suppress(KeyboardInterrupt):
         _show(view_url(f"http://{HOST}:{port}", experiment_id), arguments.browser)
         print("Press Ctrl-C to stop.", file=sys.stderr, flush=True)

@@ -5,7 +5,7 @@ import json
 import math
 import re
 import secrets
-from datetime import datetime
+from datetime import UTC, datetime, timedelta
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, cast
 
@@ -62,7 +62,19 @@ def read_record(folder: Path) -> Record:
         raise BestkError(f"{path} has format {record['format']}, and this bestk reads up to {FORMAT}. Upgrade bestk.")
     if missing := Record.__required_keys__ - record.keys():
         raise _damaged(path, f"it lacks {', '.join(sorted(missing))}")
+    try:
+        ended_at(cast(Record, record))
+    except (KeyError, TypeError, ValueError, OverflowError) as error:  # it would stop every listing of the runs
+        raise _damaged(path, "it does not say when the run was made") from error
     return cast(Record, record)
+
+
+def started_at(record: Record) -> datetime:
+    return datetime.fromisoformat(record["run"]["started"]).astimezone(UTC)
+
+
+def ended_at(record: Record) -> datetime:
+    return started_at(record) + timedelta(seconds=record["run"]["seconds"])
 
 
 def read_config(folder: Path) -> dict[str, Any]:

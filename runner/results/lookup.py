@@ -1,10 +1,9 @@
 """Finding runs by what people call them. The folders are the index, so MLflow is not needed."""
 
-from datetime import datetime, timedelta
 from pathlib import Path
 
 from learners.core.errors import BestkError
-from runner.results.folder import RECORD_FILE, read_record
+from runner.results.folder import RECORD_FILE, ended_at, read_record
 from runner.results.record import Record
 
 LATEST = "latest"
@@ -43,14 +42,6 @@ def find_run(reference: str | Path, outputs: Path) -> Path:
         f"There is no run '{text}'. Give a run folder, an MLflow run id or its first characters, or '{LATEST}'. "
         + _what_there_is(runs, outputs)
     )
-
-
-def started_at(record: Record) -> datetime:
-    return datetime.fromisoformat(record["run"]["started"])
-
-
-def ended_at(record: Record) -> datetime:
-    return started_at(record) + timedelta(seconds=record["run"]["seconds"])
 
 
 def _survey(outputs: Path) -> tuple[dict[Path, Record], dict[Path, BestkError]]:

@@ -22,6 +22,7 @@ TAG_LENGTH = 5000
 DIGEST_LENGTH = 32
 NAME_PART_LENGTH = 12
 NAMED_GROUPS = ("learner", "estimator")
+TABLE_KEYS = ("data", "data.path", "data.target")
 COLOURS = ("#1f77b4", "#ff7f0e", "#2ca02c", "#d62728", "#9467bd", "#8c564b", "#e377c2", "#7f7f7f", "#bcbd22", "#17becf")
 
 
@@ -77,7 +78,7 @@ def run_name(record: Record) -> str:
     parts = [Path(record["data"]["name"]).stem[:NAME_PART_LENGTH], *(run["options"][group] for group in NAMED_GROUPS)]
     for override in run["overrides"]:
         key, _, value = override.lstrip("+").partition("=")
-        if value and key not in NAMED_GROUPS and not key.startswith(("data", "tracking", "hydra", "n_jobs")):
+        if value and key not in (*NAMED_GROUPS, *TABLE_KEYS) and not key.startswith(("tracking", "hydra", "n_jobs")):
             parts.append((value if value[0].isalpha() else f"{key.rpartition('.')[2]}={value}")[: 2 * NAME_PART_LENGTH])
     return _text(" ".join(parts), 100)
 

@@ -75,10 +75,13 @@ class Courier:
         threading.Thread(target=self._deliver_all, name="bestk-tracking", daemon=True).start()
         atexit.register(self.stop_child, GRACE_SECONDS)
 
-    def send(self, destination: Destination, folder: Path | None, patience: float) -> Future[Reply]:
+    def send(
+        self, destination: Destination, folder: Path | None, patience: float, must_exist: bool = False
+    ) -> Future[Reply]:
         request = Request(
             destination=destination,
             folder=str(folder.absolute()) if folder else None,
+            must_exist=must_exist,
             cwd=str(Path.cwd()),
             environment=dict(os.environ),
         )

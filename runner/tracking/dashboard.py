@@ -22,14 +22,14 @@ START_SECONDS = 180
 LOG_LINES = 5
 
 
-def prepare(destination: Destination, patience: float) -> str:
+def prepare(destination: Destination, patience: float, must_exist: bool) -> str:
     """Make the store and the view ready. Return the experiment's id."""
-    reply = courier().send(destination, None, patience).result()
+    reply = courier().send(destination, None, patience, must_exist).result()
     courier().stop_child()
     if reply["id"] is None:
         raise BestkError(
             redact(f"Cannot open MLflow at {destination.uri} ({reply['error']}). ")
-            + "Check the address in tracking.uri or MLFLOW_TRACKING_URI, and that the store is in order."
+            + "Check tracking.experiment, the address in tracking.uri or MLFLOW_TRACKING_URI, and the store itself."
         )
     return reply["id"]
 

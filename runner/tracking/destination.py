@@ -1,9 +1,12 @@
 """Which store a run goes to."""
 
 import os
+import re
 from pathlib import Path
 from typing import NamedTuple
 from urllib.parse import quote
+
+from runner.tracking.secrets import has_spaced_password
 
 URI_VARIABLE = "MLFLOW_TRACKING_URI"
 STORE_FILE = "mlflow.db"
@@ -22,7 +25,8 @@ class Destination(NamedTuple):
 
 
 def resolve_uri(configured: str | None, outputs: Path) -> str:
-    return configured or os.environ.get(URI_VARIABLE) or sqlite_uri(outputs / STORE_FILE)
+    uri = configured or os.environ.get(URI_VARIABLE) or sqlite_uri(outputs / STORE_FILE)
+    return re.sub(r"\s", lambda space: quote(space[0]), uri) if has_spaced_password(uri) else uri
 
 
 def sqlite_uri(path: Path) -> str:

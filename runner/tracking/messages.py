@@ -14,6 +14,7 @@ GRACE_SECONDS = 2  # for the child to finish the run in hand after its parent ha
 class Request(TypedDict):
     destination: Destination
     folder: str | None  # the run to log; without one, the store is only made ready
+    must_exist: bool  # whether an absent experiment is a mistake, or is to be made
     # A notebook may change either of these between two runs.
     cwd: str
     environment: dict[str, str]

@@ -13,8 +13,15 @@ from mlflow.entities import Dataset, DatasetInput, InputTag, Metric, Param, Run,
 from mlflow.exceptions import MlflowException
 
 from runner.results.files import files_under
-from runner.results.folder import MODEL_FOLDER, RECORD_FILE, read_config, read_record, write_record
-from runner.results.lookup import ended_at, started_at
+from runner.results.folder import (
+    MODEL_FOLDER,
+    RECORD_FILE,
+    ended_at,
+    read_config,
+    read_record,
+    started_at,
+    write_record,
+)
 from runner.results.record import DataSummary, Record
 from runner.tracking import content
 from runner.tracking.locks import WAIT_SECONDS, holding
@@ -27,7 +34,7 @@ KEY_TAG = "bestk.key"
 FOLDER_TAG = "bestk.folder"
 LOGGED_TAG = "bestk.logged"  # when logging began, in seconds since 1970
 LOCK_FILE = ".mlflow.lock"
-RECORD_ARTIFACT = "record.json"  # under its own name, a search of outputs/ would find each run twice
+RECORD_ARTIFACT = "result_copy.json"  # under its own name, a search of outputs/ would find each run twice
 SLOWEST_UPLOAD = 100_000  # bytes a second
 
 
@@ -37,7 +44,7 @@ def mirror(store: Store, folder: Path, wait: float = WAIT_SECONDS) -> str:
         record = read_record(folder)
         run_id = record["mlflow_run_id"]
         if run_id is None or not _is_in(store, run_id):
-            run = _begun_before(store, folder, record) or _begin(store, folder, record)
+            run = _begun_before(store, record) or _begin(store, folder, record)
             run_id = record["mlflow_run_id"] = run.info.run_id
             if run.info.status != "FINISHED":
                 _complete(store, run_id, folder, record)
@@ -49,24 +56,22 @@ def mirror(store: Store, folder: Path, wait: float = WAIT_SECONDS) -> str:
 
 def settle_abandoned_runs(store: Store, outputs: Path) -> None:
     """Finish each run that a killed process left RUNNING, or mark it KILLED if its folder is not here."""
-    for run in _search(store, f"attributes.status = 'RUNNING' AND tags.`{KEY_TAG}` != ''"):
+    experiments = [experiment.experiment_id for experiment in store.client.search_experiments()]
+    for run in store.client.search_runs(experiments, f"attributes.status = 'RUNNING' AND tags.`{KEY_TAG}` != ''"):
         folder = outputs / Path(run.data.tags[FOLDER_TAG]).name
         with contextlib.suppress(OSError, ValueError, MlflowException):  # in hand elsewhere, or past mending
             if (folder / RECORD_FILE).is_file():
-                if (read_record(folder)["mlflow_run_id"] or mirror(store, folder, wait=0)) != run.info.run_id:
+                if mirror(store._replace(experiment_id=run.info.experiment_id), folder, wait=0) != run.info.run_id:
                     store.client.set_terminated(run.info.run_id, "KILLED")
                     store.client.delete_run(run.info.run_id)  # a twin, made by a request that was sent twice
             elif time.time() - float(run.data.tags[LOGGED_TAG]) > LONGEST_REQUEST_SECONDS:
                 store.client.set_terminated(run.info.run_id, "KILLED")
 
 
-def _key(folder: Path, record: Record) -> str:
-    identity = [folder.name, record["run"]["started"], record["run"]["fingerprint"]]
+def _key(record: Record) -> str:
+    """The same for a folder that was renamed or copied."""
+    identity = [record["run"]["started"], record["run"]["seconds"], record["run"]["fingerprint"]]
     return hashlib.sha256(json.dumps(identity).encode()).hexdigest()[:32]
-
-
-def _search(store: Store, condition: str) -> list[Run]:
-    return list(store.client.search_runs([store.experiment_id], condition))
 
 
 def _is_in(store: Store, run_id: str) -> bool:
@@ -79,13 +84,13 @@ def _is_in(store: Store, run_id: str) -> bool:
     return True
 
 
-def _begun_before(store: Store, folder: Path, record: Record) -> Run | None:
-    runs = _search(store, f"tags.`{KEY_TAG}` = '{_key(folder, record)}'")
+def _begun_before(store: Store, record: Record) -> Run | None:
+    runs: list[Run] = store.client.search_runs([store.experiment_id], f"tags.`{KEY_TAG}` = '{_key(record)}'")
     return max(runs, key=lambda run: run.info.status == "FINISHED", default=None)
 
 
 def _begin(store: Store, folder: Path, record: Record) -> Run:
-    tags = {KEY_TAG: _key(folder, record), FOLDER_TAG: folder.name, LOGGED_TAG: str(int(time.time()))}
+    tags = {KEY_TAG: _key(record), FOLDER_TAG: folder.name, LOGGED_TAG: str(int(time.time()))}
     tags["mlflow.runColor"] = content.colour(folder)
     with contextlib.suppress(KeyError, OSError):  # a container's user may have no name
         tags["mlflow.user"] = getpass.getuser()

@@ -9,7 +9,7 @@ from typing import Any
 from learners.core.errors import BestkError, suggest
 from runner.results.folder import read_config
 from runner.results.record import Record
-from runner.tracking.destination import URI_VARIABLE
+from runner.tracking.destination import STORE_FILE, URI_VARIABLE
 from runner.tracking.secrets import HIDDEN, redact
 from runner.tracking.tracker import Mlflow
 
@@ -27,9 +27,13 @@ def stored_tracker(folder: Path) -> Mlflow:
     return Mlflow(**{key: stored[key] for key in KEYS if key in stored})
 
 
-def latest_experiment(runs: dict[Path, Record]) -> str:
+def folder_tracker(runs: dict[Path, Record], outputs: Path, settings: dict[str, Any]) -> Mlflow:
+    """The latest run's experiment in the default store; or in that run's own store, where there is no other."""
     folder = next((folder for folder in reversed(runs) if is_tracked(runs[folder])), None)
-    return (stored_tracker(folder) if folder else Mlflow()).experiment
+    latest = stored_tracker(folder) if folder else Mlflow()
+    has_default_store = os.environ.get(URI_VARIABLE) or (outputs / STORE_FILE).exists()
+    tracker = Mlflow(uri=None if has_default_store else latest.uri, experiment=latest.experiment)
+    return with_password(replace(tracker, **settings))
 
 
 def with_password(tracker: Mlflow) -> Mlflow:

@@ -9,6 +9,7 @@ from mlflow import MlflowClient
 from mlflow.entities import Experiment, LifecycleStage, ViewType
 from mlflow.exceptions import MlflowException
 
+from learners.core.errors import BestkError, suggest
 from runner.tracking.destination import ARTIFACTS_FOLDER, Destination
 from runner.tracking.sqlite_store import PLACED, prepare_sqlite
 from runner.tracking.view import VIEW_TAG, experiment_tags
@@ -21,9 +22,12 @@ class Store(NamedTuple):
     experiment_id: str
 
 
-def open_store(destination: Destination) -> Store:
+def open_store(destination: Destination, must_exist: bool = False) -> Store:
     artifacts = None if destination.is_server else _prepare_database(destination).as_uri()
     client = MlflowClient(destination.uri)
+    if must_exist and client.get_experiment_by_name(destination.experiment) is None:
+        names = [experiment.name for experiment in client.search_experiments()]
+        raise BestkError(f"it has no experiment '{destination.experiment}'. {suggest(destination.experiment, names)}")
     experiment = _experiment(client, destination.experiment, artifacts)
     if experiment.lifecycle_stage == LifecycleStage.DELETED:
         _restore(client, experiment.experiment_id)

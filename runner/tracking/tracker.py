@@ -8,10 +8,11 @@ from typing import Annotated, NamedTuple
 
 from annotated_types import Gt, MaxLen, MinLen
 
+from learners.core.errors import BestkError
 from runner.tracking.courier import courier
 from runner.tracking.destination import Destination, resolve_uri
 from runner.tracking.messages import Reply
-from runner.tracking.secrets import redact
+from runner.tracking.secrets import has_spaced_password, redact
 
 
 class Tracked(NamedTuple):
@@ -47,6 +48,10 @@ class Mlflow(Tracker):
     uri: str | None = field(default=None, repr=False)  # may hold a password
     experiment: Annotated[str, MinLen(1), MaxLen(250)] = "bestk"
     timeout: Annotated[float, Gt(0)] = 8.0
+
+    def __post_init__(self) -> None:
+        if self.uri and has_spaced_password(self.uri):
+            raise BestkError("The password in tracking.uri holds a space, so it could not be hidden. Write it as %20.")
 
     def destination(self, outputs: Path) -> Destination:
         return Destination(resolve_uri(self.uri, outputs), self.experiment, str(outputs.absolute()))

@@ -16,7 +16,7 @@ from runner.tracking.destination import Destination
 from runner.tracking.messages import GRACE_SECONDS, Reply, Request
 from runner.tracking.processes import SETTINGS
 from runner.tracking.pulse import pulse
-from runner.tracking.secrets import redact
+from runner.tracking.secrets import redact_pieces
 
 PULSE_SECONDS = 0.2
 REASON_LENGTH = 300
@@ -82,23 +82,23 @@ def _answer(request: Request) -> Reply:
         os.chdir(request["cwd"])
         os.environ.clear()
         os.environ.update(request["environment"] | SETTINGS)
-        store = open_store(destination)
+        store = open_store(destination, request["must_exist"])
         if request["folder"]:
             return Reply(id=mirror(store, Path(request["folder"])), error=None)
         settle_abandoned_runs(store, Path(destination.outputs))
         return Reply(id=store.experiment_id, error=None)
     except Exception as error:  # MLflow passes on whatever its drivers raise
-        return Reply(id=None, error=_reason(error))
+        return Reply(id=None, error=_reason(error, destination.uri))
     finally:
         sys.path[:] = search_path  # the search for the user's own code adds this request's working folder
 
 
-def _reason(error: BaseException) -> str:
+def _reason(error: BaseException, uri: str) -> str:
     """The first cause, such as "Connection refused", without the pages of wrappers around it."""
     while cause := error.__cause__ or (None if error.__suppress_context__ else error.__context__):
         error = cause
     text = error.strerror if isinstance(error, OSError) and error.strerror else str(error)
-    return re.sub(r"\s+", " ", redact(text)).strip()[:REASON_LENGTH] or type(error).__name__
+    return re.sub(r"\s+", " ", redact_pieces(text, uri)).strip()[:REASON_LENGTH] or type(error).__name__
 
 
 if __name__ == "__main__":

@@ -50,7 +50,7 @@ def test_a_run_waits_for_its_own_server_until_another_is_named(outputs, capsys, 
         patch.setenv("MLFLOW_TRACKING_URI", uri)
         assert sync([]) == 1
     said = "".join(capsys.readouterr())
-    assert "refused" in said and "hunter2" not in said
+    assert "refused" in said and "hunter2" not in said and not (outputs / "mlflow.db").exists()
     assert sync(["tracking.uri=sqlite:///outputs/mlflow.db"]) == 0 and len(stored_runs(outputs)) == 1
 
 

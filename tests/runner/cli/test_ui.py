@@ -5,6 +5,8 @@ import re
 import shutil
 import signal
 import socket
+import subprocess
+import sys
 from urllib.parse import urlsplit
 
 import psutil
@@ -12,6 +14,8 @@ import pytest
 
 from learners.core.errors import BestkError
 from runner.cli.ui import main as ui
+from runner.tracking import dashboard as dashboards
+from runner.tracking.tracker import Mlflow
 from tests.commands import start_bestk
 from tests.runs import a_record, a_run, has_ended, hear_ctrl_c, log, unused_port, wait_until
 
@@ -115,3 +119,32 @@ def test_a_team_server_that_is_down_is_named_without_its_password(tmp_path, monk
     monkeypatch.chdir(tmp_path)
     with pytest.raises(BestkError, match=r"Cannot open MLflow at http://ann:\*\*\*@.*refused"):
         ui([f"tracking.uri=http://ann:hunter2@127.0.0.1:{unused_port()}"])
+
+
+def test_the_store_of_the_latest_run_is_opened_where_there_is_no_other(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    uri = f"http://127.0.0.1:{unused_port()}"
+    a_run(tmp_path / "outputs", uri=uri)
+    with pytest.raises(BestkError, match=f"Cannot open MLflow at {uri}"):
+        ui([])
+
+
+def test_a_misspelt_experiment_is_refused_and_not_made(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    log(a_run(tmp_path / "outputs"), experiment="churn")
+    with pytest.raises(BestkError, match=r"no experiment 'chrun'\. Did you mean 'churn'"):
+        ui(["tracking.experiment=chrun", "--no-browser", f"--port={unused_port()}"])
+
+
+def test_another_programs_server_on_the_port_is_not_taken_for_ours(tmp_path, monkeypatch):
+    def losing_the_race(module, environment, **streams):
+        script = "import sys, time; time.sleep(0.5); sys.exit('address already in use')"
+        return subprocess.Popen([sys.executable, "-c", script], **streams)
+
+    monkeypatch.setattr(dashboards, "spawn", losing_the_race)
+    with (
+        socket.create_server(("127.0.0.1", 0)) as other,
+        pytest.raises(BestkError, match=r"did not start\. It said:\naddress already in use"),
+        dashboards.serving(Mlflow().destination(tmp_path), other.getsockname()[1]),
+    ):
+        pass

@@ -8,7 +8,7 @@ import pytest
 
 import bestk
 from learners.core.errors import BestkError
-from runner.results.folder import read_config, read_record, write_run
+from runner.results.folder import read_config, read_record, write_record, write_run
 from runner.results.lookup import all_runs
 from runner.results.staging import clear_abandoned_drafts, staged
 from tests.runs import a_model, a_record, a_run, files_holding, patients
@@ -87,3 +87,13 @@ def test_a_damaged_or_newer_record_is_refused(tmp_path, text, message):
     (tmp_path / "result.json").write_text(text)
     with pytest.raises(BestkError, match=message):
         read_record(tmp_path)
+
+
+@pytest.mark.parametrize(
+    "run", [None, {}, {"started": "today", "seconds": 1}, {"started": "2027-01-02", "seconds": None}]
+)
+def test_a_record_without_its_time_does_not_hide_the_other_runs(tmp_path, run):
+    for name, record in {"sound": a_record(), "edited": a_record(run=run)}.items():
+        (tmp_path / name).mkdir()
+        write_record(tmp_path / name, record)
+    assert list(all_runs(tmp_path)) == [tmp_path / "sound"]

@@ -63,3 +63,5 @@ def test_a_runs_name_is_short_and_tells_the_jobs_of_a_sweep_apart():
     record["data"]["name"] = "wine.csv"
     record["run"]["overrides"] = ["data.target=y", "learner=tree", "family=depth", "seed=2", "tracking.uri=http://x"]
     assert content.run_name(record) == "wine tree kfold depth seed=2"
+    record["run"]["overrides"] = ["data=wine", "data.rows=200"]
+    assert content.run_name(record) == "wine tree kfold rows=200"

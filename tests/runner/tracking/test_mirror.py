@@ -4,11 +4,13 @@ import json
 import shutil
 
 import pytest
+import sqlalchemy
 
 from runner.results.folder import read_record
 from runner.tracking import mirror as mirroring
 from runner.tracking.locks import holding
 from runner.tracking.mirror import LOCK_FILE, mirror, settle_abandoned_runs
+from runner.tracking.sqlite_store import _empty_store
 from runner.tracking.store import open_store
 from runner.tracking.tracker import Mlflow
 from runner.tracking.view import RANKED_BY
@@ -59,8 +61,10 @@ def test_mlflow_holds_what_the_folder_holds(tmp_path):
     (used,) = run.inputs.dataset_inputs
     assert record["data"]["digest"].startswith(used.dataset.digest)
     assert json.loads(used.dataset.profile)["num_rows"] == 90
-    artifacts = {"config.yaml", "record.json", "curve.csv", "curve.png", "rules.txt", "report.html", "model"}
+    artifacts = {"config.yaml", "result_copy.json", "curve.csv", "curve.png", "rules.txt", "report.html", "model"}
     assert {artifact.path for artifact in store.client.list_artifacts(run_id)} == artifacts
+    (copy,) = tmp_path.rglob("result_copy.json")
+    assert json.loads(copy.read_bytes()) == record and list(tmp_path.rglob("result.json")) == [folder / "result.json"]
 
 
 def test_the_dashboard_ranks_by_the_best_k_and_not_the_last(tmp_path):
@@ -86,6 +90,56 @@ def test_an_attempt_cut_short_is_finished_without_a_duplicate(tmp_path, call):
     assert mirror(store, folder) == run_id and stored_runs(tmp_path) == {run_id: "FINISHED"}
     assert len(store.client.get_metric_history(run_id, "curve/k")) == len(read_record(folder)["curve"])
     assert len(store.client.get_run(run_id).inputs.dataset_inputs) == 1
+
+
+def test_a_folder_renamed_after_an_attempt_is_not_logged_twice(tmp_path):
+    folder, store = a_run(tmp_path), store_in(tmp_path)
+    cut_short(store, folder, "log_batch")
+    run_id = mirror(store, folder.rename(tmp_path / "churn"))
+    assert stored_runs(tmp_path) == {run_id: "FINISHED"}
+
+
+def test_a_killed_run_is_finished_from_another_experiment(tmp_path):
+    folder = a_run(tmp_path)
+    cut_short(store_in(tmp_path, experiment="never used again"), folder, "log_batch")
+    settle_abandoned_runs(store_in(tmp_path), tmp_path)
+    assert stored_runs(tmp_path) == {read_record(folder)["mlflow_run_id"]: "FINISHED"}
+
+
+def test_a_run_on_its_way_into_a_rebuilt_store_is_not_taken_for_a_twin(tmp_path):
+    folder, store = a_run(tmp_path, a_record(mlflow_run_id="0" * 32)), store_in(tmp_path)
+    cut_short(store, folder, "log_batch")
+    (run_id,) = stored_runs(tmp_path)
+    with holding(folder / LOCK_FILE):
+        settle_abandoned_runs(store, tmp_path)
+    assert stored_runs(tmp_path) == {run_id: "RUNNING"}
+    settle_abandoned_runs(store, tmp_path)
+    assert stored_runs(tmp_path) == {run_id: "FINISHED"} and read_record(folder)["mlflow_run_id"] == run_id
+
+
+def test_the_twin_of_a_request_that_was_sent_twice_is_removed(tmp_path):
+    folder, store = a_run(tmp_path), store_in(tmp_path)
+    run_id = mirror(store, folder)
+    store.client.create_run(store.experiment_id, tags=store.client.get_run(run_id).data.tags)
+    settle_abandoned_runs(store, tmp_path)
+    assert stored_runs(tmp_path) == {run_id: "FINISHED"}
+
+
+def test_a_store_whose_creation_is_cut_short_does_not_appear(tmp_path):
+    def dying(connection, cursor, statement, *rest):
+        if "ALTER TABLE" in statement:  # among the migrations, from which MLflow cannot go on
+            raise Killed
+
+    _empty_store.cache_clear()
+    sqlalchemy.event.listen(sqlalchemy.Engine, "before_cursor_execute", dying)
+    try:
+        with pytest.raises(Killed):
+            store_in(tmp_path)
+    finally:
+        sqlalchemy.event.remove(sqlalchemy.Engine, "before_cursor_execute", dying)
+    assert not (tmp_path / "mlflow.db").exists()
+    run_id = mirror(store_in(tmp_path), a_run(tmp_path))
+    assert stored_runs(tmp_path) == {run_id: "FINISHED"}
 
 
 def test_an_error_leaves_the_run_failed_until_it_is_logged_again(tmp_path):
