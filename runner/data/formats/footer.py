@@ -22,6 +22,7 @@ _TOTAL = re.compile(r"(?i)(?:grand |sub)?(?:totals?|totale|totaal|sum|summe|gesa
 _AVERAGE = re.compile(r"(?i)(?:average|avg\.?|mean|mittelwert|durchschnitt|moyenne|promedio):?")
 
 
+@np.errstate(over="ignore")
 def footer_of(cells: Cells, with_remarks: bool) -> tuple[list[int], list[str]]:
     """Their positions, and notes for the user. In new rows, a lone cell may be a row's name and no remark."""
     columns = list(cells.columns.values())

@@ -14,10 +14,12 @@ from typing import IO, Any
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 import pyarrow.csv
 
 from learners.core.errors import BestkError
 from runner.data import limits
+from runner.data.arrow import flags, has_character, where
 from runner.data.cells import Cells, fold, numbered
 from runner.data.formats.layout import SURVEYED_ROWS, Layout, Row, find_layout
 from runner.data.formats.rows import Body, Chunk
@@ -30,6 +32,7 @@ OPENERS: dict[str | None, Any] = {"gzip": gzip.open, "bz2": bz2.open, None: open
 SCANNED_BYTES = 2**20
 SNIFFED_LINES = 50
 SNIFFED_CHARACTERS = 2000  # of each line
+FEWEST_HIDDEN_CELLS = 4  # an address that wraps may hold as many separators as a narrow table's row
 NO_SEPARATOR = "\x1f"
 
 csv.field_size_limit(max(csv.field_size_limit(), limits.MAX_LINE_BYTES))
@@ -97,7 +100,8 @@ def read_text(file: TextFile, saving: Saving, expected: Sequence[str], whole: bo
     if whole:
         limits.check_shape(0 if file.n_quotes else file.n_lines - layout.first_row, len(layout.header.names))
     body = Body(layout, {"points": "doubtful" if dialect.separator == ";" else "likely"})
-    return body.cells(_chunks(file, dialect, body, top, whole), whole)
+    chunks = _chunks(file, dialect, body, top, whole)
+    return body.cells(_checked_for_stray_quotes(chunks, dialect.separator) if file.n_quotes else chunks, whole)
 
 
 @dataclass(frozen=True)
@@ -143,6 +147,27 @@ def _chunks(file: TextFile, dialect: _Dialect, body: Body, top: list[Row], whole
             yield from body.chunks_of(itertools.islice(rows, done, None))
         except csv.Error as error:
             raise BestkError(f"Line {next(lines) - 1} has a quote that is not closed ({error}). Mend it.") from None
+
+
+def _checked_for_stray_quotes(chunks: Iterator[Chunk], separator: str) -> Iterator[Chunk]:
+    """Two stray quotes in a column make one valid cell of all the rows between them. Real text is less regular."""
+    for chunk in chunks:
+        width = len(chunk.columns)
+        for place, column in enumerate(chunk.columns):
+            if not has_character(column, "\n"):
+                continue
+            wraps = flags(pc.match_substring(column, "\n"))
+            if all(_holds_rows(cell.as_py(), separator, place, width) for cell in where(column, wraps)):
+                raise BestkError(
+                    f"Line {chunk.lines[wraps][0]} has a quote that is closed only in a later row, which hides the "
+                    "rows between. Remove the quote, or double it inside a quoted cell."
+                )
+        yield chunk
+
+
+def _holds_rows(cell: str, separator: str, place: int, width: int) -> bool:
+    counts = [line.count(separator) for line in cell.split("\n")]
+    return sum(counts) >= FEWEST_HIDDEN_CELLS and counts == [width - 1 - place, *[width - 1] * (len(counts) - 2), place]
 
 
 def _arrow_columns(file: TextFile, dialect: _Dialect, layout: Layout, top: list[Row], whole: bool) -> Iterator[Any]:

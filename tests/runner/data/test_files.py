@@ -75,6 +75,12 @@ def test_rows_that_resemble_totals_or_units_are_data(read, content):
     assert summary["rows"] + summary["unlabelled_rows"] == content.count("\n") - 1
 
 
+def test_two_stray_quotes_hide_no_rows(read):
+    with pytest.raises(BestkError, match="Line 3 has a quote that is closed only in a later row"):
+        read(CLEAN.replace(",v,", ',",', 2))
+    assert read(CLEAN.replace(",v,", ',"Flat 1, Mill Lane,\nEast End,\nYork, UK",', 2)).summary["rows"] == 12
+
+
 def test_a_no_break_space_makes_no_new_category(read):
     content = CLEAN.replace(",u,", ",u v,")
     assert read(content.replace(" ", "\xa0", 1)).summary["digest"] == read(content).summary["digest"]
