@@ -3,6 +3,7 @@ import gzip
 import json
 import subprocess
 import sys
+from pathlib import Path
 
 import numpy as np
 import openpyxl
@@ -73,6 +74,12 @@ def test_totals_of_an_amount_are_no_rows(read, footer):
 def test_rows_that_resemble_totals_or_units_are_data(read, content):
     summary = read(content).summary
     assert summary["rows"] + summary["unlabelled_rows"] == content.count("\n") - 1
+
+
+@pytest.mark.parametrize("name", ["clean.xls", "clean.ods"])
+def test_other_kinds_of_workbook(read, name):
+    content = (Path(__file__).parent / "workbooks" / name).read_bytes()
+    assert read(content).summary["digest"] == read(CLEAN).summary["digest"]
 
 
 def test_two_stray_quotes_hide_no_rows(read):
