@@ -6,7 +6,7 @@ from typing import Any, TypeVar, cast
 
 import numba
 import numpy as np
-from numba.core import event
+from numba.core import caching, event
 
 from learners.core.compiling import watchers
 
@@ -36,8 +36,20 @@ def _cached(function: Function, **options: bool) -> Function:
     compiled = numba.njit(nogil=True, error_model="numpy", no_cfunc_wrapper=True, **options)(function)
     # Numba raises where no cache folder is writable; compiling in each process is then the only way.
     with contextlib.suppress(RuntimeError):
-        compiled.enable_caching()
+        compiled._cache = _OptionalCache(function)
     return cast(Function, compiled)
+
+
+class _OptionalCache(caching.FunctionCache):  # type: ignore[misc]
+    """A full disk costs the next process a compilation, and this one nothing."""
+
+    def save_overload(self, signature: object, compiled: object) -> None:
+        try:
+            super().save_overload(signature, compiled)
+        except OSError:
+            # The index is written first, and may now name the file of an older version of the kernel.
+            with contextlib.suppress(OSError):
+                self.flush()
 
 
 class _Announcer(event.Listener):  # type: ignore[misc]

@@ -1,0 +1,28 @@
+import errno
+
+from numba.core.caching import IndexDataCacheFile
+
+from learners.core.compiled import kernel
+
+
+def kernel_of_file(tmp_path, factor):
+    """As a new process would meet it."""
+    source, names = tmp_path / "scaling.py", {"__name__": "math"}
+    text = f"FACTOR = {factor}\ndef scaled(x):\n    return FACTOR * x\n"
+    if not source.exists() or source.read_text() != text:
+        source.write_text(text)
+    exec(compile(text, source, "exec"), names)
+    return kernel(names["scaled"])
+
+
+def test_a_kernel_runs_when_the_disk_has_no_room_for_it_and_no_older_one_takes_its_place(tmp_path, monkeypatch):
+    def no_room(*_):
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    assert kernel_of_file(tmp_path, 2)(1) == 2
+    cached = kernel_of_file(tmp_path, 2)
+    assert cached(1) == 2 and cached.stats.cache_hits
+    with monkeypatch.context() as patch:
+        patch.setattr(IndexDataCacheFile, "_save_data", no_room)
+        assert kernel_of_file(tmp_path, 30)(1) == 30
+    assert kernel_of_file(tmp_path, 30)(1) == 30
