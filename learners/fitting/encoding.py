@@ -124,6 +124,7 @@ def encoded_width(schema: Schema) -> int:
 
 def _moments(cells: Floats, copies: Floats) -> tuple[Floats, Floats]:
     """For (columns, rows), the mean and standard deviation of the cells present; exactly 0 where they are all alike."""
+    cells /= 2  # so that the span is finite even between the largest numbers of both signs
     lowest = np.nan_to_num(np.fmin.reduce(cells, axis=1))
     span = np.nan_to_num(np.fmax.reduce(cells, axis=1)) - lowest
     # Working within the span keeps the squares of very large and very small numbers in range.
@@ -135,7 +136,8 @@ def _moments(cells: Floats, copies: Floats) -> tuple[Floats, Floats]:
     mean = np.einsum("r,cr->c", copies, cells) / n_present
     cells -= mean[:, None]
     cells[missing] = 0
-    return lowest + span * mean, span * np.sqrt(np.einsum("r,cr->c", copies, np.square(cells, out=cells)) / n_present)
+    variance = np.einsum("r,cr->c", copies, np.square(cells, out=cells)) / n_present
+    return 2 * (lowest + span * mean), 2 * (span * np.sqrt(variance))
 
 
 def _slots(cells: Floats, copies: Floats, n_levels: int, most_levels: int) -> tuple[Ints, int]:

@@ -85,7 +85,7 @@ class Knn(Learner):
         n_rows, n_columns = len(sample.rows), len(sample.table.schema.columns)
         # The tree keeps a search to a number of points that doubles with each column.
         scanned = min(n_rows, 200 * 2 ** min(0.7 * n_columns, 30))
-        most = max(self.family.values or [DEFAULT_MOST])
+        most = min(max(self.family.values or [DEFAULT_MOST]), sample.size)
         return float(5e-4 + n_rows * (3e-8 * n_columns + 0.2 * (2e-7 * most + 6e-11 * scanned * (n_columns + 4))))
 
     def wider(self, grid: Grid, end: Literal["simplest", "most_complex"], sample: Sample) -> Grid | None:

@@ -26,3 +26,8 @@ def test_a_level_never_seen_in_training_counts_as_missing():
 def test_rare_levels_share_a_slot_whatever_their_names():
     encoding = encoding_of([0, 1, 2, 3], [1, 1, 5, 1], {0: 4}, most_levels=2)
     assert encoding.slots(np.arange(4.0)[:, None]).ravel().tolist() == [1, 1, 0, 1]
+
+
+def test_a_column_whose_span_is_beyond_the_largest_float_is_kept():
+    table = table_of([-1.7e308, 1.7e308], [0, 1])
+    np.testing.assert_allclose(Encoding.of(Sample.whole(table)).apply(table.x).ravel(), [-1, 1])
