@@ -2,11 +2,13 @@
 
 import os
 import sys
+from pathlib import Path
 from typing import Any
 
 from learners.core.errors import BestkError
 from runner.config.arguments import read_arguments
 from runner.config.build import DATA_FRAME
+from runner.config.catalogue import options_in
 from runner.config.overrides import Override, read_overrides
 from runner.config.planner import Planner
 from runner.job import Job
@@ -24,7 +26,10 @@ def plan_call(words: tuple[Any, ...], data: Any, target: Any, config_dir: str | 
     if arguments.multirun or arguments.cfg or arguments.help or arguments.version:
         raise BestkError("bestk.run makes one run, and takes no flag but --config-dir. To sweep, call it in a loop.")
     overrides, frame = read_overrides(arguments.words), None
-    if isinstance(data, str | os.PathLike):
+    planner = Planner(arguments.config_dirs, arguments.config_name)
+    if isinstance(data, str) and data in options_in(planner.composer.folders, "data") and not Path(data).is_file():
+        overrides.append(Override("data", data))
+    elif isinstance(data, str | os.PathLike):
         overrides.append(Override.literal("data.path", os.fspath(data)))
     elif data is not None:
         if "pandas" not in sys.modules or not isinstance(data, sys.modules["pandas"].DataFrame):
@@ -34,8 +39,8 @@ def plan_call(words: tuple[Any, ...], data: Any, target: Any, config_dir: str | 
     if target is not None:
         if not isinstance(target, str | int | float | tuple) and getattr(target, "ndim", None) != 0:
             raise BestkError(f"target must be the name of a column of data, not a {type(target).__name__}.")
-        overrides.append(Override.literal("data.target", str(target)))
-    planner = Planner(arguments.config_dirs, arguments.config_name)
+        name = " ".join(map(str, target)) if isinstance(target, tuple) else str(target)  # as a MultiIndex is read
+        overrides.append(Override.literal("data.target", name))
     if planner.composer.asks_for_sweep(overrides):
         raise BestkError("This config is a sweep, and bestk.run makes one run. Run it from the command line.")
     return planner.plan(overrides, frame)

@@ -16,10 +16,11 @@ from omegaconf import MISSING, DictConfig, OmegaConf
 from omegaconf.errors import OmegaConfBaseException
 
 from learners.core.errors import BestkError, suggest
-from runner.config.build import ROOT_KEYS
+from runner.config.build import BASES, ROOT_KEYS
 from runner.config.catalogue import BUILT_IN, ROOT, built_in_classes, default_options, find_file, options_in
 from runner.config.overrides import Override
 from runner.config.repository import Loader, hydra_behaviour
+from runner.config.schema import Builder
 from runner.config.values import quoted, read_key
 
 PLUGIN_EXTRAS = {"joblib": "hydra-joblib-launcher", "submitit": "hydra-submitit-launcher"}
@@ -55,6 +56,9 @@ class Composer:
         picks = [override for override in overrides if self.picks_files(override)]
         merged = self.merge(picks)
         settings = copy.deepcopy(merged.settings)
+        for group in {pick.key for pick in picks} & merged.options.keys() & BASES.keys():
+            picked = Builder(tuple(self.folders)).as_picked(settings.get(group), group, merged.options[group])
+            settings[group] = _without_missing(picked)
         for override in keys:
             _apply(override, settings)
         if all(pick.key != "data" for pick in picks) and _means_a_file(settings, merged.options):

@@ -50,6 +50,21 @@ class Builder:
         built, stored = self.fill(cls, settings, where, f" for {group}={option}" if option else "")
         return built, _stored_name(group, target, option) | stored
 
+    def as_picked(self, settings: Any, group: str, option: str) -> Any:
+        """The command line picked `option`, so what the files say of another option no longer counts."""
+        if not isinstance(settings, dict) or not built_in_classes(group).get(option):
+            return settings
+        picked = self._option(group, option, self.folders, group)
+        if TARGET not in picked:
+            return settings
+        if settings.get(OPTION, option) != option or settings.get(TARGET) != picked[TARGET]:
+            return picked
+        unknown = settings.keys() - picked.keys() - _fields(_find_class(picked[TARGET], object, group)).keys()
+        foreign = {key for key in unknown if self._owners(key, group)}  # the rest are misspelt, and are refused later
+        if foreign and group == "data":  # even the keys that both have name the columns of another table
+            return picked
+        return {key: value for key, value in settings.items() if key not in foreign}
+
     def without_leftovers(self, base: type, settings: Any, group: str, option: str) -> tuple[Any, str]:
         """Where a config names another class in place, Hydra still merges in the picked option's keys.
 
@@ -109,9 +124,11 @@ class Builder:
             settings = self._option(group, parent, folders, where) | settings
         return settings
 
+    def _owners(self, key: str, group: str) -> list[str]:
+        return [name for name, path in options_in(self.folders, group).items() if group and key in read_yaml(path)]
+
     def _instead(self, key: str, fields: Mapping[str, Any], where: str) -> str:
-        owners = [name for name, path in options_in(self.folders, where).items() if where and key in read_yaml(path)]
-        if owners:
+        if owners := self._owners(key, where):
             return f"It belongs to {where}={' or '.join(owners[:4])}."
         return suggest(key, fields) if fields else "This option has no keys."
 

@@ -1,6 +1,7 @@
 import json
 import logging
 
+import pandas as pd
 import pytest
 from hydra import compose, initialize, version
 from hydra.core.config_store import ConfigStore
@@ -62,6 +63,12 @@ def test_inside_another_hydra_app_with_configs_of_the_same_names(frame, tmp_path
 def test_columns_named_by_numbers(frame):
     frame.columns = range(3)
     assert bestk.run(*QUICK, data=frame, target=2, record=False).to_dict()["data"]["target"] == "2"
+
+
+def test_a_column_of_a_multi_index_and_a_built_in_table_by_name(frame):
+    frame.columns = pd.MultiIndex.from_product([["top"], frame.columns])
+    assert bestk.run(*QUICK, data=frame, target=("top", "y"), record=False).to_dict()["data"]["target"] == "top y"
+    assert bestk.run(*QUICK, data="iris", record=False).to_dict()["data"]["rows"] == 150
 
 
 def test_mistakes_raise(frame):

@@ -178,6 +178,24 @@ def test_every_way_to_pick_an_option_yields_to_the_command_line(name, text):
     assert plan("experiment=e", "learner=lda", files=files).config["learner"]["_option_"] == "lda"
 
 
+def test_a_pick_on_the_command_line_sheds_what_the_files_set_for_another_option():
+    text = "data: {path: a.csv, target: y}\nestimator: {folds: 5}\nlearner: {min_leaf: 4}\ntracking: {experiment: x}"
+    job = plan("data=wine", "estimator=bootstrap", "learner=forest", "tracking=none", files={"config.yaml": text})
+    assert (
+        job.config
+        == plan("data=wine", "estimator=bootstrap", "learner=forest", "learner.min_leaf=4", "tracking=none").config
+    )
+    with pytest.raises(BestkError, match="It belongs to estimator=kfold"):
+        plan("estimator=bootstrap", "estimator.folds=5", files={"config.yaml": text})
+    with pytest.raises(BestkError, match=r"no key estimator\.fold "):
+        plan("estimator=bootstrap", files={"config.yaml": "estimator: {fold: 5}"})
+
+
+@pytest.mark.parametrize("named", ["_option_: lda", "_target_: learners.majority.Majority"])
+def test_a_pick_on_the_command_line_outlasts_a_class_named_in_place(named):
+    assert plan("learner=knn", files={"config.yaml": f"learner: {{{named}}}"}).config == plan("learner=knn").config
+
+
 def test_a_root_config_may_extend_the_built_in_one_by_name():
     assert plan(files={"config.yaml": "defaults: [config, {override data: wine}]"}).options["data"] == "wine"
 
