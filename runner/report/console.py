@@ -15,7 +15,7 @@ from runner.report.text import printable
 WIDEST_PROSE = 100
 
 _lock = threading.RLock()
-_status_width = 0
+_status = ""
 
 
 class _Console(Console):
@@ -49,12 +49,12 @@ def say_wrapped(text: str, lead: str = "", style: str = "", stderr: bool = False
 
 def set_status(text: str) -> None:
     """Rewrite the last line of stderr. A carriage return alone does it, which notebooks understand too."""
-    global _status_width
+    global _status
     with _lock:
-        if text or _status_width:
-            sys.stderr.write(f"\r{text}{' ' * (_status_width - cell_len(text))}\r")
+        if text != _status:  # in a notebook, each write is a message to the browser
+            sys.stderr.write(f"\r{text}{' ' * (cell_len(_status) - cell_len(text))}\r")
             sys.stderr.flush()
-            _status_width = cell_len(text)
+            _status = text
 
 
 def screen_width(stderr: bool = False) -> int:

@@ -67,6 +67,9 @@ def _draw_errors(chart: Chart, record: Record, curve: Curve, top: float) -> dict
     handles[f"{name} ± 1 standard error"] = band, line(estimated, ESTIMATED)
     if record["chosen"]["true"] is not None:
         handles["true error"] = line(curve.true[shown], TRUE)
+    if len(beyond := k[estimated > top]):
+        marks = chart.axes.plot(beyond, [top] * len(beyond), "^", color=ESTIMATED, markersize=5, clip_on=False)
+        handles["off the scale"] = marks[0]
     unfitted = k[np.isnan(estimated)]
     if len(unfitted):
         foot = chart.axes.get_xaxis_transform()

@@ -46,7 +46,7 @@ def test_the_simplest_is_on_the_left_on_a_fitting_scale(k, scale):
 def test_a_model_that_blows_up_does_not_flatten_the_rest():
     chart = draw_curve(record_of(estimated=(0.5, 0.1, 0.2, 1e12, None), loss="squared"))
     assert 0.5 < chart.axes.get_ylim()[1] < 1.5
-    assert "not fitted" in legend_of(chart)
+    assert {"not fitted", "off the scale"} <= set(legend_of(chart))
 
 
 def test_a_long_curve_is_thinned_and_keeps_its_choice():
