@@ -1,12 +1,17 @@
-"""Picking up a sweep where it stopped."""
+"""Which sweep ran last, and picking one up where it stopped."""
 
 import secrets
 from collections import defaultdict
 from collections.abc import Sequence
+from contextlib import suppress
 from datetime import datetime
 from pathlib import Path
 
 from runner.results.record import Record
+
+SWEEPS_FOLDER = "sweeps"
+# A sweep whose jobs were all skipped leaves no newer run to tell that it came last.
+LAST_SWEEP = ".last"
 
 
 def new_sweep_name() -> str:
@@ -30,3 +35,17 @@ def resume(fingerprints: Sequence[str], runs: dict[Path, Record]) -> tuple[str, 
     for fingerprint, folder in reversed(sweeps[name]):
         folders[fingerprint].append(folder)
     return name, [folders[fingerprint].pop() if folders[fingerprint] else None for fingerprint in fingerprints]
+
+
+def note_as_last(name: str, outputs: Path) -> None:
+    with suppress(OSError):  # the runs' own times will do
+        (outputs / SWEEPS_FOLDER / LAST_SWEEP).write_text(name, "utf-8")
+
+
+def last_sweep(runs: dict[Path, Record], outputs: Path) -> str | None:
+    """`runs` are in the order in which they ended."""
+    names = [name for record in runs.values() if (name := record["run"]["sweep"])]
+    with suppress(OSError, ValueError):
+        if (noted := (outputs / SWEEPS_FOLDER / LAST_SWEEP).read_text("utf-8")) in names:
+            return noted
+    return names[-1] if names else None

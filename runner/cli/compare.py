@@ -17,6 +17,7 @@ from runner.report.wording import count_of
 from runner.results.files import replace_file
 from runner.results.folder import RECORD_FILE
 from runner.results.lookup import unreadable_runs
+from runner.results.record import Record
 
 FORMATS = {"csv": as_csv, "json": as_json}
 
@@ -31,6 +32,8 @@ def main(argv: list[str]) -> int:
         runs = choice.named([str(folder) for folder in choice.everything()] + names)
     else:
         runs = choice.named(names) if names else choice.last_sweep()
+    if arguments.output:
+        _refuse_to_replace_data(arguments.output, [*choice.runs.values(), *runs.values()])
     board = leaderboard(runs)
     if arguments.format:
         sys.stdout.write(FORMATS[arguments.format](board))
@@ -71,6 +74,12 @@ def _introduction(choice: Choice, runs: Runs, is_default: bool) -> str:
     sweep, others = choice.sweep_of(runs), len(choice.runs) - len(runs)
     text = f"Comparing {count_of(len(runs), 'run')}{f' of the sweep {sweep}' if sweep else ''}."
     return f"{text} For the {count_of(others, 'other')} too: bestk compare --all" if is_default and others else text
+
+
+def _refuse_to_replace_data(path: Path, records: list[Record]) -> None:
+    tables = {Path(source) for record in records if (source := record["data"]["source"])}
+    if path.is_file() and any(table.is_file() and table.samefile(path) for table in tables):
+        raise BestkError(f"{path} is the table that a run was made from. Give -o another name.")
 
 
 def _save(board: Leaderboard, path: Path, printed: str | None) -> None:

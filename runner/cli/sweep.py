@@ -18,7 +18,6 @@ if TYPE_CHECKING:
     from runner.cli.tally import Tally
     from runner.experiment import Experiment
 
-SWEEPS_FOLDER = "sweeps"
 LISTED_FAILURES = 10
 
 
@@ -46,7 +45,7 @@ def sweep(planner: Planner, overrides: list[Override], outputs: Path) -> int:
     from runner.cli.tally import Tally
     from runner.report.terminal import TerminalProgress
     from runner.results.lookup import all_runs
-    from runner.resume import new_sweep_name, resume
+    from runner.resume import SWEEPS_FOLDER, new_sweep_name, note_as_last, resume
 
     ready, refused = _prepare(entries)
     with TerminalProgress() as progress:
@@ -57,6 +56,7 @@ def sweep(planner: Planner, overrides: list[Override], outputs: Path) -> int:
             name, folders = resume([experiment.fingerprint for _, experiment in ready], all_runs(outputs))
         else:
             name, folders = new_sweep_name(), [None] * len(ready)
+        note_as_last(name, outputs)
         tracking = [_skip(entry, folder, tally) for (entry, _), folder in zip(ready, folders, strict=True) if folder]
         waiting = deque(pair for pair, folder in zip(ready, folders, strict=True) if folder is None)
         ready.clear()  # so that each table is freed after its last job

@@ -10,6 +10,7 @@ from learners.core.errors import BestkError, suggest
 from runner.results.folder import read_record
 from runner.results.lookup import all_runs, find_run
 from runner.results.record import Record
+from runner.resume import SWEEPS_FOLDER, last_sweep
 from runner.tracking.settings import is_tracked, stored_tracker
 
 Runs = dict[Path, Record]
@@ -35,8 +36,8 @@ class Choice:
 
     def last_sweep(self) -> Runs:
         """Every run, if there has been no sweep."""
-        names = [name for record in self.everything().values() if (name := record["run"]["sweep"])]
-        return self.sweep(names[-1]) if names else self.runs
+        name = last_sweep(self.everything(), self.outputs)
+        return self.sweep(name) if name else self.runs
 
     def sweep(self, name: str) -> Runs:
         return {folder: record for folder, record in self.runs.items() if record["run"]["sweep"] == name}
@@ -53,7 +54,7 @@ class Choice:
     def folder_for(self, chosen: Runs) -> Path:
         """The same runs always get the same folder, and other runs another."""
         if name := self.sweep_of(chosen):
-            return self.outputs / "sweeps" / Path(name).name
+            return self.outputs / SWEEPS_FOLDER / Path(name).name
         names = repr(sorted(folder.name for folder in chosen))
         return self.outputs / "comparisons" / hashlib.sha256(names.encode()).hexdigest()[:8]
 

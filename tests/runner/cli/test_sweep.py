@@ -103,6 +103,13 @@ def test_finished_jobs_are_skipped_until_the_data_or_the_config_changes(tmp_path
     assert len(results_in(tmp_path)) == 7
 
 
+def test_a_sweep_that_was_run_again_is_the_last_although_it_made_no_run(capsys):
+    for learner in ("lda", "majority", "lda"):
+        sweep(capsys, f"learner={learner}")
+    (group,) = json.loads(call_bestk(capsys, "compare", "--json")[1])["groups"]
+    assert [entry["name"] for entry in group["entries"]] == ["lda"]
+
+
 def test_a_killed_sweep_resumes_but_not_after_the_users_code_changes(tmp_path):
     Path("mine/learner").mkdir(parents=True)
     Path("mine/learner/moody.yaml").write_text(OWN_LEARNER)

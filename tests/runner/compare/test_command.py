@@ -95,6 +95,14 @@ def test_mistakes_are_named(outputs, capsys, arguments, message):
     assert re.search(message, text)
 
 
+def test_a_runs_table_is_not_written_over(outputs, capsys):
+    table = outputs.parent / "patients.csv"
+    table.write_text("a,y")
+    save(run_of("mlp", data={"source": str(table)}), outputs)
+    status, text = call_bestk(capsys, "compare", "-o", "patients.csv")
+    assert (status, "is the table" in text, table.read_text()) == (1, True, "a,y")
+
+
 def test_a_damaged_run_is_left_out_and_named(outputs, capsys):
     (outputs / "knn-folds-0" / "result.json").write_text("{")
     status, text = call_bestk(capsys, "compare", "--csv")
