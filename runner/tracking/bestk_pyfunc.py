@@ -1,5 +1,6 @@
 """MLflow's way into a bestk model. A copy of this file travels with each logged model."""
 
+import os
 import sys
 from pathlib import Path
 from typing import Any
@@ -12,9 +13,9 @@ class Pyfunc:
         self._model = model
 
     def predict(self, model_input: Any, params: dict[str, Any] | None = None) -> Any:
-        import pandas as pd
-
-        return self._model.predict(pd.DataFrame(model_input))
+        if isinstance(model_input, str | os.PathLike):  # a served model must not read the server's files
+            raise ValueError("Give the rows themselves, such as a DataFrame, and not the path of a file.")
+        return self._model.predict(model_input)
 
     def get_raw_model(self) -> Any:
         return self._model

@@ -33,7 +33,11 @@ def test_the_pyfunc_agrees_with_the_model_row_for_row(logged, monkeypatch):
     ]:
         expected = list(a_model().predict(frame))
         assert list(pyfunc.predict(frame)) == expected and set(expected) == {"ill", "well"}
-    assert list(pyfunc.predict(rows.to_dict("records"))) == list(a_model().predict(rows))
+    records, expected = rows.to_dict("records"), list(a_model().predict(rows))
+    assert list(pyfunc.predict(records)) == list(pyfunc.predict(rows[["dose", "ward"]].to_numpy())) == expected
+    assert list(pyfunc.predict(records[0])) == expected[:1]
+    with pytest.raises(ValueError, match="not the path"):
+        pyfunc.predict("rows.csv")
     with pytest.raises(ValueError, match="ward"):
         pyfunc.predict(rows[["dose"]])
 
