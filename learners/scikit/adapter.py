@@ -25,6 +25,7 @@ from learners.store.parts import LibraryObject
 
 CALIBRATION_FOLDS = 3
 CALIBRATION_C = 10.0
+LEAST_SPREAD = 1e-9  # scores that vary less than this differ only by rounding
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,6 +36,7 @@ class Training:
     loss: Loss
     form: Form
     scales_target: bool = False
+    sorts_classes: bool = False  # by their labels, as scikit-learn would, rather than by their codes
 
     @cached_property
     def inputs(self) -> Inputs:
@@ -49,6 +51,19 @@ class Training:
     def x(self) -> Any:
         return self.inputs.apply(self.sample.table.x[self.rows])
 
+    @cached_property
+    def seen(self) -> Ints:
+        """The class that each of the estimator's labels stands for."""
+        codes, classes = np.unique(self.sample.table.y[self.rows]), self.sample.table.schema.classes or ()
+        if self.sorts_classes:
+            codes = np.array(sorted(codes, key=lambda code: (isinstance(classes[code], str), classes[code])))
+        return codes.astype(np.int32)
+
+    def labels(self, codes: Ints) -> Ints:
+        """These classes as the estimator knows them."""
+        order = np.argsort(self.seen)
+        return order[np.searchsorted(self.seen, codes, sorter=order)]
+
     @property
     def is_trivial(self) -> bool:
         """With one value of the target, or no column that varies, there is only a constant to learn."""
@@ -60,11 +75,10 @@ class Training:
             centre, spread = (y.mean(), y.std()) if self.scales_target else (0.0, 1.0)
             self._fit(estimator, (y - centre) / spread)
             return LibraryModel(self.inputs, fitted, None, np.zeros(1), np.array([[spread]]), np.array([centre]))
-        seen, labels = np.unique(y, return_inverse=True)
-        self._fit(estimator, labels)
-        model = LibraryModel(self.inputs, fitted, seen.astype(np.int32), floor_of(class_counts(self.sample), self.loss))
+        self._fit(estimator, self.labels(y))
+        model = LibraryModel(self.inputs, fitted, self.seen, floor_of(class_counts(self.sample), self.loss))
         if hasattr(estimator, "decision_function") and not hasattr(estimator, "predict_proba"):
-            return replace(model, scale=np.eye(len(seen)), offset=np.zeros(len(seen)))
+            return replace(model, scale=np.eye(len(self.seen)), offset=np.zeros(len(self.seen)))
         return model
 
     def _fit(self, estimator: Any, y: Floats | Ints) -> None:
@@ -101,12 +115,8 @@ class Refitted(Learner):
         return len(self.family.values or self.default_k)
 
     def fit(self, sample: Sample, loss: Loss, grid: Grid | None, rng: np.random.Generator) -> ModelPath:
-        is_first = grid is None
-        grid, training, seed = (
-            grid or self.grid_of(self.default_k),
-            self.training(sample, loss),
-            int(rng.integers(2**31)),
-        )
+        is_first, grid = grid is None, grid or self.grid_of(self.default_k)
+        training, seed = self.training(sample, loss), int(rng.integers(2**31))
         if training.is_trivial:
             return training.constant_path(grid)
         models: list[Predictor | None] = []
@@ -133,19 +143,29 @@ class Refitted(Learner):
         from sklearn.linear_model import LogisticRegression
 
         table, scores, labels = training.sample.table, [], []
-        n_seen = len(np.unique(table.y[training.rows]))
+        n_seen, own_scores = len(training.seen), model.answers(training.x.copy())
+        centre, spread = _moments(own_scores)
         for train, held in inner_splits(training.sample, CALIBRATION_FOLDS, np.random.default_rng(seed)):
             inner = self.training(train, training.loss)
-            if np.count_nonzero(class_counts(train)) == n_seen and not inner.is_trivial:
+            if len(inner.seen) == n_seen and not inner.is_trivial:
                 rows = np.repeat(held.rows, held.counts[held.rows])
-                scores.append(inner.fit(self.estimator_at(k, inner, seed)).answers(inner.inputs.apply(table.x[rows])))
+                inner_model = inner.fit(self.estimator_at(k, inner, seed))
+                inner_centre, inner_spread = _moments(inner_model.answers(inner.x))
+                scores.append((inner_model.answers(inner.inputs.apply(table.x[rows])) - inner_centre) / inner_spread)
                 labels.append(table.y[rows])
         # A class that no held-out row shows gets the scores of its training rows.
         unseen = ~np.isin(table.y[training.rows], np.concatenate(labels))
-        if unseen.any():
-            scores.append(model.answers(training.x[unseen]))
-            labels.append(table.y[training.rows][unseen])
+        scores.append((own_scores[unseen] - centre) / spread)
+        labels.append(table.y[training.rows][unseen])
         with quiet_libraries():
-            fitted = LogisticRegression(C=CALIBRATION_C, max_iter=300).fit(np.vstack(scores), np.concatenate(labels))
+            calibration = LogisticRegression(C=CALIBRATION_C, max_iter=300)
+            fitted = calibration.fit(np.vstack(scores), training.labels(np.concatenate(labels)))
         halves = np.array([-0.5, 0.5]) if n_seen == 2 else 1.0
-        return replace(model, scale=fitted.coef_.T * halves, offset=fitted.intercept_ * halves)
+        scale = fitted.coef_.T * halves / spread[:, None]
+        return replace(model, scale=scale, offset=fitted.intercept_ * halves - centre @ scale)
+
+
+def _moments(scores: Floats) -> tuple[Floats, Floats]:
+    """Under a strong penalty each fit's scores have their own level and size, so they are compared as z-scores."""
+    spread = scores.std(axis=0)
+    return scores.mean(axis=0), np.where(spread > LEAST_SPREAD, spread, 1)

@@ -20,7 +20,7 @@ def instantiate(setting: Any) -> Any:
         if keywords.pop("_partial_", False):
             return partial(target, *arguments, **keywords) if arguments or keywords else target
         try:
-            return target(*arguments, **keywords)
+            return _build(target, arguments, keywords)
         except Exception as error:
             raise BestkError(f"Cannot build {name}: {type(error).__name__}: {error}") from error
     if isinstance(setting, Sequence) and not isinstance(setting, str):
@@ -42,6 +42,18 @@ def with_parameter(setting: Mapping[str, Any], parameter: str, value: float) -> 
         hint = f"Did you mean '{ending[0]}'?" if ending else suggest(parameter, known)
         raise BestkError(f"{setting['_target_']} has no parameter '{parameter}'. {hint}")
     return estimator.set_params(**{parameter: value})
+
+
+def _build(target: Any, arguments: Sequence[Any], keywords: dict[str, Any]) -> Any:
+    from sklearn.base import clone
+
+    if not callable(target):  # an estimator that the user's file has built already
+        return clone(target).set_params(*arguments, **keywords)
+    # YAML has only lists, and scikit-learn insists on a tuple where its default is one, as for feature_range.
+    for name, value in keywords.items():
+        if isinstance(value, list) and (declared := inspect.signature(target).parameters.get(name)):
+            keywords[name] = tuple(value) if isinstance(declared.default, tuple) else value
+    return target(*arguments, **keywords)
 
 
 def _is_step(items: list[Any]) -> bool:

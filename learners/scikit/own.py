@@ -11,13 +11,15 @@ from typing import Any, Literal
 import numpy as np
 
 from learners.core.contract import Grid, Measure, ModelPath
-from learners.core.errors import BestkError
+from learners.core.errors import BestkError, suggest
 from learners.core.loss import Loss
 from learners.core.sample import Sample
 from learners.fitting.encoding import encoded_width
 from learners.scikit.adapter import Refitted, Training
 from learners.scikit.instantiate import with_parameter
 
+TASK_OF = {"classifier": "classification", "regressor": "regression"}
+UNSUPERVISED = ("clusterer", "density_estimator", "outlier_detector")
 # The parts of scikit-learn whose cost grows with the pairs of rows, and how much beside a kernel machine's.
 PAIRWISE = {"svm": 1.0, "gaussian_process": 1.0, "kernel_ridge": 1.0, "neighbors": 0.05}
 # liblinear and libsvm draw from one generator for the whole process, so two fits at once would disturb each other.
@@ -40,15 +42,22 @@ class ScikitLearn(Refitted):
         if not self.values:
             raise BestkError(f"learner.values is empty. List the values of {self.parameter} to try.")
         estimator = self._unfitted(self.values[0])
-        if not (hasattr(estimator, "fit") and hasattr(estimator, "predict") and hasattr(estimator, "get_params")):
+        kind = estimator.__sklearn_tags__().estimator_type if hasattr(estimator, "__sklearn_tags__") else None
+        if kind in UNSUPERVISED:
+            raise BestkError(
+                f"{self.estimator['_target_']} is a {kind.replace('_', ' ')}, which does not learn the target. "
+                "Use a classifier or a regressor, or a pipeline that ends in one."
+            )
+        # Some, such as StackingClassifier, show their predict only once they are fitted.
+        predicts = kind in TASK_OF or hasattr(estimator, "predict")
+        if not (predicts and hasattr(estimator, "fit") and hasattr(estimator, "get_params")):
             raise BestkError(
                 f"{self.estimator['_target_']} is not an estimator: it needs fit, predict and get_params. "
                 "Derive it from ClassifierMixin or RegressorMixin, and BaseEstimator."
             )
         dump_estimators([estimator])  # better refused now than after all the fits
-        kind = estimator.__sklearn_tags__().estimator_type if hasattr(estimator, "__sklearn_tags__") else None
-        tasks = {"classifier": ("classification",), "regressor": ("regression",)}.get(kind or "", self.tasks)
-        object.__setattr__(self, "tasks", tasks)
+        if kind in TASK_OF:
+            object.__setattr__(self, "tasks", (TASK_OF[kind],))
 
     @property
     def families(self) -> Mapping[str, Measure]:
@@ -61,17 +70,22 @@ class ScikitLearn(Refitted):
         return self.values
 
     def training(self, sample: Sample, loss: Loss) -> Training:
-        return Training(sample, loss, self.inputs)
+        return Training(sample, loss, self.inputs, sorts_classes=True)
 
     def estimator_at(self, k: float, training: Training, seed: int) -> Any:
         from sklearn.base import clone
 
         # A function of the user's may hand out the same object every time.
         estimator = clone(self._unfitted(k))
-        unseeded = [
-            name for name, value in estimator.get_params().items() if name.endswith("random_state") and value is None
-        ]
-        return estimator.set_params(**dict.fromkeys(unseeded, seed))
+        changes: dict[str, Any] = {}
+        for name, value in estimator.get_params().items():
+            if name.endswith("random_state") and value is None:
+                changes[name] = seed
+            elif name.endswith("class_weight") and isinstance(value, Mapping):
+                changes[name] = _renumbered(value, training)
+            elif name.endswith("decision_function_shape"):
+                changes[name] = "ovr"  # the same fit, with a score for each class rather than for each pair
+        return estimator.set_params(**changes)
 
     def fit(self, sample: Sample, loss: Loss, grid: Grid | None, rng: np.random.Generator) -> ModelPath:
         try:
@@ -110,3 +124,15 @@ class ScikitLearn(Refitted):
             or getattr(setting, "solver", None) == "liblinear"
             for setting in self._settings
         )
+
+
+def _renumbered(weights: Mapping[Any, float], training: Training) -> dict[int, float]:
+    """Weights by the user's labels, as weights by the numbers under which the estimator meets those classes."""
+    classes = training.sample.table.schema.classes or ()
+    names = [str(label) for label in classes]
+    by_code = {}
+    for label, weight in weights.items():
+        if label not in classes and str(label) not in names:
+            raise BestkError(f"class_weight names '{label}', which is no class. {suggest(str(label), sorted(names))}")
+        by_code[classes.index(label) if label in classes else names.index(str(label))] = weight
+    return {number: by_code.get(int(code), 1.0) for number, code in enumerate(training.seen)}

@@ -57,3 +57,13 @@ def test_a_stage_of_boosting_equals_a_fit_of_that_many_rounds(classes):
 
 def test_boosting_splits_a_tiny_table():
     assert cross_validated(with_k(GradientBoosting(), 20), table_of(np.arange(20) // 10, np.arange(20) < 10))[1] == 0
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_svm_is_calibrated_even_where_a_low_c_leaves_the_level_of_its_scores_arbitrary(seed):
+    rng = np.random.default_rng(seed)
+    x = rng.normal(size=(1200, 2))
+    table = table_of(x, x[:, 0] + 0.7 * rng.normal(size=1200) > 1.1)
+    path = fit(with_k(Svm(), 0.003, 0.03, 0.3), table, np.arange(1200) < 200, LogLoss())
+    losses = LogLoss().per_row(path.predict(table.x[200:]), table.y[200:, None]).mean(axis=0)
+    assert losses.max() < 0.4  # the classes' shares alone lose 0.48

@@ -2,12 +2,15 @@ from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
+from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
+from sklearn.linear_model import LogisticRegression
 
 from learners.core.errors import BestkError
+from learners.core.loss import LogLoss
 from learners.scikit.own import ScikitLearn
 from learners.store import load_predictor, save_predictor
-from tests.fits import cross_validated, fit
-from tests.tables import mixed_table
+from tests.fits import cross_validated, fit, labels
+from tests.tables import mixed_table, table_of
 
 
 def make(name, *arguments, **settings):
@@ -39,6 +42,12 @@ ESTIMATORS = {
         "ridge__alpha",
         1,
         inputs="unscaled",
+    ),
+    "stacking": own(make("ensemble.StackingClassifier", [["model", LOGISTIC]], cv=2), "model__C", 1),
+    "tuple": own(
+        make("pipeline.make_pipeline", make("preprocessing.MinMaxScaler", feature_range=[-1, 1]), LOGISTIC),
+        "logisticregression__C",
+        1,
     ),
     "frame": own(make("pipeline.make_pipeline", BY_NAME, LOGISTIC), "logisticregression__C", 1, inputs="frame"),
 }
@@ -73,6 +82,7 @@ def test_if_every_value_is_refused_the_librarys_reason_is_shown():
         (make("linear_model.Logistic"), "C", "Cannot import 'sklearn.linear_model.Logistic'"),
         (make("svm.SVC", kernal="rbf"), "C", "Cannot build sklearn.svm.SVC.*kernal"),
         (make("decomposition.PCA"), "n_components", "is not an estimator"),
+        (make("cluster.KMeans"), "n_clusters", "is a clusterer, which does not learn the target"),
         ({"C": 1}, "C", "needs a _target_"),
         (make("neighbors.KNeighborsClassifier", weights=lambda d: d), "n_neighbors", "holds a lambda"),
     ],
@@ -87,3 +97,44 @@ def test_estimators_that_share_a_generator_in_c_are_repeatable_on_threads():
     with ThreadPoolExecutor(3) as pool:
         outputs = list(pool.map(lambda _: fit(learner, table).predict(table.x[:5]), range(6)))
     assert all(np.array_equal(outputs[0], other) for other in outputs)
+
+
+def three_classes(seed):
+    rng = np.random.default_rng(seed)
+    x = rng.normal(size=(60, 2))
+    y = np.array(["low", "mid", "high"])[np.digitize(x[:, 0] + 0.3 * rng.normal(size=60), [-0.4, 0.4])]
+    return x, y, table_of(x, y)
+
+
+@pytest.mark.parametrize("seed", range(4))
+@pytest.mark.parametrize(
+    ("cls", "settings"),
+    [(LogisticRegression, {"class_weight": {"mid": 9}}), (LinearDiscriminantAnalysis, {"priors": [0.7, 0.2, 0.1]})],
+)
+def test_a_setting_for_each_class_means_what_it_does_in_scikit_learn(cls, settings, seed):
+    x, y, table = three_classes(seed)
+    learner = own({"_target_": f"{cls.__module__}.{cls.__name__}", **settings}, "tol", 1e-8, inputs="unscaled")
+    outputs = fit(learner, table).at(0).predict(x)[:, np.argsort(table.schema.classes)]
+    np.testing.assert_allclose(outputs, cls(tol=1e-8, **settings).fit(x, y).predict_proba(x), atol=1e-6)
+
+
+def test_a_weight_for_a_class_that_the_table_lacks_is_refused():
+    with pytest.raises(BestkError, match=r"class_weight names '0'.*high, low, mid"):
+        fit(own({**LOGISTIC, "class_weight": {0: 9}}, "C", 1), three_classes(0)[2])
+
+
+@pytest.mark.parametrize("seed", range(3))
+@pytest.mark.parametrize("loss", [None, LogLoss()])
+def test_scores_reach_the_right_classes_even_if_asked_for_by_pairs(loss, seed):
+    x, y, table = three_classes(seed)
+    model = fit(own(make("svm.SVC", decision_function_shape="ovo"), "C", 1), table, loss=loss).at(0)
+    assert (labels(table, model.predict(x)) == y).mean() > 0.7
+
+
+READY_MADE = LogisticRegression(C=5)
+
+
+def test_an_estimator_that_is_built_already_serves_and_is_left_as_it_was():
+    learner = own({"_target_": f"{__name__}.READY_MADE", "max_iter": 50}, "C", 2)
+    fitted = fit(learner, mixed_table()).at(0).fitted.estimator
+    assert (fitted.C, fitted.max_iter, READY_MADE.C, READY_MADE.max_iter) == (2, 50, 5, 100)
