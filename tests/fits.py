@@ -6,13 +6,29 @@ import numpy as np
 
 from learners.core.contract import Family, Learner
 from learners.core.sample import Sample
+from runner.config.catalogue import BUILT_IN, options_in
 from runner.config.schema import Builder
 from tests.tables import default_loss
+
+# Smaller than the defaults only in how long they take.
+QUICK = {
+    "adaboost": {"members": 5},
+    "bagging": {"members": 5},
+    "forest": {"members": 5},
+    "committee": {"folds": 2},
+    "gradient_boosting": {"rounds": 4},
+    "mlp": {"iterations": 8},
+}
 
 
 def learner_named(option, **settings):
     """As its file in conf/learner describes it."""
     return Builder().build(Learner, {"_option_": option, **settings}, "learner")[0]
+
+
+def quick_learners():
+    """Every learner in conf/learner, by its option."""
+    return {option: learner_named(option, **QUICK.get(option, {})) for option in options_in([BUILT_IN], "learner")}
 
 
 def with_k(learner, *values):

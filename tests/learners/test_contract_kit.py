@@ -14,20 +14,10 @@ from learners.core.loss import CostLoss, DistanceLoss, LogLoss
 from learners.core.sample import Sample
 from learners.core.table import Table
 from learners.store import load_predictor, save_predictor
-from runner.config.catalogue import BUILT_IN, options_in
-from tests.fits import fit, learner_named
+from tests.fits import fit, quick_learners
 from tests.tables import default_loss, mixed_table, table_of
 
-# Smaller than the defaults only in how long they take.
-QUICK = {
-    "adaboost": {"members": 5},
-    "bagging": {"members": 5},
-    "forest": {"members": 5},
-    "committee": {"folds": 2},
-    "gradient_boosting": {"rounds": 4},
-    "mlp": {"iterations": 8},
-}
-LEARNERS = {option: learner_named(option, **QUICK.get(option, {})) for option in options_in([BUILT_IN], "learner")}
+LEARNERS = quick_learners()
 CASES = [
     (option, family, task)
     for option, learner in LEARNERS.items()

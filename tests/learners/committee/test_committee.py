@@ -1,6 +1,10 @@
+import re
+from pathlib import Path
+
 import numpy as np
 import pytest
 
+import bestk
 from learners.committee.learner import Committee
 from learners.committee.model import Ballot
 from learners.core.errors import BestkError
@@ -67,3 +71,14 @@ def test_inner_splits_never_train_on_the_future():
     time = np.random.default_rng(0).permutation(30) * 1.0
     [(train, held)] = inner_splits(Sample.whole(table_of(time, time % 2, time=time)), 5, np.random.default_rng(0))
     assert time[train.rows].max() < time[held.rows].min()
+
+
+def test_the_yaml_in_the_manual_gives_each_member_its_settings(tmp_path):
+    page = (Path(__file__).parents[3] / "docs" / "learners.md").read_text(encoding="utf-8")
+    (tmp_path / "learner").mkdir()
+    (tmp_path / "learner" / "panel.yaml").write_text(re.search(r"```yaml\n(.*?)```", page, re.DOTALL)[1])
+    quick = "data=iris", "estimator=holdout", "assessment=none", "learner.folds=2", "family.values=[3]"
+    result = bestk.run("--config-dir", str(tmp_path), "learner=panel", *quick, record=False)
+    members = {member.kind: member for member in result.model.predictor.members}
+    assert set(members) == {"knn", "tree", "scikit"} and members["scikit"].fitted.estimator.kernel == "linear"
+    assert result.to_dict()["chosen"]["estimated"] < 0.15
