@@ -2,18 +2,26 @@ import numpy as np
 import pytest
 
 from learners.polynomial.learner import Polynomial
+from runner.study.assessment import NoAssessment
+from runner.study.selection import OneSE
 from tests.fits import cross_validated, fit, with_k
+from tests.studies import study
 from tests.tables import table_of
 
 
-def line(seed, noise=1.0):
-    x = np.linspace(0, 10, 20)
-    return table_of(x, 2 * x + 1 + noise * np.random.default_rng(seed).normal(size=20), regression=True)
+def line(seed, noise=1.0, rows=20):
+    x = np.linspace(0, 10, rows)
+    return table_of(x, 2 * x + 1 + noise * np.random.default_rng(seed).normal(size=rows), regression=True)
 
 
 def test_noisy_points_on_a_line_pick_degree_1():
     curves = np.array([cross_validated(Polynomial(), line(seed))[1] for seed in range(20)])
     assert np.bincount(curves.argmin(axis=1)).argmax() == curves.mean(axis=0).argmin() == 1
+
+
+def test_with_the_one_se_rule_100_noisy_points_on_a_line_pick_degree_1():
+    design = {"selection": OneSE(), "assessment": NoAssessment()}
+    assert {study(line(seed, rows=100), Polynomial(), **design)["chosen"]["k"] for seed in range(10)} == {1}
 
 
 def test_exact_points_on_a_line_leave_higher_degrees_nothing_to_gain():
