@@ -13,7 +13,8 @@ THREADS = 2
 SECONDS_PER_MEASUREMENT = 4
 MOST_REPEATS = 5
 BESTK = str(Path(sys.executable).with_name("bestk"))
-ENVIRONMENT = {**os.environ, "MLFLOW_DISABLE_TELEMETRY": "true"}
+# Both sides keep their bytecode, as they do for a user.
+ENVIRONMENT = {**os.environ, "MLFLOW_DISABLE_TELEMETRY": "true", "PYTHONDONTWRITEBYTECODE": ""}
 
 
 @dataclass(frozen=True)
