@@ -8,6 +8,7 @@ import time
 from pathlib import Path
 
 from learners.core.errors import BestkError
+from tests.runs import wait_until
 
 LOOPBACK = ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
 PROJECT = Path(__file__).resolve().parents[1]
@@ -35,13 +36,6 @@ class Cluster:
             command = [sys.executable, "-m", "dask", *arguments, *LOOPBACK]
             self.processes.append(subprocess.Popen(command, env=environment, stdout=log, stderr=log, cwd=self.folder))
         return self.processes[-1]
-
-
-def wait_until(is_so, seconds=120):
-    deadline = time.monotonic() + seconds
-    while not is_so():
-        assert time.monotonic() < deadline, "waited in vain"
-        time.sleep(0.05)
 
 
 def _new_mark(table):

@@ -6,6 +6,7 @@ import yaml
 
 from runner.config.catalogue import BUILT_IN, default_options, options_in
 from tests.commands import call_bestk, results_in, run_bestk, start_bestk, write_table
+from tests.runs import hear_ctrl_c
 
 HEAVY = {"pandas", "numba", "mlflow", "sklearn", "scipy", "matplotlib", "pyarrow"}
 QUICK = ("tracking=none", "estimator.repeats=1")
@@ -109,7 +110,9 @@ def test_the_starter_folder_works_and_is_never_overwritten(tmp_path, capsys):
 
 
 def test_ctrl_c_ends_quietly(tmp_path):
-    with start_bestk("data.rows=20000", "estimator.repeats=100", "tracking=none", cwd=tmp_path) as process:
+    with start_bestk(
+        "data.rows=20000", "estimator.repeats=100", "tracking=none", cwd=tmp_path, preexec_fn=hear_ctrl_c
+    ) as process:
         assert process.stdout.readline().startswith("Read")
         process.send_signal(signal.SIGINT)
         _, errors = process.communicate(timeout=120)

@@ -15,7 +15,8 @@ from runner.execution import dask_plugins
 from runner.execution.dask import Dask
 from runner.experiment import Experiment
 from runner.progress import Progress
-from tests.dask_cluster import PROJECT, Cluster, describe_worker, refuse, wait_until
+from tests.dask_cluster import PROJECT, Cluster, describe_worker, refuse
+from tests.runs import wait_until
 from tests.tables import mixed_table
 
 TABLE = mixed_table()
