@@ -15,6 +15,7 @@ from learners.core.schema import Schema
 from learners.core.table import Table
 from runner.populations.rules import Joint
 from runner.results.record import PopulationSummary
+from runner.study.balance import charged
 
 if TYPE_CHECKING:
     from runner.populations.population import Population
@@ -82,8 +83,7 @@ class SampledTruth:
 
     def _charged(self, loss: Loss) -> Loss:
         """The model decides as it was taught to, and pays the population's prices."""
-        own = self._own(loss)
-        return _Repriced(own.name, own.costs, loss) if own is not loss and isinstance(own, CostLoss) else loss
+        return charged(loss, self._own(loss))
 
     def _summed_losses(
         self, path: ModelPath, loss: Loss, x: Floats, y: NDArray[Any], blocks: Ints, n_blocks: int
@@ -95,11 +95,3 @@ class SampledTruth:
         from learners.tree.path import NestedTrees  # imports Numba
 
         return FRESH_ROWS if isinstance(path, NestedTrees) else FRESH_ROWS_IF_SLOW
-
-
-@dataclass(frozen=True, eq=False)
-class _Repriced(CostLoss):
-    decider: Loss
-
-    def decide(self, outputs: Floats) -> Ints:
-        return np.asarray(self.decider.decide(outputs), np.intp)

@@ -15,7 +15,7 @@ class Assessment:
 
 @dataclass(frozen=True, kw_only=True)
 class Automatic(Assessment):
-    """Nested cross-validation where the table is small and the fits are cheap; otherwise bias correction."""
+    """Nested cross-validation where the table is small, on fewer folds if fits are slow; otherwise bias correction."""
 
     option: ClassVar[str] = "auto"
 
@@ -29,7 +29,9 @@ class BiasCorrection(Assessment):
 class Nested(Assessment):
     option: ClassVar[str] = "nested"
 
+    # Nesting gains more from many outer folds than from many inner ones.
     folds: Annotated[int, Ge(2)] = 20
+    inner_folds: Annotated[int, Ge(2)] = 5
 
 
 @dataclass(frozen=True, kw_only=True)

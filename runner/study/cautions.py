@@ -1,10 +1,14 @@
 """What the user should know about a curve before trusting it."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 import numpy as np
 
+from learners.core.arrays import Flags
 from learners.core.sample import Sample
+from learners.core.table import Table
+from learners.tree.learner import Tree
 from runner.study.tuning import Tuned, Tuning
 
 FEW_GROUPS = 10
@@ -27,13 +31,28 @@ def cautions(tuning: Tuning, tuned: Tuned, sample: Sample) -> Iterator[str]:
         yield f"There are only {sample.n_units} groups, so the standard errors and the interval are themselves rough."
 
 
+def unjudged_classes(table: Table, judged: Flags) -> Iterator[str]:
+    classes = table.schema.classes or ()
+    if missing := sorted(str(classes[code]) for code in np.setdiff1d(table.y, table.y[judged])):
+        yield (
+            f"No row of class {', '.join(missing)} is among those that judged the model, so the balanced error "
+            "averages over the other classes only."
+        )
+
+
 def _range_too_narrow(tuning: Tuning, tuned: Tuned, sample: Sample) -> Iterator[str]:
-    end, measure = tuned.end_of_least_error, tuning.learner.measure
+    end, learner, measure = tuned.end_of_least_error, tuning.learner, tuning.learner.measure
     if end is None:
         return
     k = tuned.curve.k[0 if end == "simplest" else -1]
-    if tuning.learner.family.values is None:
+    if learner.family.values is None:
         has_more = tuning.wider_grid(tuned, sample) is not None
+    elif end == "most_complex" and isinstance(learner, Tree):
+        # The rows limit a tree, and its own range runs to that limit.
+        unbounded = replace(learner, family=replace(learner.family, values=None))
+        grid = replace(tuning, learner=unbounded).fit(sample).grid
+        goes_further = k < grid.k[-1] if measure.simpler == "lower" else grid.k[-1] < k
+        has_more = goes_further or unbounded.wider(grid, end, sample) is not None
     else:
         has_more = measure.least < k if (end == "simplest") == (measure.simpler == "lower") else k < measure.most
     if has_more:

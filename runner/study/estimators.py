@@ -20,8 +20,6 @@ REPEATED_ROWS, MOST_REPEATS = 10_000, 5
 RESAMPLED_ROWS, FEWEST_RESAMPLES, MOST_RESAMPLES = 50_000, 20, 100
 # With fewer folds the models see so few of the rows that they say little about the one fitted to all.
 FEWEST_FOLDS_TO_JUDGE = 5
-# Nesting gains more from many outer folds than from many inner ones.
-INNER_FOLDS = 5
 
 
 class Split(NamedTuple):
@@ -45,7 +43,7 @@ class Estimator(ABC):
     @abstractmethod
     def describe(self, sample: Sample) -> str: ...
 
-    def within(self, part: Sample) -> Self:
+    def within(self, part: Sample, inner_folds: int) -> Self:
         """These settings for a training part: no more folds than it has units, and the least that `auto` allows."""
         return self
 
@@ -102,9 +100,9 @@ class KFold(Estimator):
         repeats = self._repeats(sample)
         return f"{f'{repeats} x ' if repeats > 1 else ''}{self.folds}-fold cross-validation{_by_group(sample)}"
 
-    def within(self, part: Sample) -> Self:
+    def within(self, part: Sample, inner_folds: int) -> Self:
         if self.repeats == "auto":
-            return replace(self, folds=min(self.folds, INNER_FOLDS, part.n_units), repeats=1)
+            return replace(self, folds=min(self.folds, inner_folds, part.n_units), repeats=1)
         return replace(self, folds=min(self.folds, part.n_units))
 
     @property
@@ -212,7 +210,7 @@ class Bootstrap(Estimator):
         }
         return f"{self.n_splits(sample)} bootstrap resamples{_by_group(sample)}, {scoring[self.variant]}"
 
-    def within(self, part: Sample) -> Self:
+    def within(self, part: Sample, inner_folds: int) -> Self:
         return replace(self, resamples=FEWEST_RESAMPLES) if self.resamples == "auto" else self
 
     def combine(self, apparent: Floats, scored: Floats, no_information: Floats | None) -> Floats:

@@ -61,7 +61,7 @@ def pairing(tuned: Tuned, held_out: HeldOut, data_digest: str) -> Pairing | None
         digest.update(b"none" if array is None else array.tobytes())
     wrong_rows, block_errors = None, None
     if swept.n_splits == 1:
-        losses = sweep.loss.per_row(held_out.outputs, table.y[held_out.rows])
+        losses = held_out.losses(table, sweep.loss)
         if sweep.loss.name == "zero_one" and table.groups is None:
             wrong_rows = base64.b64encode(np.packbits(losses > 0).tobytes()).decode()
         else:

@@ -50,7 +50,8 @@ def interval(estimate: float, spread: Spread, loss: Loss, widening: float = 1.0)
     low, high = wilson(estimate / top, n, z)
     # The dearest mistake may be too rare to have shown in these rows.
     unseen = (top - estimate) * Z**2 / (spread.units + Z**2)
-    return min(low * top, estimate), max(high * top, estimate + unseen)
+    most = 1.0 if loss.name == "balanced" else np.inf
+    return min(low * top, estimate), max(min(max(high * top, estimate + unseen), most), estimate)
 
 
 def wilson(share: float, n: float, z: float = Z) -> tuple[float, float]:

@@ -14,6 +14,7 @@ from learners.core.contract import Grid, Learner, ModelPath
 from learners.core.loss import Loss
 from learners.core.sample import Sample
 from learners.core.table import Table
+from runner.study.balance import charged, rebalanced, restated
 from runner.study.estimators import Split
 from runner.study.seeds import Seeds
 from runner.study.tally import Score
@@ -28,12 +29,16 @@ class Fit:
     split: Split
 
     def path(self, table: Table) -> ModelPath:
-        return self.learner.fit(Sample(table, self.split.train), self.loss, self.grid, self.seeds.rng())
+        return self.learner.fit(Sample(table, self.split.train), self.taught(table), self.grid, self.seeds.rng())
+
+    def taught(self, table: Table) -> Loss:
+        return rebalanced(self.loss, Sample(table, self.split.train))
 
 
 @dataclass(frozen=True, eq=False)
 class Scoring:
     fit: Fit
+    prices: Loss
     blocks: Ints  # for each scored row
     n_blocks: int
     keep_bytes: float  # the path is handed back if it is smaller than this
@@ -66,14 +71,15 @@ def score(table: Table, job: Scoring) -> Scored:
     started = time.perf_counter()
     path, scored = job.fit.path(table), Sample(table, job.fit.split.scored)
     fit_seconds = time.perf_counter() - started
-    sums = path.sum_losses(scored, job.fit.loss, job.blocks, job.n_blocks)
+    sums = path.sum_losses(scored, charged(job.fit.taught(table), job.prices), job.blocks, job.n_blocks)
     weights = np.bincount(job.blocks, scored.counts[scored.rows]).astype(np.float64, copy=False)
     is_kept = job.keep_bytes > 0 and _bytes_of(path) < job.keep_bytes
     return Scored(Score.of(sums, weights, path.fitted), Kept(path if is_kept else None), fit_seconds)
 
 
 def predict(table: Table, job: Prediction) -> Floats:
-    return job.fit.path(table).at(job.position).predict(table.x[job.rows])
+    outputs = job.fit.path(table).at(job.position).predict(table.x[job.rows])
+    return restated(outputs, job.fit.taught(table), job.fit.loss)
 
 
 class _WithoutTable(pickle.Pickler):

@@ -6,12 +6,12 @@ from abc import ABC, abstractmethod
 from dataclasses import dataclass, field
 from typing import Literal
 
-import numpy as np
-
 from learners.core.errors import BestkError, suggest
 from learners.core.loss import CostLoss, DistanceLoss, LogLoss, Loss
+from learners.core.sample import Sample
 from learners.core.schema import Label
 from learners.core.table import Table
+from runner.study.balance import balanced_loss
 
 # What YAML reads as true or false when it is not quoted.
 BOOLEAN_WORDS = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
@@ -37,9 +37,7 @@ class NamedLoss(LossChoice):
             )
         zero_one = CostLoss.zero_one(len(_classes(table, self.name)))
         if self.name == "balanced":
-            sizes = np.bincount(table.y, minlength=len(zero_one.costs))
-            weights = table.n_rows / (np.count_nonzero(sizes) * np.maximum(sizes, 1))
-            return CostLoss("balanced", zero_one.costs * weights[:, None])
+            return balanced_loss(Sample.whole(table))
         return LogLoss() if self.name == "log" else zero_one
 
 

@@ -8,6 +8,7 @@ from learners.core.arrays import Flags
 from learners.core.sample import Sample
 from runner.results.record import RealError
 from runner.study import nested
+from runner.study.assessment import Nested
 from runner.study.estimators import one_pass
 from runner.study.intervals import CROSS_VALIDATION_WIDENING, NESTED_WIDENING, Spread, clopper_pearson, interval
 from runner.study.redraws import Redraws
@@ -36,12 +37,12 @@ def by_bias_correction(tuning: Tuning, tuned: Tuned, redraws: Redraws, bench: Be
     return _judged("bbc", estimate, interval(estimate, spread, tuning.loss, CROSS_VALIDATION_WIDENING), losses.scored)
 
 
-def by_nesting(tuning: Tuning, tuned: Tuned, redraws: Redraws, folds: int, bench: Bench) -> Judged:
+def by_nesting(tuning: Tuning, tuned: Tuned, redraws: Redraws, nesting: Nested, bench: Bench) -> Judged:
     """Nesting is unbiased but noisy, and bias correction the reverse, so the interval lies around their midpoint."""
     sample = tuned.swept.sweep.sample
     values = tuning.learner.family.values
     has_choice = values is None or len(values) > 1
-    spread, rows = _spread(nested.cross_validate(tuning, sample, folds, has_choice, bench), sample, tuning)
+    spread, rows = _spread(nested.cross_validate(tuning, sample, nesting, has_choice, bench), sample, tuning)
     if tuning.estimator.judges_full_fit:
         midpoint = (spread.mean + redraws.corrected(tuned.swept.losses)) / 2
         low, high = interval(midpoint, spread, tuning.loss, CROSS_VALIDATION_WIDENING)
@@ -68,7 +69,7 @@ def roughly(tuning: Tuning, tuned: Tuned, redraws: Redraws, held_out: HeldOut) -
 
 def _spread(held_out: HeldOut, sample: Sample, tuning: Tuning) -> tuple[Spread, Flags]:
     table, rows = sample.table, held_out.rows
-    losses = tuning.loss.per_row(held_out.outputs, table.y[rows])
+    losses = held_out.losses(table, tuning.loss)
     blocks = Blocks(sample, MOST_BLOCKS, tuning.seeds.rng(Purpose.BLOCKS))
     touched, index = blocks.place(rows)
     tally = Tally(sample, blocks, n_members=1, n_splits=1)

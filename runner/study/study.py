@@ -13,7 +13,8 @@ from runner.progress import Progress
 from runner.results.record import Findings, Stability
 from runner.study import findings, real_error, workload
 from runner.study.assessment import Automatic, Nested, NoAssessment
-from runner.study.cautions import cautions
+from runner.study.balance import rebalanced
+from runner.study.cautions import cautions, unjudged_classes
 from runner.study.design import Design
 from runner.study.diagnostics import diagnose
 from runner.study.redraws import Redraws
@@ -32,12 +33,17 @@ class Outcome:
 def conduct(dataset: Dataset, design: Design, executor: Executor, n_jobs: int, progress: Progress) -> Outcome:
     table = dataset.table
     design.check(table)
-    loss, estimator = design.loss.for_table(table), design.estimator_for(table)
     sample, final_set = design.parts(table)
+    loss, estimator = rebalanced(design.loss.for_table(table), sample), design.estimator_for(table)
     baseline = baseline_of(Sample.whole(table), loss)
     tuning = Tuning(design.learner, loss, estimator, design.selection, Seeds(design.seed), baseline)
     if isinstance(executor, Threads) and design.learner.seconds(sample) < workload.SHORTEST_PARALLEL_FIT:
         n_jobs = 1
+    if estimator.option != design.estimator.option:
+        progress.note(
+            f"data.time selects estimator={estimator.option} in place of {design.estimator.option}, which would "
+            "train on the future."
+        )
     if notice := workload.notice_of_long_work(design, sample, n_jobs):
         progress.note(notice)
 
@@ -60,6 +66,8 @@ def conduct(dataset: Dataset, design: Design, executor: Executor, n_jobs: int, p
             f"On the rows that judged the model, one constant answer has an error of {bar:.3g}, against "
             f"{baseline:.3g} on all rows. The model cannot be told from that."
         )
+    if loss.name == "balanced":
+        warnings.extend(unjudged_classes(table, judged.rows))
     curve = findings.points(tuned.curve, None if dataset.truth is None else dataset.truth.errors(tuned.path, loss))
     found: Findings = {
         "loss": loss.name,
@@ -92,6 +100,7 @@ def conduct(dataset: Dataset, design: Design, executor: Executor, n_jobs: int, p
 
 def baseline_of(sample: Sample, loss: Loss) -> float:
     """The error of the best constant answer."""
+    loss = rebalanced(loss, sample)
     path = Majority().fit(sample, loss, None, Seeds(0).rng(Purpose.FULL_FIT))
     return float(mean_losses(path, sample, loss)[0])
 
@@ -104,7 +113,7 @@ def _assess(
         return real_error.roughly(tuning, tuned, redraws, held_out)
     if isinstance(assessment, Nested):
         try:
-            return real_error.by_nesting(tuning, tuned, redraws, assessment.folds, bench)
+            return real_error.by_nesting(tuning, tuned, redraws, assessment, bench)
         except NothingFittedError:
             # Parts of parts may be too small to fit; `auto` then has another way.
             if not isinstance(design.assessment, Automatic):

@@ -14,9 +14,11 @@ from learners.core.contract import Grid, Learner, ModelPath
 from learners.core.errors import BestkError
 from learners.core.loss import Loss
 from learners.core.sample import Sample
+from learners.core.table import Table
 from runner.execution.executor import Workers
 from runner.progress import Progress
 from runner.study import jobs
+from runner.study.balance import charged, rebalanced, restated, restated_without
 from runner.study.estimators import Estimator, LeaveOneOut
 from runner.study.seeds import Purpose, Seeds
 from runner.study.tally import Blocks, Losses, Placed, Tally
@@ -35,10 +37,22 @@ class HeldOut(NamedTuple):
     rows: Ints
     outputs: Floats
 
+    def losses(self, table: Table, loss: Loss) -> Floats:
+        scored = Sample(table, np.bincount(self.rows, minlength=table.n_rows))
+        return charged(loss, rebalanced(loss, scored)).per_row(self.outputs, table.y[self.rows])
+
     @classmethod
     def joined(cls, parts: Iterable["HeldOut"]) -> "HeldOut":
         rows, outputs = zip(*parts, strict=True)
         return cls(np.concatenate(rows), np.concatenate(outputs))
+
+
+class _FirstHeldOut(NamedTuple):
+    """The rows that a split was the first to hold out, and its path if that was kept."""
+
+    rows: Ints
+    path: ModelPath | None
+    taught: Loss
 
 
 @dataclass(frozen=True, eq=False)
@@ -70,24 +84,25 @@ class Sweep:
         return self._tally_splits(tally, bench, KEPT_BYTES * keep, n_splits)
 
     def _tally_splits(self, tally: Tally, bench: Bench, budget: float, n_splits: int) -> "Swept":
-        waiting: deque[tuple[Ints, Placed, Ints, int]] = deque()
+        waiting: deque[tuple[Ints, Placed, Ints, int, Loss]] = deque()
+        prices = self._prices()
 
         def scorings() -> Iterator[jobs.Scoring]:
             for fit, rows, fresh in self._fits(track_fresh=budget > 0):
                 placed = self.blocks.place(rows)
-                waiting.append((rows, placed, fresh, int(fit.split.train.sum())))
+                waiting.append((rows, placed, fresh, int(fit.split.train.sum()), fit.taught(self.sample.table)))
                 share = max(len(fresh) / len(self.sample.rows), 1 / n_splits) if len(fresh) else 0
-                yield jobs.Scoring(fit, placed.within, len(placed.touched), budget * share)
+                yield jobs.Scoring(fit, prices, placed.within, len(placed.touched), budget * share)
 
-        kept: dict[int, tuple[Ints, ModelPath | None]] = {}
+        kept: dict[int, _FirstHeldOut] = {}
         ratios, seconds = [], []
         for number, (score, answer, fit_seconds) in enumerate(bench.workers.map(jobs.score, scorings())):
-            rows, placed, fresh, n_trained = waiting.popleft()
+            rows, placed, fresh, n_trained, taught = waiting.popleft()
             tally.add_split(rows, placed.touched, score)
             ratios.append(score.weights.sum() / n_trained)
             seconds.append(fit_seconds * self.sample.size / n_trained)
             if len(fresh):
-                kept[number] = fresh, answer.path
+                kept[number] = _FirstHeldOut(fresh, answer.path, taught)
             bench.progress.advance()
         if not ratios:
             raise NothingFittedError(
@@ -96,6 +111,15 @@ class Sweep:
             )
         held_out = partial(self._ask, kept, bench)
         return Swept(self, tally.losses(), len(ratios), fmean(ratios), median(seconds), held_out)
+
+    def _prices(self) -> Loss:
+        """Balanced error is the mean of the classes' error rates among the rows scored, such as the latest."""
+        if self.loss.name != "balanced":
+            return self.loss
+        scored = np.zeros(self.sample.table.n_rows, np.bool_)
+        for split in self.estimator.splits(self.sample, self.seeds.rng(Purpose.SPLITS)):
+            scored |= split.scored > 0
+        return rebalanced(self.loss, self.sample.where(scored)) if scored.any() else self.loss
 
     def _fits(self, track_fresh: bool) -> Iterator[tuple[jobs.Fit, Ints, Ints]]:
         """Each split's fit, its scored rows, and those of them that it is the first to hold out."""
@@ -110,38 +134,50 @@ class Sweep:
                 fresh,
             )
 
-    def _ask(self, kept: dict[int, tuple[Ints, ModelPath | None]], bench: Bench, position: int) -> HeldOut:
-        x, lost = self.sample.table.x, [number for number, (_, path) in kept.items() if path is None]
-        outputs = {n: path.at(position).predict(x[rows]) for n, (rows, path) in kept.items() if path is not None}
+    def _ask(self, kept: dict[int, _FirstHeldOut], bench: Bench, position: int) -> HeldOut:
+        x, lost = self.sample.table.x, [number for number, first in kept.items() if first.path is None]
+        outputs = {
+            n: restated(path.at(position).predict(x[rows]), taught, self.loss)
+            for n, (rows, path, taught) in kept.items()
+            if path is not None
+        }
         if lost:
             bench.progress.start("Scoring the chosen model", len(lost))
             fits = zip(range(lost[-1] + 1), self._fits(track_fresh=False), strict=False)
             again = (
-                jobs.Prediction(fit, position, kept[n][0]) for n, (fit, _, _) in fits if n in kept and n not in outputs
+                jobs.Prediction(fit, position, kept[n].rows)
+                for n, (fit, _, _) in fits
+                if n in kept and n not in outputs
             )
             for number, output in zip(lost, bench.workers.map(jobs.predict, again), strict=True):
                 outputs[number] = output
                 bench.progress.advance()
-        return HeldOut.joined(HeldOut(rows, outputs[number]) for number, (rows, _) in kept.items())
+        return HeldOut.joined(HeldOut(first.rows, outputs[number]) for number, first in kept.items())
 
-    def _shortcut(self) -> Iterator[Floats] | None:
+    def _shortcut(self) -> Iterator[HeldOut] | None:
         if not may_shortcut(self.learner, self.estimator, self.sample):
             return None
-        return self.learner.leave_one_out(self.sample, self.loss, self.grid)
+        chunks = self.learner.leave_one_out(self.sample, self.loss, self.grid)
+        return None if chunks is None else self._with_rows(chunks)
 
-    def _tally_chunks(self, chunks: Iterator[Floats], tally: Tally, bench: Bench) -> "Swept":
-        table, n_rows = self.sample.table, len(self.sample.rows)
-        is_small = 8 * n_rows * len(self.grid) * table.schema.n_outputs < KEPT_BYTES
-        kept, start = [], 0
+    def _with_rows(self, chunks: Iterator[Floats]) -> Iterator[HeldOut]:
+        start = 0
         for outputs in chunks:
             rows, start = self.sample.rows[start : start + len(outputs)], start + len(outputs)
+            yield HeldOut(rows, restated_without(outputs, rows, self.sample, self.loss))
+
+    def _tally_chunks(self, chunks: Iterator[HeldOut], tally: Tally, bench: Bench) -> "Swept":
+        table, n_rows = self.sample.table, len(self.sample.rows)
+        is_small = 8 * n_rows * len(self.grid) * table.schema.n_outputs < KEPT_BYTES
+        kept = []
+        for rows, outputs in chunks:
             fitted = np.isfinite(outputs[..., 0].sum(axis=0))
             tally.add_rows(rows, self.loss.per_row(outputs, table.y[rows, None]), fitted)
-            kept += [outputs] * is_small
+            kept += [HeldOut(rows, outputs)] * is_small
             bench.progress.advance(len(rows))
 
         def held_out(position: int) -> HeldOut:
-            columns = [outputs[:, position].copy() for outputs in kept or self._shortcut() or ()]
+            columns = [outputs[:, position].copy() for _, outputs in kept or self._shortcut() or ()]
             return HeldOut(self.sample.rows, np.concatenate(columns))
 
         return Swept(self, tally.losses(), n_rows, 1 / (n_rows - 1), np.inf, held_out)

@@ -11,6 +11,9 @@ from runner.study.sweep import may_shortcut
 # On more units than this, the optimism that bias correction leaves on pure noise is under 1.5 points.
 MOST_UNITS_TO_NEST = 700
 MOST_SECONDS_TO_NEST = 5.0
+# For slow learners on small tables: 40 fits, beside the 50 that the default curve takes there.
+LIGHT_NESTING = Nested(folds=10, inner_folds=3)
+MOST_CELLS_TO_NEST_LIGHTLY = 1_000_000
 # A shorter fit is mostly Python, and threads would only fight over the GIL.
 SHORTEST_PARALLEL_FIT = 1e-3
 LONG_SECONDS = 30
@@ -23,7 +26,12 @@ def assessment_for(design: Design, sample: Sample) -> Assessment:
     if not FEWEST_UNITS_TO_NEST <= sample.n_units <= MOST_UNITS_TO_NEST:
         return BiasCorrection()
     seconds = _assessment_fits(design, Nested(), sample) * design.learner.seconds(sample)
-    return Nested() if seconds <= MOST_SECONDS_TO_NEST else BiasCorrection()
+    if seconds <= MOST_SECONDS_TO_NEST:
+        return Nested()
+    is_small = sample.size * len(sample.table.schema.columns) <= MOST_CELLS_TO_NEST_LIGHTLY
+    curve_fits = _fits(design.learner, design.estimator_for(sample.table), sample)
+    is_affordable = _assessment_fits(design, LIGHT_NESTING, sample) <= curve_fits
+    return LIGHT_NESTING if is_small and is_affordable else BiasCorrection()
 
 
 def notice_of_long_work(design: Design, sample: Sample, n_jobs: int) -> str | None:
@@ -48,7 +56,8 @@ def _fits(learner: Learner, estimator: Estimator, sample: Sample) -> int:
 def _assessment_fits(design: Design, assessment: Assessment, sample: Sample) -> int:
     estimator = design.estimator_for(sample.table)
     if isinstance(assessment, Nested):
-        return min(assessment.folds, sample.n_units) * (1 + _fits(design.learner, estimator.within(sample), sample))
+        inner = estimator.within(sample, assessment.inner_folds)
+        return min(assessment.folds, sample.n_units) * (1 + _fits(design.learner, inner, sample))
     return OWN_FOLDS if isinstance(assessment, BiasCorrection) and not estimator.judges_full_fit else 0
 
 

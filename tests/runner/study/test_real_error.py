@@ -19,11 +19,19 @@ def numbered(rows):
 
 
 @pytest.mark.parametrize(
-    ("rows", "fit_seconds", "method"), [(100, 1e-3, "nested"), (100, 1, "bbc"), (2000, 1e-3, "bbc")]
+    ("rows", "fit_seconds", "repeats", "method", "extra_fits"),
+    [
+        (100, 1e-3, "auto", "nested", 120),
+        (100, 1, "auto", "nested", 40),
+        (100, 1, 1, "bbc", 0),
+        (2000, 1e-3, "auto", "bbc", 0),
+    ],
 )
-def test_auto_goes_by_size_and_cost_and_delivers_a_fit_to_all_rows(rows, fit_seconds, method):
+def test_auto_goes_by_size_and_cost_and_delivers_a_fit_to_all_rows(rows, fit_seconds, repeats, method, extra_fits):
     witness = Witness(fit_seconds=fit_seconds)
-    assert study(numbered(rows), witness)["real_error"]["method"] == method
+    findings = study(numbered(rows), witness, estimator=KFold(repeats=repeats))
+    assert findings["real_error"]["method"] == method
+    assert len(witness.trained) == 1 + findings["resampling"]["splits"] + extra_fits
     assert len(witness.trained[0]) == rows
 
 

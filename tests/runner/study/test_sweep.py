@@ -190,6 +190,25 @@ def test_no_warning_where_nothing_lies_beyond_the_end():
     assert (findings["chosen"]["k"], findings["warnings"]) == (1, [])
 
 
+@pytest.mark.parametrize("family", ["pruned", "leaves", "depth"])
+def test_no_warning_where_a_range_set_by_hand_reaches_past_the_full_tree(family):
+    findings = study(staircase(8), Tree(family=Family(family, (1, 2, 500))), estimator=ONCE)
+    assert (findings["chosen"]["k"], findings["warnings"]) == (findings["curve"][-1]["k"], [])
+
+
+@pytest.mark.parametrize("family", ["leaves", "depth"])
+def test_a_range_that_stops_short_of_the_full_tree_gets_a_warning(family):
+    findings = study(staircase(8), Tree(family=Family(family, (1, 2))), estimator=ONCE)
+    assert "most complex end" in findings["warnings"][0]
+
+
+def test_the_run_says_when_folds_give_way_to_time():
+    witness = Witness()
+    listener = Listener(witness)
+    study(table_of(np.arange(40), np.arange(40) % 2, time=np.arange(40.0)), witness, progress=listener)
+    assert ["time_ordered in place of kfold" in text for text, _ in listener.notes] == [True]
+
+
 @pytest.mark.parametrize(("fit_seconds", "expected"), [(1e-4, []), (60, ["roughly 11 minutes for 11 fits"])])
 def test_long_work_is_announced_before_the_first_fit(fit_seconds, expected):
     witness = Witness(fit_seconds=fit_seconds)
