@@ -84,7 +84,7 @@ class Knn(Learner):
     def seconds(self, sample: Sample) -> float:
         n_rows, n_columns = len(sample.rows), len(sample.table.schema.columns)
         # The tree keeps a search to a number of points that doubles with each column.
-        scanned = min(n_rows, 200 * 2 ** min(0.7 * n_columns, 30))
+        scanned = min(n_rows, 200 * 2 ** min(n_columns, 30))
         most = min(max(self.family.values or [DEFAULT_MOST]), sample.size)
         return float(5e-4 + n_rows * (3e-8 * n_columns + 0.2 * (2e-7 * most + 6e-11 * scanned * (n_columns + 4))))
 

@@ -5,9 +5,12 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from learners.core.contract import Family
 from learners.core.loss import DistanceLoss
 from learners.core.sample import Sample
 from learners.neighbours.knn import Knn
+from runner.study.design import Design
+from runner.study.workload import notice_of_long_work
 from tests.fits import cross_validated, fit, labels, refitted_without_each_row, with_k
 from tests.tables import table_from_csv, table_of
 
@@ -91,3 +94,9 @@ def test_leave_one_out_errors_are_those_of_the_reference(shared_data, name):
     grid = fit(learner, table).grid
     wrong = refitted_without_each_row(learner, table, grid).argmax(axis=-1) != table.y[:, None]
     assert dict(zip(grid.k, wrong.sum(axis=0), strict=True)) == expected
+
+
+@pytest.mark.parametrize(("rows", "k", "is_long"), [(300_000, None, True), (200, (1e9,), False)])
+def test_the_notice_of_long_work_goes_by_the_rows_that_are_searched(rows, k, is_long):
+    sample = Sample.whole(table_of(np.zeros((rows, 10)), np.arange(rows) % 2))
+    assert bool(notice_of_long_work(Design(Knn(family=Family(values=k))), sample, 2)) == is_long
