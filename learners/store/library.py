@@ -19,7 +19,7 @@ TRUST_VARIABLE = "BESTK_TRUST"
 TRUSTED_TYPES = frozenset({
     "builtins.object", "collections.OrderedDict", "collections.defaultdict", "functools.partial", "numpy.dtype",
     "numpy.max", "numpy.mean", "numpy.median", "numpy.min", "scipy.interpolate._bsplines.BSpline",
-    "scipy._lib.array_api_compat.numpy._aliases.asarray",
+    "scipy.interpolate._bsplines._BSpline", "scipy._lib.array_api_compat.numpy._aliases.asarray",
     "sklearn.utils._bunch.Bunch", "sklearn.utils.validation.check_array",
 })  # fmt: skip
 # The parts of scikit-learn that only compute: nothing here downloads, writes files or starts a program.
