@@ -16,6 +16,7 @@ import bestk
 from benchmarks.speed import peers
 from benchmarks.speed.tables import TARGET, as_numbers, curve_tables, describe, drawn
 from benchmarks.speed.timing import BESTK, THREADS, Row, command, median_of, once, seconds
+from runner.results.result import Result
 
 ONE_CURVE = ("estimator.repeats=1", "assessment=none", f"n_jobs={THREADS}")
 ROOT = Path(__file__).resolve().parents[2]
@@ -25,7 +26,7 @@ PEAK_MEMORY = (
 )
 
 
-def run(frame: pd.DataFrame, *overrides: str) -> bestk.Result:
+def run(frame: pd.DataFrame, *overrides: str) -> Result:
     return bestk.run(*overrides, data=frame, target=TARGET, record=False)
 
 

@@ -38,7 +38,10 @@ def lightgbm_trees(x: np.ndarray, y: np.ndarray, nominal: list[int], leaves: int
         "num_leaves": max(2, leaves),
         "min_data_in_leaf": 1,
         "min_sum_hessian_in_leaf": 0,
+        # With its default smoothing of categories it stops at a few dozen leaves.
         "min_data_per_group": 1,
+        "cat_smooth": 0,
+        "cat_l2": 0,
         "num_threads": 1,
         "force_col_wise": True,
         "verbose": -1,

@@ -41,7 +41,7 @@ class CostLoss:
 
     def by_class(self, outputs: Floats) -> Floats:
         """The loss of each output, were the truth each class in turn."""
-        return np.ascontiguousarray(self.costs.T)[self.decide(outputs)]
+        return self.costs.T.take(self.decide(outputs), axis=0)
 
 
 @dataclass(frozen=True)
@@ -79,5 +79,10 @@ Loss = CostLoss | LogLoss | DistanceLoss
 
 
 def _most_probable(outputs: Floats) -> Ints:
-    codes: Ints = np.argmax(outputs >= outputs.max(axis=-1, keepdims=True) - TIE, axis=-1)
+    """NumPy is slow along a short last axis, so each class is laid out in one run."""
+    n_classes = outputs.shape[-1]
+    by_class = np.ascontiguousarray(outputs.reshape(-1, n_classes).T)
+    is_top = by_class >= by_class.max(axis=0) - TIE
+    from_last = (is_top * np.arange(n_classes - 1, -1, -1, dtype=np.int16)[:, None]).max(axis=0)
+    codes: Ints = np.subtract(n_classes - 1, from_last, dtype=np.intp).reshape(outputs.shape[:-1])
     return codes

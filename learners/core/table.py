@@ -72,19 +72,25 @@ def make_table(
 
 def _class_fingerprints(x: Floats, y: Ints, columns: Sequence[Column], n_classes: int) -> NDArray[np.uint64]:
     # A level stands in by its frequency, because its code depends on its name or on the order of the file.
-    frequencies = {
-        index: np.bincount(np.nan_to_num(x[:, index], nan=-1).astype(np.intp) + 1)
-        for index, column in enumerate(columns)
-        if column.is_nominal
-    }
+    nominal = np.flatnonzero([column.is_nominal for column in columns])
+    first_slot = np.cumsum([1, *(len(columns[index].levels or ()) + 1 for index in nominal)])
+    blocks = [slice(start, start + _FINGERPRINT_ROWS) for start in range(0, len(y), _FINGERPRINT_ROWS)]
+
+    def slots(rows: slice) -> Ints:
+        """Each column's slot for missing cells comes just before those of its levels."""
+        found: Ints = np.fmax(x[rows].take(nominal, axis=1), -1).astype(np.intp) + first_slot[:-1]
+        return found
+
+    frequency = np.zeros(first_slot[-1])
+    for rows in blocks:
+        frequency += np.bincount(slots(rows).ravel(), minlength=len(frequency))
     multipliers = np.random.default_rng(0).integers(0, 2**63, len(columns), dtype=np.uint64) * np.uint64(2) + 1
     fingerprints = np.zeros(n_classes, np.uint64)
-    for start in range(0, len(y), _FINGERPRINT_ROWS):
-        cells = x[start : start + _FINGERPRINT_ROWS] + 0.0
+    for rows in blocks:
+        cells = x[rows] + 0.0
         cells[np.isnan(cells)] = -1
-        for index, frequency in frequencies.items():
-            cells[:, index] = frequency[cells[:, index].astype(np.intp) + 1]
+        cells[:, nominal] = frequency.take(slots(rows))
         bits = cells.view(np.uint64)
         hashes = (bits ^ (bits >> np.uint64(32))) @ multipliers
-        np.add.at(fingerprints, y[start : start + _FINGERPRINT_ROWS], hashes ^ (hashes >> np.uint64(29)))
+        np.add.at(fingerprints, y[rows], hashes ^ (hashes >> np.uint64(29)))
     return fingerprints

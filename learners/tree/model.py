@@ -48,10 +48,10 @@ class TreeModel(Predictor):
     def n_leaves(self) -> int:
         return int(np.count_nonzero(self.column == LEAF))
 
-    def pruned_to(self, is_split: Flags) -> tuple["TreeModel", Ints]:
-        """The tree that splits only the nodes flagged, whose ancestors must be flagged too; and its nodes' numbers."""
+    def pruned_to(self, is_split: Flags) -> "TreeModel":
+        """The tree that splits only the nodes flagged, whose ancestors must be flagged too."""
         branches, kept = subtree(self.branches, is_split)
-        return TreeModel(*branches, self.outputs[kept], self.rows[kept], self.gain[kept] * is_split[kept]), kept
+        return TreeModel(*branches, self.outputs[kept], self.rows[kept], self.gain[kept] * is_split[kept])
 
     def predict(self, x: Floats) -> Floats:
         return self.outputs.take(leaves_of(self.branches, x), axis=0)

@@ -17,41 +17,39 @@ from learners.tree.structure import Branches, descend, next_node
 @dataclass(frozen=True, eq=False)
 class NestedTrees(ModelPath):
     grid: Grid
-    largest: TreeModel
+    grown: TreeModel
     split_from: Ints  # for each node, the first position at which it is split; past the grid's end if never
 
     @classmethod
     def cut(cls, nesting: Nesting, outputs: Floats, grid: Grid) -> "NestedTrees":
-        split_from = nesting.split_from(grid)
-        largest, kept = TreeModel.of(nesting.grown, outputs).pruned_to(split_from < len(grid))
-        return cls(grid, largest, split_from[kept])
+        return cls(grid, TreeModel.of(nesting.grown, outputs), nesting.split_from(grid))
 
     def predict(self, x: Floats) -> Floats:
         x = np.require(x, np.float64, ["C", "W"])
         rows, nodes = np.arange(len(x)), np.zeros(len(x), np.intp)
-        outputs = np.empty((len(x), len(self.grid), self.largest.outputs.shape[1]))
+        outputs = np.empty((len(x), len(self.grid), self.grown.outputs.shape[1]))
         for position in range(len(self.grid)):
-            descend(self.largest.branches, self.split_from <= position, x, rows, nodes)
-            outputs[:, position] = self.largest.outputs[nodes]
+            descend(self.grown.branches, self.split_from <= position, x, rows, nodes)
+            outputs[:, position] = self.grown.outputs[nodes]
         return outputs
 
     def at(self, position: int) -> TreeModel:
-        return self.largest.pruned_to(self.split_from <= position)[0]
+        return self.grown.pruned_to(self.split_from <= position)
 
     @property
     def n_leaves(self) -> Floats:
-        added = np.bincount(self.split_from, self.largest.n_children - 1, len(self.grid) + 1)
+        added = np.bincount(self.split_from, self.grown.n_children - 1, len(self.grid) + 1)
         return 1 + np.cumsum(added[:-1], dtype=np.float64)
 
     def sum_losses(self, scored: Sample, loss: Loss, blocks: Ints, n_blocks: int) -> Floats:
-        table, outputs = scored.table, self.largest.outputs
+        table, outputs = scored.table, self.grown.outputs
         if isinstance(loss, DistanceLoss):
             by_node, power = outputs, 2 if loss.name == "squared" else 1
         else:
             by_node, power = loss.by_class(outputs), 0
         sums = np.zeros((n_blocks, len(self.grid)))
         _sum_along_walks(
-            self.largest.branches,
+            self.grown.branches,
             self.split_from,
             by_node,
             power,

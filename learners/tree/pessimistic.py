@@ -36,7 +36,7 @@ def prune_pessimistically(grown: GrownTree, loss: Loss, confidence: float) -> Tr
     bound = Bound(costs, confidence, NormalDist().inv_cdf(1 - confidence))
     table = grown.table
     _prune(tree, is_split, totals, parent, gain, table.x, table.y, grown.weights, grown.members.copy(), bound)
-    return TreeModel(*tree, class_shares(totals, parent, loss), totals[:, 0], gain).pruned_to(is_split)[0]
+    return TreeModel(*tree, class_shares(totals, parent, loss), totals[:, 0], gain).pruned_to(is_split)
 
 
 @kernel

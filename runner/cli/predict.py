@@ -71,7 +71,7 @@ class _Job:
         from runner.data.arrow import from_numpy
 
         model = self.model
-        answers = {"prediction": model.labels_of(model.decisions(outputs))}
+        answers = {"prediction": model.labels_of(model.loss.decide(outputs))}
         if self.with_ranking:
             answers |= zip(model.rank_names, model.labels_of(model.ranking(outputs)).T, strict=True)
         if self.with_probabilities:

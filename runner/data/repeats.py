@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from learners.core.arrays import Flags, Floats, Ints
 from learners.core.table import Table
-from runner.data.matrix import has_fraction, map_blocks
+from runner.data.matrix import has_fraction, map_blocks, map_threaded
 
 Hashes = NDArray[np.uint64]
 
@@ -81,7 +81,7 @@ class Repeats:
         """Among repeats by chance, the patterns that share too many rare fractions to be such."""
         x, first_of_each = self.table.x, self._examples
         repeated = x[first_of_each[self.sizes > 1]]
-        fractional = np.flatnonzero((repeated % 1 > 0).any(axis=0))
+        fractional = np.flatnonzero((np.floor(repeated) < repeated).any(axis=0))
         surprise = np.zeros(len(repeated))
         for index in fractional if len(fractional) > SURPRISE_POWER else ():
             ordered, own = np.sort(x[first_of_each, index]), repeated[:, index]
@@ -92,9 +92,9 @@ class Repeats:
 
     def _are_copies(self, x: Floats, hashes: Hashes, labels: Hashes) -> bool:
         schema = self.table.schema
-        _, first_of_each, sizes = np.unique(hashes, return_index=True, return_counts=True)
+        sizes = _sizes(hashes)
         tested = np.unique(np.linspace(0, x.shape[1] - 1, TESTED_COLUMNS).astype(int)).tolist()
-        distinct = {index: np.unique(x[first_of_each, index]) for index in tested}
+        distinct = dict(zip(tested, map_threaded(lambda index: np.unique(x[:, index]), tested, x.size), strict=True))
         varying = [index for index in tested if len(distinct[index]) > 1]
         numeric = [index for index in varying if not schema.columns[index].is_nominal]
         # Trials at a few doses share a fine measurement too, but not always their outcome.
@@ -147,7 +147,8 @@ def _chance_explains(x: Floats, hashes: Hashes, strata: Hashes, tested: list[int
     For some columns and the rest, pairs of rows in a class agree on both, on one or on neither. Independence gives the
     first count from the other three. The parts tried are runs of columns, which suit dummies, and single columns.
     """
-    _, stratum, sizes = np.unique(strata, return_inverse=True, return_counts=True)
+    kinds, sizes = np.unique(strata, return_counts=True)
+    stratum = kinds.searchsorted(strata)
     both = _pairs_by(hashes + strata, stratum)
     cuts = sorted({x.shape[1] * quarter // 4 for quarter in (1, 2, 3)} - {0})
     for part in [*(slice(0, cut) for cut in cuts), *(slice(index, index + 1) for index in tested)]:
@@ -161,9 +162,12 @@ def _chance_explains(x: Floats, hashes: Hashes, strata: Hashes, tested: list[int
     return False
 
 
+def _sizes(hashes: Hashes) -> Ints:
+    return np.diff(np.flatnonzero(_starts(np.sort(hashes))), append=len(hashes))
+
+
 def _pairs(hashes: Hashes) -> float:
-    ordered = np.sort(hashes)
-    sizes = np.diff(np.flatnonzero(_starts(ordered)), append=len(ordered))
+    sizes = _sizes(hashes)
     return float((sizes * (sizes - 1) / 2).sum())
 
 

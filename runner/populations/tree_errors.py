@@ -23,7 +23,7 @@ def holds_trees(path: ModelPath) -> bool:
 def tree_errors(path: ModelPath, mixture: Mixture, outcomes: Ints, loss: Loss) -> Floats:
     """`outcomes` lists the target's values in the order of the trees' class codes."""
     if isinstance(path, NestedTrees):
-        tree = path.largest
+        tree = path.grown
         risk = _risk_as_leaves(tree, mixture, outcomes, loss)
         split = np.flatnonzero(tree.column != LEAF)
         below = np.append(0, risk.cumsum())

@@ -40,7 +40,7 @@ class Model:
 
     def predict(self, rows: Any, **saving: Any) -> NDArray[Any]:
         """A label or a value for each row. Keywords such as `sheet` or `decimal` are those under `data`."""
-        return self.labels_of(self._apply(self.decisions, rows, saving))
+        return self.labels_of(self._apply(self.loss.decide, rows, saving))
 
     def predict_proba(self, rows: Any, **saving: Any) -> Any:
         """A DataFrame with a column for each of `classes`."""
@@ -86,10 +86,6 @@ class Model:
 
         return np.concatenate(map_threaded(block, range(0, n_rows, step), (n_rows - step) * len(columns)))
 
-    def decisions(self, outputs: Floats) -> NDArray[Any]:
-        """Class codes or values. NumPy compares a few classes much faster when each lies in one run."""
-        return self.loss.decide(np.asfortranarray(outputs))
-
     def labels_of(self, decisions: NDArray[Any]) -> NDArray[Any]:
         return decisions if self.schema.classes is None else self._labels.take(decisions)
 
@@ -100,7 +96,7 @@ class Model:
     def ranking(self, outputs: Floats) -> Ints:
         """Class codes by expected loss. The decision comes first even where rounding alone would put it second."""
         expected = outputs @ self.loss.costs if isinstance(self.loss, CostLoss) else -outputs
-        expected[np.arange(len(outputs)), self.decisions(outputs).astype(np.intp)] = -np.inf
+        expected[np.arange(len(outputs)), self.loss.decide(outputs).astype(np.intp)] = -np.inf
         return np.argsort(expected, axis=1, kind="stable")
 
     def save(self, folder: Path) -> None:

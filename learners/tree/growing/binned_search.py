@@ -8,6 +8,7 @@ import numpy as np
 
 from learners.core.arrays import Floats, Ints
 from learners.core.compiled import step
+from learners.tree.growing.one_target import gain_of, may_beat
 from learners.tree.growing.state import Node, Scratch
 
 MOST_LEVELS_ENUMERATED = 12
@@ -33,29 +34,45 @@ def search_binned(
     subset of a few levels is tried, and many levels are ordered by their share of each class in turn.
     """
     arranged = scratch.arranged[start - node.list_start : end - node.list_start]
-    as_levels = is_nominal and len(arranged) > 2
-    if as_levels and node.n_present > 2 and len(arranged) <= MOST_LEVELS_ENUMERATED:
+    size = end - start
+    as_levels = is_nominal and size > 2
+    if as_levels and node.n_present > 2 and size <= MOST_LEVELS_ENUMERATED:
         return _best_subset(statistics, start, arranged, scratch, node, entropy, least, bar)
-    if as_levels:
-        n_orders = node.n_present if node.n_present > 2 else 1
-    else:
-        n_orders = 2 if has_missing and len(arranged) > 2 else 1
-    best_gain, best_cut, best_weight, best_turn = 0.0, 0, 0.0, n_orders - 1
-    for turn in range(n_orders + 1):
-        if turn == n_orders and best_turn == n_orders - 1:
-            break
-        _arrange(statistics, start, arranged, scratch, as_levels, best_turn if turn == n_orders else turn)
-        if turn == n_orders:
-            break
-        _clear_left(scratch, node)
-        weight = 0.0
-        for index in range(len(arranged) - 1):
-            weight += _move_left(statistics, arranged[index], 1.0, scratch, node)
-            gain = _gain(weight, scratch, node, entropy)
-            if gain > bar and least <= weight <= node.totals[0] - least:
+    n_level_orders = node.n_present if node.n_present > 2 else 1
+    n_orders = n_level_orders if as_levels else 1 + (has_missing and size > 2)
+    best_gain, best_cut, best_weight, best_turn = 0.0, 0, 0.0, 0
+    for turn in range(n_orders):
+        if as_levels:
+            _order_levels(statistics, start, arranged, scratch, turn)
+        slot, weight, target_sum = scratch.present[0], 0.0, 0.0
+        if node.n_present > 2:
+            _clear_left(scratch, node)
+        for index in range(size - 1):
+            entry = arranged[index] if as_levels else _in_order(start, size, index, turn)
+            if node.n_present > 2:
+                weight += _move_left(statistics, entry, 1.0, scratch, node)
+                gain = _gain(weight, scratch, node, entropy)
+            else:
+                weight += statistics[entry, 0]
+                target_sum += statistics[entry, slot]
+                if not may_beat(target_sum - weight * node.mean, weight, node, bar):
+                    continue
+                gain = gain_of(target_sum - weight * node.mean, weight, node, scratch.n_log_n, entropy)
+            if gain > bar and least <= weight <= node.weight - least:
                 best_gain, best_cut, best_weight, best_turn = gain, index + 1, weight, turn
                 bar = gain + node.tolerance
+    if best_cut and not as_levels:
+        for index in range(size):
+            arranged[index] = _in_order(start, size, index, best_turn)
+    elif best_cut and best_turn < n_orders - 1:
+        _order_levels(statistics, start, arranged, scratch, best_turn)
     return best_gain, best_cut, best_weight
+
+
+@step
+def _in_order(start: int, size: int, index: int, turn: int) -> np.uint32:
+    """By rising value. The second turn starts with the last entry, which holds the missing cells."""
+    return np.uint32(start + (index - turn if index >= turn else size - 1))
 
 
 @step
@@ -116,13 +133,8 @@ def _best_subset(
 
 
 @step
-def _arrange(statistics: Floats, start: int, arranged: Ints, scratch: Scratch, as_levels: bool, turn: int) -> None:
+def _order_levels(statistics: Floats, start: int, arranged: Ints, scratch: Scratch, turn: int) -> None:
     size = len(arranged)
-    if not as_levels:
-        arranged[0] = start + turn * (size - 1)
-        for index in range(1, size):
-            arranged[index] = start + index - turn
-        return
     keys, slot = scratch.keys, scratch.present[turn]
     for index in range(size):
         arranged[index] = start + index

@@ -80,7 +80,7 @@ def _scratch(columns: Columns, n_members: int, n_slots: int, n_log_n: Floats, se
         left=np.empty(n_slots),
         left_counts=np.empty(n_slots - 1, np.intp),
         node_counts=np.empty(n_slots - 1, np.intp),
-        centred=np.empty((n_rows, 2)),
+        centred=np.empty(n_rows, np.complex128),
         arranged=np.empty(n_bins, np.uint32),
         keys=np.empty(n_bins),
         n_log_n=n_log_n,

@@ -7,6 +7,7 @@ from learners.core.compiled import as_int, lean_kernel, step
 from learners.tree.growing.branching import HEAVIEST, branch_binned, branch_sorted, write_routes
 from learners.tree.growing.choose import GAIN, NO_SPLIT, choose_column
 from learners.tree.growing.columns import Columns
+from learners.tree.growing.one_target import gain_scale
 from learners.tree.growing.partition import partition, peel
 from learners.tree.growing.state import Histograms, Node, NodeFacts, Rows, Rules, Scratch
 from learners.tree.structure import LEAF, Branches
@@ -41,13 +42,18 @@ def grow_nodes(
     while n_waiting:
         n_waiting -= 1
         index = scratch.waiting[n_waiting, 0]
+        n_present, weight = _list_present(rows, scratch, facts, index), facts.totals[index, 0]
+        mean = facts.totals[index, scratch.present[0]] / weight
         node = Node(
             as_int(facts.start[index]),
             as_int(facts.end[index]),
             scratch.waiting[n_waiting, 1],
             scratch.waiting[n_waiting, 2],
             facts.totals[index],
-            _list_present(rows, scratch, facts, index),
+            n_present,
+            weight,
+            mean,
+            gain_scale(weight, mean, n_present, rules.entropy),
             facts.impurity[index],
             TIED_GAINS * facts.impurity[index],
         )

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from learners.core.arrays import Ints
+from learners.core.arrays import Floats, Ints
 from learners.core.compiled import step
 from learners.tree.growing.columns import Columns
 from learners.tree.growing.state import Histograms, Rows, Scratch
@@ -59,21 +59,26 @@ def peel(
             for place in range(len(codes)):
                 tally[first_bin[place] + codes[place], slot] += weight
 
+    # Most nodes use just two slots, which are worth handling outside a loop.
+    first, second, others = present[0], np.uint32(0) if is_regression else present[-1], present[1:-1]
     kept = start
     for entry in range(start, end):
-        source, rest, taken = np.uintp(entry), np.uintp(kept), np.uintp(top)
-        bin_number = bins[source]
-        taken_sum = 0.0
-        for slot in present:
-            amount = tally[bin_number, slot]
-            tally[bin_number, slot] = 0.0
-            statistics[taken, slot], statistics[rest, slot] = amount, statistics[source, slot] - amount
-            taken_sum += amount
-        taken_weight = tally[bin_number, 0] if is_regression else taken_sum
-        rest_weight = statistics[source, 0] - taken_weight
-        tally[bin_number, 0] = 0.0
-        statistics[taken, 0], statistics[rest, 0] = taken_weight, rest_weight
-        bins[taken] = bins[rest] = bin_number
+        bin_number = bins[np.uintp(entry)]
+        moved, source = tally[bin_number], statistics[np.uintp(entry)]
+        taken, rest, weight = statistics[np.uintp(top)], statistics[np.uintp(kept)], source[0]
+        taken_weight = _move(first, moved, source, taken, rest) * (not is_regression)
+        taken_weight += _move(second, moved, source, taken, rest)
+        for slot in others:
+            taken_weight += _move(slot, moved, source, taken, rest)
+        taken[0], rest[0] = taken_weight, weight - taken_weight
+        bins[np.uintp(top)] = bins[np.uintp(kept)] = bin_number
         top += taken_weight > 0
-        kept += rest_weight > 0
+        kept += weight > taken_weight
     return kept, top
+
+
+@step
+def _move(slot: np.uint32, moved: Floats, source: Floats, taken: Floats, rest: Floats) -> float:
+    amount: float = moved[slot]
+    moved[slot], taken[slot], rest[slot] = 0.0, amount, source[slot] - amount
+    return amount

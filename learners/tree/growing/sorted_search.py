@@ -2,9 +2,10 @@
 
 import numpy as np
 
-from learners.core.arrays import Floats, Ints
+from learners.core.arrays import Ints
 from learners.core.compiled import as_int, step
 from learners.tree.growing.columns import MISSING_RANK
+from learners.tree.growing.one_target import gain_of, may_beat
 from learners.tree.growing.state import Node, Rows, Scratch
 
 
@@ -15,11 +16,9 @@ def prepare_scans(rows: Rows, scratch: Scratch, node: Node) -> None:
             scratch.node_counts[slot - 1] = node.totals[slot]
         return
     slot = scratch.present[0]
-    mean = node.totals[slot] / node.totals[0]
     for row in rows.members[node.start : node.end]:
         target = rows.values[row] if len(rows.values) else np.float64(rows.classes[row] + 1 == slot)
-        scratch.centred[row, 0] = rows.weights[row]
-        scratch.centred[row, 1] = rows.weights[row] * (target - mean)
+        scratch.centred[row] = complex(rows.weights[row], rows.weights[row] * (target - node.mean))
 
 
 @step
@@ -57,50 +56,22 @@ def search_sorted(
 def _scan_one_target(
     order: Ints, already_left: Ints, ranks: Ints, scratch: Scratch, node: Node, entropy: bool, least: float, bar: float
 ) -> tuple[float, int, float]:
-    """Regression, or two classes as a target of 0 and 1.
-
-    With s the left side's centred sum and w its weight, the gain in squared error is s² N / (w (N - w)). Gini's is
-    twice that. Entropy's is at most that over the node's variance (chi-squared), which rules most cuts out cheaply.
-    """
-    centred, total, first = scratch.centred, node.totals[0], node.totals[scratch.present[0]]
-    share = first / total
-    scale = total / (share * (1 - share)) if entropy else total * node.n_present
+    centred = scratch.centred
     weight = left_sum = 0.0
     for row in already_left:
-        weight += centred[row, 0]
-        left_sum += centred[row, 1]
+        weight += centred[row].real
+        left_sum += centred[row].imag
     best_gain, best_cut, best_weight = 0.0, 0, 0.0
-    scaled_bar = bar / scale
     for index in range(len(order) - 1):
         row = order[index]
-        weight += centred[row, 0]
-        left_sum += centred[row, 1]
-        spread = weight * (total - weight)
-        if left_sum * left_sum <= scaled_bar * spread:
-            continue
-        if ranks[row] == ranks[order[index + 1]] or weight < least or total - weight < least:
-            continue
-        if entropy:
-            first_left = np.floor(left_sum + weight * share + 0.5)
-            gain = (
-                node.impurity
-                - _two_class_entropy(scratch.n_log_n, first_left, weight)
-                - _two_class_entropy(scratch.n_log_n, first - first_left, total - weight)
-            )
-        else:
-            gain = left_sum * left_sum * scale / spread
-        if gain > bar:
-            best_gain, best_cut, best_weight = gain, index + 1, weight
-            bar = gain + node.tolerance
-            scaled_bar = bar / scale
+        weight += centred[row].real
+        left_sum += centred[row].imag
+        if may_beat(left_sum, weight, node, bar) and ranks[row] != ranks[order[index + 1]]:
+            gain = gain_of(left_sum, weight, node, scratch.n_log_n, entropy)
+            if gain > bar and least <= weight <= node.weight - least:
+                best_gain, best_cut, best_weight = gain, index + 1, weight
+                bar = gain + node.tolerance
     return best_gain, best_cut, best_weight
-
-
-@step
-def _two_class_entropy(n_log_n: Floats, first: float, weight: float) -> float:
-    whole, part = as_int(weight), as_int(first)
-    entropy: float = n_log_n[np.uintp(whole)] - n_log_n[np.uintp(part)] - n_log_n[np.uintp(whole - part)]
-    return entropy
 
 
 @step

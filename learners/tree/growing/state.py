@@ -6,6 +6,9 @@ regression, slot 1 is the weighted sum of the target.
 
 from typing import NamedTuple
 
+import numpy as np
+from numpy.typing import NDArray
+
 from learners.core.arrays import Floats, Ints
 
 # How the columns' best splits compete.
@@ -46,7 +49,8 @@ class Scratch(NamedTuple):
     left: Floats  # (slots,)
     left_counts: Ints
     node_counts: Ints
-    centred: Floats  # (rows, 2): weight, and weight x (target - the node's mean)
+    # For each row its weight, and its weight x (target - the node's mean). Complex pairs are the fastest to fetch.
+    centred: NDArray[np.complex128]
     arranged: Ints  # the current node's entries, each column's in the order in which it is best cut
     keys: Floats
     n_log_n: Floats
@@ -69,6 +73,9 @@ class Node(NamedTuple):
     list_end: int
     totals: Floats
     n_present: int
+    weight: float
+    mean: float  # of the target, or the share of the first class present
+    scale: float  # see `one_target`
     impurity: float  # times the weight, as all gains are
     tolerance: float  # gains closer than this are tied
 
