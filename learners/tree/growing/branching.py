@@ -18,11 +18,12 @@ def branch_sorted(
 ) -> None:
     place = columns.place[column]
     order = rows.orders[place, node.start : node.end]
-    cut, known = np.intp(scratch.found[column, CUT]), known_end(order, columns.ranks[place])
+    cut, known = np.intp(scratch.found[column, CUT]), known_end(order, columns.ranks[place], rows)
     missing_child = 1 - np.intp(scratch.found[column, MISSING_LEFT])
     for position in range(len(order)):
-        scratch.child_of_row[order[position]] = missing_child if position >= known else np.intp(position >= cut)
-    tree.threshold[index] = _threshold_between(rows.x[order[cut - 1], column], rows.x[order[cut], column])
+        scratch.child_of_seat[order[position]] = missing_child if position >= known else np.intp(position >= cut)
+    below, above = rows.members[order[cut - 1]], rows.members[order[cut]]
+    tree.threshold[index] = _threshold_between(rows.x[below, column], rows.x[above, column])
     tree.fallback[index] = missing_child if known < len(order) else HEAVIEST
     tree.n_children[index] = 2
 
@@ -46,8 +47,9 @@ def branch_binned(
     for position in range(end - start):
         entry = start + position if per_level else np.intp(arranged[position])
         scratch.child_of_level[bins[entry] - first_bin] = position if per_level else np.intp(position >= cut)
-    for row in rows.members[node.start : node.end]:
-        scratch.child_of_row[row] = scratch.child_of_level[columns.codes[row, np.uintp(place)]]
+    members, children = rows.members[node.start : node.end], scratch.child_of_seat[node.start : node.end]
+    for position in range(len(members)):
+        children[position] = scratch.child_of_level[columns.codes[members[position], np.uintp(place)]]
     tree.threshold[index] = np.nan
     if not columns.is_nominal[column]:
         below, above = columns.bin_value[bins[arranged[cut - 1]]], columns.bin_value[bins[arranged[cut]]]

@@ -5,7 +5,7 @@ import numpy as np
 from learners.core.compiled import step
 from learners.tree.growing.binned_search import branch_per_level, search_binned
 from learners.tree.growing.columns import Columns
-from learners.tree.growing.sorted_search import prepare_scans, search_sorted
+from learners.tree.growing.sorted_search import is_tied, prepare_scans, search_sorted
 from learners.tree.growing.state import BY_C45_RULE, BY_GAIN, Histograms, Node, Rows, Rules, Scratch
 
 NO_SPLIT = -1
@@ -36,7 +36,7 @@ def choose_column(
         missing_left, information, weight = False, 0.0, 0.0
         if columns.is_sorted[column]:
             order, ranks = rows.orders[place, node.start : node.end], columns.ranks[place]
-            if ranks[order[0]] == ranks[order[-1]]:
+            if is_tied(ranks, rows, order[0], order[-1]):
                 continue
             gain, cut, missing_left, weight = search_sorted(
                 order, ranks, rows, scratch, node, rules.entropy, least, bar
@@ -91,8 +91,8 @@ def _count_thresholds(
     if columns.is_sorted[column]:
         order, ranks = rows.orders[place], columns.ranks[place]
         for index in range(node.start, node.end - 1):
-            weight += rows.weights[order[index]]
-            count += least <= weight <= most and ranks[order[index]] != ranks[order[index + 1]]
+            weight += rows.weights[rows.members[order[index]]]
+            count += least <= weight <= most and not is_tied(ranks, rows, order[index], order[index + 1])
     else:
         for entry in range(histograms.column_start[place], histograms.column_start[place + 1] - 1):
             weight += histograms.statistics[entry, 0]

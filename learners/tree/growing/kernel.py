@@ -8,7 +8,7 @@ from learners.tree.growing.branching import HEAVIEST, branch_binned, branch_sort
 from learners.tree.growing.choose import GAIN, NO_SPLIT, choose_column
 from learners.tree.growing.columns import Columns
 from learners.tree.growing.one_target import gain_scale
-from learners.tree.growing.partition import partition, peel
+from learners.tree.growing.partition import follow_seats, peel, reseat
 from learners.tree.growing.state import Histograms, Node, NodeFacts, Rows, Rules, Scratch
 from learners.tree.structure import LEAF, Branches
 
@@ -28,7 +28,7 @@ def grow_nodes(
 ) -> tuple[int, int]:
     """Fill `tree` and `facts`. Returns the number of nodes and of routes, or OUT_OF_ROOM for the first."""
     root = as_int(0)
-    _take_sampled_rows(columns, rows)
+    _take_sampled_rows(columns, rows, scratch.spare)
     _add_leaf(rows, scratch, rules, tree, facts, root, root, root, len(rows.members))
     n_bins = len(columns.bin_value)
     for entry in range(n_bins):
@@ -85,12 +85,17 @@ def grow_nodes(
 
 
 @step
-def _take_sampled_rows(columns: Columns, rows: Rows) -> None:
+def _take_sampled_rows(columns: Columns, rows: Rows, seat_of_row: Ints) -> None:
+    n_members = len(rows.members)
+    for row in range(len(seat_of_row)):
+        seat_of_row[row] = n_members
+    for seat in range(n_members):
+        seat_of_row[rows.members[seat]] = seat
     for place in range(len(rows.orders)):
         order, n_taken = rows.orders[place], 0
         for row in columns.orders[place]:
-            order[np.uintp(n_taken)] = row
-            n_taken += rows.weights[row] > 0
+            order[np.uintp(n_taken)] = seat = seat_of_row[row]
+            n_taken += seat < n_members
 
 
 @step
@@ -142,11 +147,10 @@ def _add_children(
 ) -> bool:
     """Returns whether any child may be split in its turn."""
     first, n_children, bounds = as_int(tree.first_child[index]), as_int(tree.n_children[index]), scratch.child_bounds
-    partition(rows.members[node.start : node.end], scratch, n_children)
+    reseat(rows, scratch, node, n_children)
     heaviest, goes_on = 0, False
     for child in range(n_children):
-        start, end = node.start + bounds[child], node.start + bounds[child + 1]
-        _add_leaf(rows, scratch, rules, tree, facts, first + child, index, start, end)
+        _add_leaf(rows, scratch, rules, tree, facts, first + child, index, bounds[child], bounds[child + 1])
         goes_on |= _may_split(rules, facts, first + child)
         if facts.totals[first + child, 0] > facts.totals[first + heaviest, 0]:
             heaviest = child
@@ -171,7 +175,7 @@ def _queue_children(
     """The largest child waits longest, which keeps the stack of histograms short however deep the tree."""
     first, n_children = as_int(tree.first_child[index]), as_int(tree.n_children[index])
     for place in range(len(rows.orders)):
-        partition(rows.orders[place, node.start : node.end], scratch, n_children)
+        follow_seats(rows.orders[place, node.start : node.end], scratch, n_children)
     largest = first
     for child in range(first, first + n_children):
         if facts.end[child] - facts.start[child] > facts.end[largest] - facts.start[largest]:

@@ -5,34 +5,48 @@ import numpy as np
 from learners.core.arrays import Floats, Ints
 from learners.core.compiled import step
 from learners.tree.growing.columns import Columns
-from learners.tree.growing.state import Histograms, Rows, Scratch
+from learners.tree.growing.state import Histograms, Node, Rows, Scratch
 
 
 @step
-def partition(rows: Ints, scratch: Scratch, n_children: int) -> None:
-    """Group `rows` by child, keeping their order. Child c then has `scratch.child_bounds[c : c + 2]`."""
-    child_of_row, spare, bounds = scratch.child_of_row, scratch.spare_rows, scratch.child_bounds
+def reseat(rows: Rows, scratch: Scratch, node: Node, n_children: int) -> None:
+    """Group the node's rows by child, keeping their order. Child c then has the seats `child_bounds[c : c + 2]`."""
+    members, bounds, spare = rows.members[node.start : node.end], scratch.child_bounds, scratch.spare
+    children, next_seat = scratch.child_of_seat[node.start : node.end], scratch.next_seat[node.start : node.end]
+    for child in range(n_children + 2):
+        bounds[child] = node.start if child < 2 else 0
+    for child in children:
+        bounds[child + np.uintp(2)] += 1
+    for child in range(n_children):
+        bounds[child + 2] += bounds[child + 1]
+    for index in range(len(members)):
+        next_seat[index], spare[index] = bounds[children[index] + np.uintp(1)], members[index]
+        bounds[children[index] + np.uintp(1)] += 1
+    for index in range(len(members)):
+        rows.members[next_seat[index]] = spare[index]
+
+
+@step
+def follow_seats(order: Ints, scratch: Scratch, n_children: int) -> None:
+    """Do the same to the node's stretch of a sorted column."""
+    next_seat, spare, bounds = scratch.next_seat, scratch.spare, scratch.child_bounds
     n_kept = n_moved = 0
-    bounds[0] = 0
     if n_children == 2:
-        # Writing each row to both sides avoids a branch that cannot be predicted.
-        for index in range(len(rows)):
-            row = rows[index]
-            rows[np.uintp(index - n_moved)] = spare[np.uintp(n_moved)] = row
-            n_moved += child_of_row[row]
-        n_kept = len(rows) - n_moved
-        bounds[1], bounds[2] = n_kept, len(rows)
+        first_right = bounds[1]
+        # Writing each seat to both sides avoids a branch that cannot be predicted.
+        for index in range(len(order)):
+            seat = next_seat[order[index]]
+            order[np.uintp(index - n_moved)] = spare[np.uintp(n_moved)] = seat
+            n_moved += seat >= first_right
+        n_kept = len(order) - n_moved
     else:
-        for child in range(n_children + 1):
-            bounds[child + 1] = 0
-        for row in rows:
-            bounds[child_of_row[row] + 2] += 1
+        free = scratch.child_cursors
         for child in range(n_children):
-            bounds[child + 2] += bounds[child + 1]
-        for row in rows:
-            spare[bounds[child_of_row[row] + 1]] = row
-            bounds[child_of_row[row] + 1] += 1
-    moved = rows[n_kept:]
+            free[child] = bounds[child] - bounds[0]
+        for seat in order:
+            spare[free[scratch.child_of_seat[seat]]] = next_seat[seat]
+            free[scratch.child_of_seat[seat]] += 1
+    moved = order[n_kept:]
     for index in range(len(moved)):
         moved[index] = spare[index]
 

@@ -11,20 +11,27 @@ from learners.tree.growing.state import Node, Rows, Scratch
 
 @step
 def prepare_scans(rows: Rows, scratch: Scratch, node: Node) -> None:
-    if node.n_present > 2:
-        for slot in scratch.present[: node.n_present]:
-            scratch.node_counts[slot - 1] = node.totals[slot]
-        return
-    slot = scratch.present[0]
-    for row in rows.members[node.start : node.end]:
-        target = rows.values[row] if len(rows.values) else np.float64(rows.classes[row] + 1 == slot)
-        scratch.centred[row] = complex(rows.weights[row], rows.weights[row] * (target - node.mean))
+    for slot in scratch.present[: node.n_present]:
+        scratch.node_counts[slot - 1] = node.totals[slot] if node.n_present > 2 else 0
+    members, seated = rows.members[node.start : node.end], scratch.seated[node.start : node.end]
+    for index in range(len(members)):
+        row = members[index]
+        if node.n_present > 2:
+            seated[index] = complex(rows.weights[row], rows.classes[row])
+        else:
+            target = rows.values[row] if len(rows.values) else np.float64(rows.classes[row] + 1 == scratch.present[0])
+            seated[index] = complex(rows.weights[row], rows.weights[row] * (target - node.mean))
 
 
 @step
-def known_end(order: Ints, ranks: Ints) -> int:
+def is_tied(ranks: Ints, rows: Rows, seat: int, other: int) -> bool:
+    return bool(ranks[rows.members[seat]] == ranks[rows.members[other]])
+
+
+@step
+def known_end(order: Ints, ranks: Ints, rows: Rows) -> int:
     end = len(order)
-    while end > 0 and ranks[order[end - 1]] == MISSING_RANK:
+    while end > 0 and ranks[rows.members[order[end - 1]]] == MISSING_RANK:
         end -= 1
     return end
 
@@ -37,7 +44,7 @@ def search_sorted(
 
     Only a gain above `bar` counts, with a weight of at least `least` on each side; the cut is 0 if there is none.
     """
-    known = known_end(order, ranks)
+    known = known_end(order, ranks, rows)
     best_gain, best_cut, best_missing_left, best_weight = 0.0, 0, False, 0.0
     for turn in range(2 if known < len(order) else 1):
         scanned = order[:known] if turn else order
@@ -45,7 +52,7 @@ def search_sorted(
         if node.n_present > 2:
             gain, cut, weight = _scan_classes(scanned, already_left, ranks, rows, scratch, node, entropy, least, bar)
         else:
-            gain, cut, weight = _scan_one_target(scanned, already_left, ranks, scratch, node, entropy, least, bar)
+            gain, cut, weight = _scan_one_target(scanned, already_left, ranks, rows, scratch, node, entropy, least, bar)
         if cut:
             best_gain, best_cut, best_missing_left, best_weight = gain, cut, turn == 1, weight
             bar = gain + node.tolerance
@@ -54,21 +61,33 @@ def search_sorted(
 
 @step
 def _scan_one_target(
-    order: Ints, already_left: Ints, ranks: Ints, scratch: Scratch, node: Node, entropy: bool, least: float, bar: float
+    order: Ints,
+    already_left: Ints,
+    ranks: Ints,
+    rows: Rows,
+    scratch: Scratch,
+    node: Node,
+    entropy: bool,
+    least: float,
+    bar: float,
 ) -> tuple[float, int, float]:
-    centred = scratch.centred
+    seated = scratch.seated
     weight = left_sum = 0.0
-    for row in already_left:
-        weight += centred[row].real
-        left_sum += centred[row].imag
+    for seat in already_left:
+        weight += seated[seat].real
+        left_sum += seated[seat].imag
     best_gain, best_cut, best_weight = 0.0, 0, 0.0
     for index in range(len(order) - 1):
-        row = order[index]
-        weight += centred[row].real
-        left_sum += centred[row].imag
-        if may_beat(left_sum, weight, node, bar) and ranks[row] != ranks[order[index + 1]]:
+        seat = order[index]
+        weight += seated[seat].real
+        left_sum += seated[seat].imag
+        if may_beat(left_sum, weight, node, bar):
             gain = gain_of(left_sum, weight, node, scratch.n_log_n, entropy)
-            if gain > bar and least <= weight <= node.weight - least:
+            if (
+                gain > bar
+                and least <= weight <= node.weight - least
+                and not is_tied(ranks, rows, seat, order[index + 1])
+            ):
                 best_gain, best_cut, best_weight = gain, index + 1, weight
                 bar = gain + node.tolerance
     return best_gain, best_cut, best_weight
@@ -97,8 +116,8 @@ def _scan_classes(
     logs_gained = 0.0
     best_gain, best_cut, best_weight = 0.0, 0, 0.0
     for index in range(-len(already_left), len(order) - 1):
-        row = already_left[index] if index < 0 else order[np.uintp(index)]
-        label, moved = np.uint32(rows.classes[row]), as_int(rows.weights[row])
+        seat = already_left[index] if index < 0 else order[np.uintp(index)]
+        label, moved = np.uintp(as_int(scratch.seated[seat].imag)), as_int(scratch.seated[seat].real)
         on_left = left[label]
         on_right = whole[label] - on_left
         left[label] = on_left + moved
@@ -113,7 +132,12 @@ def _scan_classes(
             right_squares -= moved * (2 * on_right - moved)
             on_both = float(left_squares) * (total - weight) + float(right_squares) * weight
             gain = unsplit + on_both / (weight * (total - weight))
-        if gain > bar and index >= 0 and ranks[row] != ranks[order[index + 1]] and least <= weight <= total - least:
+        if (
+            gain > bar
+            and index >= 0
+            and not is_tied(ranks, rows, seat, order[index + 1])
+            and least <= weight <= total - least
+        ):
             best_gain, best_cut, best_weight = gain, index + 1, float(weight)
             bar = gain + node.tolerance
     return best_gain, best_cut, best_weight

@@ -25,7 +25,11 @@ class Rules(NamedTuple):
 
 
 class Rows(NamedTuple):
-    """Each node owns one stretch of `members`, and the same stretch of each of `orders`."""
+    """Each node owns one stretch of `members`, and the same stretch of each of `orders`.
+
+    A row's seat is its index in `members`. `orders` lists seats rather than rows, so that what a node looks up lies
+    close together and stays in the processor's cache.
+    """
 
     x: Floats
     weights: Ints  # whole numbers, so that class sums and differences are exact
@@ -49,18 +53,21 @@ class Scratch(NamedTuple):
     left: Floats  # (slots,)
     left_counts: Ints
     node_counts: Ints
-    # For each row its weight, and its weight x (target - the node's mean). Complex pairs are the fastest to fetch.
-    centred: NDArray[np.complex128]
+    # For each seat its weight, and its weight x (target - the node's mean) or, among three classes or more, its class.
+    # Complex pairs are the fastest to fetch.
+    seated: NDArray[np.complex128]
     arranged: Ints  # the current node's entries, each column's in the order in which it is best cut
     keys: Floats
     n_log_n: Floats
     column_order: Ints
     found: Floats  # (columns, 4): each column's best gain, split information, cut, and whether missing cells go left
     random_state: Ints
-    child_of_row: Ints
+    child_of_seat: Ints
+    next_seat: Ints
     child_of_level: Ints
     child_bounds: Ints
-    spare_rows: Ints
+    child_cursors: Ints
+    spare: Ints
     waiting: Ints  # (nodes, 3): node, and the start and end of its list
 
 
