@@ -2,4 +2,4 @@
 library(rpart)
 table <- read.csv(commandArgs(TRUE)[1], stringsAsFactors = TRUE, na.strings = "")
 control <- rpart.control(xval = 10, cp = 0, minsplit = 2, maxsurrogate = 0, maxcompete = 0)
-cat(system.time(rpart(y ~ ., table, control = control))[["elapsed"]])
+cat(system.time(rpart(outcome ~ ., table, control = control))[["elapsed"]])

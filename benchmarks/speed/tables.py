@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-TARGET = "y"
+TARGET = "outcome"
 SHAPES = {
     "continuous": (20, 2),
     "binary": (50, 2),

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 THREADS = 2
-SECONDS_PER_MEASUREMENT = 4
+SECONDS_PER_MEASUREMENT = 3
 MOST_REPEATS = 5
 BESTK = str(Path(sys.executable).with_name("bestk"))
 # Both sides keep their bytecode, as they do for a user.

@@ -73,7 +73,7 @@ def make_table(
 def _class_fingerprints(x: Floats, y: Ints, columns: Sequence[Column], n_classes: int) -> NDArray[np.uint64]:
     # A level stands in by its frequency, because its code depends on its name or on the order of the file.
     nominal = np.flatnonzero([column.is_nominal for column in columns])
-    first_slot = np.cumsum([1, *(len(columns[index].levels or ()) + 1 for index in nominal)])
+    first_slot = np.cumsum([1, *(len(columns[index].levels or ()) + 1 for index in nominal.tolist())])
     blocks = [slice(start, start + _FINGERPRINT_ROWS) for start in range(0, len(y), _FINGERPRINT_ROWS)]
 
     def slots(rows: slice) -> Ints:

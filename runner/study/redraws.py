@@ -7,6 +7,7 @@ import numpy as np
 from learners.core.arrays import Floats, Ints
 from learners.core.errors import BestkError
 from learners.core.loss import CostLoss
+from learners.fitting.quiet import quiet_libraries
 from runner.results.record import Stability
 from runner.study.curve import Curve
 from runner.study.seeds import Purpose
@@ -28,6 +29,7 @@ class Redraws:
     winners: Ints  # for each draw, an index into `contenders`
 
     @classmethod
+    @quiet_libraries()  # BLAS threads would spin on after these small products, and slow the next fits
     def of(cls, tuning: Tuning, tuned: Tuned) -> "Redraws":
         curve, at = tuned.curve, _contenders(tuned)
         sums, sizes = _merged(tuned.swept.losses, at)
@@ -54,6 +56,7 @@ class Redraws:
             "high": high,
         }
 
+    @quiet_libraries()
     def corrected(self, judge: Losses) -> float:
         """Bootstrap bias correction (Tsamardinos et al., 2018): each draw's winner, on the rows that it left out.
 

@@ -15,7 +15,9 @@ from learners.core.errors import BestkError
 from learners.core.loss import Loss
 from learners.core.sample import Sample
 from learners.core.table import Table
+from learners.core.table import Table
 from runner.execution.executor import Workers
+from runner.execution.threads import Threads
 from runner.progress import Progress
 from runner.study import jobs
 from runner.study.balance import charged, rebalanced, restated, restated_without
@@ -136,11 +138,14 @@ class Sweep:
 
     def _ask(self, kept: dict[int, _FirstHeldOut], bench: Bench, position: int) -> HeldOut:
         x, lost = self.sample.table.x, [number for number, first in kept.items() if first.path is None]
-        outputs = {
-            n: restated(path.at(position).predict(x[rows]), taught, self.loss)
-            for n, (rows, path, taught) in kept.items()
-            if path is not None
-        }
+
+        def ask(_: Table, job: tuple[Ints, ModelPath, Loss]) -> Floats:
+            rows, path, taught = job
+            return restated(path.at(position).predict(x[rows]), taught, self.loss)
+
+        at_hand = {n: (rows, path, taught) for n, (rows, path, taught) in kept.items() if path is not None}
+        with Threads().open(self.sample.table, bench.threads) as here:
+            outputs = dict(zip(at_hand, here.map(ask, at_hand.values()), strict=True))
         if lost:
             bench.progress.start("Scoring the chosen model", len(lost))
             fits = zip(range(lost[-1] + 1), self._fits(track_fresh=False), strict=False)
