@@ -15,7 +15,6 @@ from learners.core.errors import BestkError
 from learners.core.loss import Loss
 from learners.core.sample import Sample
 from learners.core.table import Table
-from learners.core.table import Table
 from runner.execution.executor import Workers
 from runner.execution.threads import Threads
 from runner.progress import Progress
