@@ -58,7 +58,8 @@ def search_binned(
                 if not may_beat(target_sum - weight * node.mean, weight, node, bar):
                     continue
                 gain = gain_of(target_sum - weight * node.mean, weight, node, scratch.n_log_n, entropy)
-            if gain > bar and least <= weight <= node.weight - least:
+            # Missing cells alone on the left have no threshold. The first turn has tried them on the right.
+            if gain > bar and least <= weight <= node.weight - least and (as_levels or index >= turn):
                 best_gain, best_cut, best_weight, best_turn = gain, index + 1, weight, turn
                 bar = gain + node.tolerance
     if best_cut and not as_levels:

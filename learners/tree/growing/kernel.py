@@ -26,7 +26,7 @@ def grow_nodes(
     tree: Branches,
     facts: NodeFacts,
 ) -> tuple[int, int]:
-    """Fill `tree` and `facts`. Returns the number of nodes and of routes, or OUT_OF_ROOM for the first."""
+    """Fill `tree` and `facts`. Returns the numbers of nodes and of routes; the first may be OUT_OF_ROOM."""
     root = as_int(0)
     _take_sampled_rows(columns, rows, scratch.spare)
     _add_leaf(rows, scratch, rules, tree, facts, root, root, root, len(rows.members))

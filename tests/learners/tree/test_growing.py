@@ -128,3 +128,14 @@ def test_one_enormous_target_does_not_blur_the_others():
     y[0] = 1e12
     table = table_of(x, y, regression=True)
     assert sorted(set(grow(table, ones(table), Rules()).branches.threshold.tolist()) & {0.5, 99.5}) == [0.5, 99.5]
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_rounding_never_puts_missing_cells_alone_below_a_threshold(seed):
+    rng = np.random.default_rng(seed)
+    x = np.column_stack([rng.random(200) < 0.3, rng.choice([0, 1, 2, np.nan], (200, 2))])
+    table = table_of(x, 1e9 * x[:, 0] + 3 * np.isnan(x[:, 1]) + rng.normal(size=200), regression=True)
+    grown = grow(table, ones(table), Rules())
+    leaves, seats = leaves_of(grown.branches, table.x)[grown.members], np.arange(200)
+    assert not np.isnan(grown.branches.threshold[grown.branches.column != LEAF]).any()
+    assert ((grown.facts.start[leaves] <= seats) & (seats < grown.facts.end[leaves])).all()
