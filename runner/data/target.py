@@ -68,7 +68,9 @@ def _inferred(cells: Cells, name: str, options: Options, spelling: Spelling) -> 
     if options.task == "auto" and not are_codes:
         target = _regression(name, amounts)
         if is_whole and len(distinct) <= MANY_CODES:
-            target.notes.append(f"The target's {len(distinct)} whole numbers are amounts (data.task=classification).")
+            target.notes.append(
+                f"The target's {len(distinct)} whole numbers are amounts. For classes, set data.task=classification."
+            )
         return target
     is_exact = np.abs(distinct).max(initial=0) < 2**53
     if is_text(column) or not is_exact:
@@ -84,7 +86,9 @@ def _inferred(cells: Cells, name: str, options: Options, spelling: Spelling) -> 
     target = Target(name, codes, (distinct.astype(np.int64) if as_integers else distinct).tolist())
     target.warnings += _lost_rows(name, amounts)
     if options.task == "auto" and len(distinct) > 2:
-        target.notes.append(f"The target's {len(distinct)} whole numbers are classes (data.task=regression).")
+        target.notes.append(
+            f"The target's {len(distinct)} whole numbers are classes. For amounts, set data.task=regression."
+        )
     return _in_order_of_appearance(target)
 
 

@@ -87,7 +87,7 @@ class Written(FinitePopulation):
             if len({"number" if _are_numbers([value]) else type(value) for value in seen}) > 1:
                 raise BestkError(
                     f"'{name}' in data.cases mixes words, numbers or booleans: {list(dict.fromkeys(seen))}. "
-                    "Put its values in quotes; YAML reads a bare yes or no as a boolean."
+                    "Put its values in quotes."
                 )
             values[name] = tuple(sorted(set(seen)))
         return values

@@ -62,7 +62,7 @@ def test_populations_that_differ_in_their_cases_are_not_taken_for_each_other():
         ({"cases": (A, B | {"x": {1: 0.5, 2: 0.6}})}, "'x' in case 2 of data.cases add up to 1.1"),
         ({"cases": (A, B | {"x": [1, 2]})}, "must be one value"),
         ({"cases": (A, B | {"x": float("nan")})}, "must be one value"),
-        ({"cases": (A | {"x": False}, B | {"x": "maybe"})}, "bare yes or no"),
+        ({"cases": (A | {"x": False}, B | {"x": "maybe"})}, "mixes words, numbers or booleans"),
         ({"cases": (A, A)}, "'class' has one value"),
         ({"cases": ({"probability": 1, "class": {"a": 0.5, "b": 0.5}},)}, "Add a column"),
         ({"task": "regression"}, "needs numbers"),
