@@ -57,6 +57,8 @@ def _verdict_and_end(folder: Path) -> tuple[float, float]:
         for line in process.stdout:
             if "real error" in line.lower():
                 verdict = time.perf_counter() - started
+    if process.returncode:
+        raise RuntimeError(f"{BESTK} ended with status {process.returncode}")
     return verdict, time.perf_counter() - started
 
 
