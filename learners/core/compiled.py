@@ -1,7 +1,10 @@
 """How every Numba kernel is compiled."""
 
 import contextlib
+import functools
+import hashlib
 from collections.abc import Callable
+from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
@@ -40,8 +43,19 @@ def _cached(function: Function, **options: bool) -> Function:
     return cast(Function, compiled)
 
 
+@functools.cache
+def sources_digest() -> str:
+    root = Path(__file__).parents[1]
+    return hashlib.sha256(b"\0".join(path.read_bytes() for path in sorted(root.rglob("*.py")))).hexdigest()
+
+
 class _OptionalCache(caching.FunctionCache):  # type: ignore[misc]
     """A full disk costs the next process a compilation, and this one nothing."""
+
+    def __init__(self, function: Callable[..., Any]) -> None:
+        super().__init__(function)
+        # Numba watches only the kernel's own file, and would go on running a step as it was before an update.
+        self._cache_file._source_stamp = self._cache_file._source_stamp, sources_digest()
 
     def save_overload(self, signature: object, compiled: object) -> None:
         try:
