@@ -32,7 +32,9 @@ class Row:
     def __str__(self) -> str:
         if self.at_most is None:
             ratio = self.theirs / self.ours
-            measured, target = f"{ratio:.1f}x faster", f"{self.at_least:g}x" if self.at_least else ""
+            measured = f"{ratio:.2f}x faster" if ratio < 10 else f"{ratio:.0f}x faster"
+            measured = measured if ratio >= 1 else f"{1 / ratio:.2f}x slower"
+            target = f"{self.at_least:g}x" if self.at_least else ""
             met = ratio >= (self.at_least or 0)
         else:
             ratio = self.ours / self.theirs
