@@ -28,8 +28,7 @@ def _pruned(tree: "Tree", sample: Sample, loss: Loss, grid: Grid | None, rng: np
     grown = grow(sample.table, sample.counts, _rules(tree, sample))
     outputs = node_outputs(grown, loss)
     nested = nesting.by_alpha(grown, training_risk(grown, outputs, loss), sample.size)
-    grid = grid or nesting.nearest_sizes(nesting.alpha_grid(nested), tree.family.values)
-    return NestedTrees.cut(nested, outputs, grid)
+    return _weakest_links(tree, nested, outputs, grid)
 
 
 def _reduced_error(tree: "Tree", sample: Sample, loss: Loss, grid: Grid | None, rng: np.random.Generator) -> ModelPath:
@@ -38,6 +37,10 @@ def _reduced_error(tree: "Tree", sample: Sample, loss: Loss, grid: Grid | None, 
     grown = grow(sample.table, growing.counts, _rules(tree, sample))
     outputs = node_outputs(grown, loss)
     nested = nesting.by_alpha(grown, risk_on(pruning, grown, outputs, loss), pruning.size)
+    return _weakest_links(tree, nested, outputs, grid)
+
+
+def _weakest_links(tree: "Tree", nested: nesting.Nesting, outputs: Floats, grid: Grid | None) -> ModelPath:
     grid = grid or nesting.nearest_sizes(nesting.alpha_grid(nested), tree.family.values)
     return NestedTrees.cut(nested, outputs, grid)
 

@@ -28,13 +28,14 @@ class Nesting:
         """For each node, the first position in the grid at which it is split."""
         return np.searchsorted(grid.k if grid.match is None else grid.match, self.stage)
 
-    def leaves(self, match: Floats) -> Floats:
-        added = np.bincount(np.searchsorted(match, self.stage), self.grown.branches.n_children - 1, len(match) + 1)
-        return 1 + np.cumsum(added[:-1], dtype=np.float64)
-
     @property
     def stages(self) -> Floats:
         return np.unique(self.stage[self.stage < np.inf])
+
+
+def leaves_by_position(split_from: Ints, n_children: Ints, n_members: int) -> Floats:
+    added = np.bincount(split_from, n_children - 1, n_members + 1)
+    return 1 + np.cumsum(added[:-1], dtype=np.float64)
 
 
 def by_alpha(grown: GrownTree, risk: Floats, n_rows: int) -> Nesting:
@@ -48,7 +49,8 @@ def alpha_grid(nesting: Nesting) -> Grid:
     alphas = np.append(-nesting.stages, 0.0)
     apart = alphas[1:] < alphas[:-1] * (1 - SAME_ALPHA)
     match = np.append(-np.inf, -(np.sqrt(alphas[:-1]) * np.sqrt(alphas[1:]))[apart])
-    return Grid(nesting.leaves(match), match)
+    split_from = np.searchsorted(match, nesting.stage)
+    return Grid(leaves_by_position(split_from, nesting.grown.branches.n_children, len(match)), match)
 
 
 def best_first(grown: GrownTree) -> Nesting:

@@ -10,7 +10,7 @@ from learners.core.contract import Grid, ModelPath
 from learners.core.loss import DistanceLoss, Loss
 from learners.core.sample import Sample
 from learners.tree.model import TreeModel
-from learners.tree.nesting import Nesting
+from learners.tree.nesting import Nesting, leaves_by_position
 from learners.tree.structure import Branches, descend, next_node
 
 
@@ -38,8 +38,7 @@ class NestedTrees(ModelPath):
 
     @property
     def n_leaves(self) -> Floats:
-        added = np.bincount(self.split_from, self.grown.n_children - 1, len(self.grid) + 1)
-        return 1 + np.cumsum(added[:-1], dtype=np.float64)
+        return leaves_by_position(self.split_from, self.grown.n_children, len(self.grid))
 
     def sum_losses(self, scored: Sample, loss: Loss, blocks: Ints, n_blocks: int) -> Floats:
         table, outputs = scored.table, self.grown.outputs
