@@ -16,13 +16,14 @@ from learners.tree.learner import Tree
 from runner.execution.threads import Threads
 from runner.populations.population import Population
 from runner.progress import Progress
-from runner.study.assessment import Automatic, BiasCorrection, Nested, NoAssessment
+from runner.study.assessment.intervals import wilson
+from runner.study.assessment.options import AutomaticAssessment, BiasCorrection, Nested, NoAssessment
 from runner.study.design import Design
-from runner.study.estimators import KFold
-from runner.study.intervals import wilson
+from runner.study.resampling.kfold import KFold
+from runner.study.search.candidates import Candidate
 from runner.study.study import conduct
 
-ASSESSMENTS = {option.option: option() for option in (Automatic, BiasCorrection, Nested)}
+ASSESSMENTS = {option.option: option() for option in (AutomaticAssessment, BiasCorrection, Nested)}
 HEADINGS = (
     "Population",
     "Rows",
@@ -41,9 +42,9 @@ HEADINGS = (
 def measure(population: Population, design: Design) -> dict:
     """One sample: the design's own numbers, and the choices of one 10-fold cross-validation beside them."""
     dataset = population.load(design.seed)
-    found = conduct(dataset, design, Threads(), 1, Progress()).findings
+    found = conduct(dataset, design.plan(dataset.table), Threads(), 1, Progress()).findings
     once = replace(design, estimator=KFold(repeats=1), assessment=NoAssessment())
-    plain = conduct(replace(dataset, truth=None), once, Threads(), 1, Progress()).findings
+    plain = conduct(replace(dataset, truth=None), once.plan(dataset.table), Threads(), 1, Progress()).findings
     true_of = {point["k"]: point["true"] for point in found["curve"]}
     best, true, real = min(true_of.values()), found["chosen"]["true"], found["real_error"]
     low, high = wilson(found["chosen"]["estimated"], population.rows)
@@ -112,7 +113,11 @@ def main() -> None:
         if arguments.only in (None, name):
             print(f"\n{name}: {arguments.samples} samples each\n")
             with threadpool_limits(1):
-                report(populations, Design(Tree(), assessment=ASSESSMENTS[arguments.assessment]), arguments.samples)
+                report(
+                    populations,
+                    Design((Candidate(Tree()),), assessment=ASSESSMENTS[arguments.assessment]),
+                    arguments.samples,
+                )
 
 
 if __name__ == "__main__":

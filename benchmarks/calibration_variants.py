@@ -17,11 +17,12 @@ from learners.neighbours.knn import Knn
 from learners.tree.learner import Tree
 from runner.execution.threads import Threads
 from runner.progress import Progress
-from runner.study.assessment import BiasCorrection, FinalSet
+from runner.study.assessment.automatic import LIGHT_NESTING
+from runner.study.assessment.options import BiasCorrection, FinalSet
 from runner.study.design import Design
-from runner.study.loss_choices import NamedLoss
+from runner.study.metrics.options import NamedLoss
+from runner.study.search.candidates import Candidate
 from runner.study.study import conduct
-from runner.study.workload import LIGHT_NESTING
 
 GROUP_ROWS = 4
 
@@ -58,24 +59,25 @@ class Wave(Drawn):
 
 
 NOISE, SLOPE = Drawn(name="pure noise", rows=100, how=noise), Drawn(name="weak slope", rows=150, how=weak_slope)
-RARE, BALANCED = Drawn(name="rare class", rows=200, how=rare_class), NamedLoss(name="balanced")
+RARE, TREE = (Candidate(Tree()),)
+BALANCED = Drawn(name="rare class", rows=200, how=rare_class), NamedLoss(name="balanced")
 CASES = {
     "slow": [
-        (f"Tree, {name}", population, Design(Tree(), assessment=assessment))
+        (f"Tree, {name}", population, Design(TREE, assessment=assessment))
         for population in (NOISE, Drawn(name="small true tree", rows=150, how=small_tree))
         for name, assessment in (("`bbc`", BiasCorrection()), ("light nesting", LIGHT_NESTING))
     ],
     "others": [
-        ("Tree, groups of 4 rows", Runs(name="weak slope", rows=240, how=weak_slope, role="groups"), Design(Tree())),
+        ("Tree, groups of 4 rows", Runs(name="weak slope", rows=240, how=weak_slope, role="groups"), Design(TREE)),
         (
             "Tree, time in runs of 4 rows",
             Runs(name="weak slope", rows=400, how=weak_slope, role="time"),
-            Design(Tree()),
+            Design(TREE),
         ),
-        ("Tree, balanced loss", RARE, Design(Tree(), loss=BALANCED)),
-        ("Tree, balanced loss, final set", RARE, Design(Tree(), loss=BALANCED, assessment=FinalSet())),
-        ("Tree, squared loss", Wave(name="sine and slope", rows=150), Design(Tree())),
-        ("Neighbours", SLOPE, Design(Knn())),
+        ("Tree, balanced loss", RARE, Design(TREE, loss=BALANCED)),
+        ("Tree, balanced loss, final set", RARE, Design(TREE, loss=BALANCED, assessment=FinalSet())),
+        ("Tree, squared loss", Wave(name="sine and slope", rows=150), Design(TREE)),
+        ("Neighbours", SLOPE, Design((Candidate(Knn()),))),
     ],
 }
 
@@ -86,7 +88,8 @@ def report(cases, samples):
     for name, population, design in cases:
         measures = []
         for seed in range(samples):
-            found = conduct(population.load(seed), replace(design, seed=seed), Threads(), 1, Progress()).findings
+            dataset = population.load(seed)
+            found = conduct(dataset, replace(design, seed=seed).plan(dataset.table), Threads(), 1, Progress()).findings
             true, real = found["chosen"]["true"], found["real_error"]
             measures.append((true, real["estimate"] - true, real["low"] <= true <= real["high"]))
         true, bias, covered = np.transpose(measures)

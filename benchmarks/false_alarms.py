@@ -24,6 +24,7 @@ from runner.config.call import plan_call
 from runner.experiment import Experiment
 from runner.populations.population import Population
 from runner.progress import Progress
+from runner.study.search.candidates import Candidate
 
 BLOCK = 3
 
@@ -100,7 +101,7 @@ def runs_of(scenario, trial):
             dataset = replace(dataset, truth=None)  # as a file would be
         for name, job in _jobs(scenario).items():
             seeded = replace(job, design=replace(job.design, seed=seed), options=job.options | {"learner": name})
-            record, _ = Experiment.prepare(seeded, dataset).conduct(Progress())
+            record = Experiment.prepare(seeded, dataset).conduct(Progress()).record
             yield Run(Path(f"{name}-{seed}"), record, job.config)
 
 
@@ -113,7 +114,8 @@ def _jobs(scenario):
         return {name: plan(f"learner={name}") for name in scenario.learners}
     job, blocks = plan(), range(len(scenario.population.strengths))
     return {
-        f"tree{block}": replace(job, design=replace(job.design, learner=BlockTree(block=block))) for block in blocks
+        f"tree{block}": replace(job, design=replace(job.design, candidates=(Candidate(BlockTree(block=block)),)))
+        for block in blocks
     }
 
 

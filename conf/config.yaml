@@ -7,7 +7,7 @@ defaults:
   - data: led
   - learner: tree
   - family: auto
-  - estimator: kfold
+  - estimator: auto
   - selection: min
   - assessment: auto
   - loss: auto

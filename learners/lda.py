@@ -11,7 +11,8 @@ from learners.core.contract import Grid, Learner, Measure, ModelPath
 from learners.core.loss import Loss
 from learners.core.predictor import Predictor
 from learners.core.sample import Sample
-from learners.core.schema import Schema, Task
+from learners.core.schema import Schema
+from learners.core.target import Task
 from learners.fitting.encoding import Encoding, encoded_width, slices
 from learners.fitting.quiet import quiet_libraries
 from learners.fitting.targets import class_counts, floor_of, shares, softmax

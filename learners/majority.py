@@ -12,6 +12,7 @@ from learners.core.loss import DistanceLoss, Loss
 from learners.core.predictor import OutlineNode, Predictor
 from learners.core.sample import Sample
 from learners.core.schema import Schema
+from learners.core.target import Classes
 from learners.fitting.targets import class_counts, imaginary_row, median, shares
 from learners.store.parts import check_array
 
@@ -41,9 +42,8 @@ class Constant(Predictor):
 
     def outline(self, schema: Schema, loss: Loss) -> list[OutlineNode]:
         decision = loss.decide(self.outputs).item()
-        if schema.classes is None:
-            return [OutlineNode(0, "", decision, self.rows, None, True)]
-        return [OutlineNode(0, "", schema.classes[int(decision)], self.rows, float(self.outputs[int(decision)]), True)]
+        purity = float(self.outputs[int(decision)]) if isinstance(schema.target, Classes) else None
+        return [OutlineNode(0, "", schema.target.answer(decision), self.rows, purity, True)]
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -9,8 +9,8 @@ from learners.core.errors import BestkError
 if TYPE_CHECKING:
     import pandas as pd
 
+    from runner.result import Result
     from runner.results.model import Model
-    from runner.results.result import Result
 
 OUTPUTS = "outputs"
 
@@ -35,18 +35,18 @@ def run(
 
     from runner.experiment import Experiment
     from runner.report.terminal import TerminalProgress
+    from runner.result import Result
     from runner.results.folder import read_record
-    from runner.results.result import Result
 
     experiment = Experiment.prepare(job)
     with TerminalProgress() as progress:
-        found, model = experiment.conduct(progress)
+        finished = experiment.conduct(progress)
         if not record:
-            return Result(found, model, None)
-        folder, tracking = experiment.keep(found, model, outputs)
+            return Result(finished.record, finished.model, None)
+        folder, tracking = experiment.keep(finished, outputs)
         if warning := tracking.result().warning:
             progress.note(warning)
-    return Result(read_record(folder), model, folder)
+    return Result(read_record(folder), finished.model, folder)
 
 
 def load(run: str | os.PathLike[str]) -> "Model":

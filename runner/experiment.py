@@ -15,6 +15,9 @@ from runner.progress import Progress
 from runner.results.folder import write_run
 from runner.results.model import Model
 from runner.results.record import FORMAT, Record
+from runner.results.row_outputs import RowOutputs
+from runner.results.run import Run
+from runner.study.design import Plan
 from runner.study.study import conduct
 from runner.tracking.tracker import Tracked
 
@@ -25,26 +28,26 @@ class Experiment:
 
     job: Job
     dataset: Dataset
+    plan: Plan
     fingerprint: str
 
     @classmethod
     def prepare(cls, job: Job, dataset: Dataset | None = None) -> "Experiment":
         dataset = dataset or job.source.load(job.design.seed)
-        job.design.check(dataset.table)
-        return cls(job, dataset, fingerprint(job.config, dataset.summary["digest"]))
+        return cls(job, dataset, job.design.plan(dataset.table), fingerprint(job.config, dataset.summary["digest"]))
 
-    def conduct(self, progress: Progress, sweep: str | None = None) -> tuple[Record, Model]:
+    def conduct(self, progress: Progress, sweep: str | None = None) -> Run:
         job, dataset = self.job, self.dataset
         started, clock = datetime.now(UTC), time.perf_counter()
-        outcome = conduct(dataset, job.design, job.executor, job.n_jobs, progress)
+        conclusion = conduct(dataset, self.plan, job.executor, job.n_jobs, progress)
         schema = dataset.table.schema
-        shares = outcome.predictor.importances(schema)
+        shares = conclusion.predictor.importances(schema)
         names = [column.name for column in schema.columns]
         record: Record = {
             "format": FORMAT,
             "data": dataset.summary,
-            **outcome.findings,
-            "warnings": list(dict.fromkeys([*dataset.warnings, *outcome.findings["warnings"]])),
+            **conclusion.findings,
+            "warnings": list(dict.fromkeys([*dataset.warnings, *conclusion.findings["warnings"]])),
             "importances": None if shares is None else dict(zip(names, shares.tolist(), strict=True)),
             "model_bytes": None,
             "mlflow_run_id": None,
@@ -60,16 +63,19 @@ class Experiment:
                 "sweep": sweep,
             },
         }
-        return record, Model(schema, outcome.loss, outcome.predictor, dataset.spelling)
+        model = Model(schema, conclusion.loss, conclusion.predictor, dataset.spelling)
+        rows = RowOutputs.of(dataset.table, self.plan.metric, conclusion.out_of_sample, conclusion.outer_folds)
+        return Run(record, model, rows)
 
     def _estimator_used(self) -> dict[str, str]:
-        """Only where it is not the one picked, whose name may be the user's own."""
-        used = self.job.design.estimator_for(self.dataset.table)
-        return {} if used is self.job.design.estimator else {"estimator": used.option}
+        """What `auto` came to. An option of the user's own keeps its name."""
+        return {"estimator": self.plan.estimator.option} if self.job.options.get("estimator") == "auto" else {}
 
-    def keep(self, record: Record, model: Model, outputs: Path) -> tuple[Path, Future[Tracked]]:
+    def keep(self, run: Run, outputs: Path) -> tuple[Path, Future[Tracked]]:
         """The folder is whole before tracking hears of it, and tracking goes on in the background."""
-        folder = write_run(outputs, record, model, write_yaml(self.job.config))
+        from runner.report.files import write_reports  # Matplotlib is slow to import, and the verdict does not wait
+
+        folder = write_run(outputs, run, write_yaml(self.job.config), write_reports)
         return folder, self.job.tracker.submit(folder)
 
 

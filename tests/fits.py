@@ -28,7 +28,8 @@ def learner_named(option, **settings):
 
 def quick_learners():
     """Every learner in conf/learner, by its option."""
-    return {option: learner_named(option, **QUICK.get(option, {})) for option in options_in([BUILT_IN], "learner")}
+    options = [option for option in options_in([BUILT_IN], "learner") if option != "search"]
+    return {option: learner_named(option, **QUICK.get(option, {})) for option in options}
 
 
 def with_k(learner, *values):
@@ -42,7 +43,7 @@ def fit(learner, table, counts=None, loss=None, grid=None):
 
 def labels(table, outputs, loss=None):
     """The decisions, as the table's own labels."""
-    return np.array(table.schema.classes)[(loss or default_loss(table)).decide(outputs)]
+    return np.array(table.schema.target.labels)[(loss or default_loss(table)).decide(outputs)]
 
 
 def refitted_without_each_row(learner, table, grid, counts=None, loss=None):

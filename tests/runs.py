@@ -14,8 +14,12 @@ import pandas as pd
 import psutil
 import yaml
 
-import bestk
+from runner.config.call import plan_call
+from runner.experiment import Experiment
+from runner.progress import Progress
+from runner.report.files import write_reports
 from runner.results.folder import write_run
+from runner.results.run import Run
 from runner.tracking.destination import sqlite_uri
 from runner.tracking.tracker import Mlflow
 
@@ -31,7 +35,7 @@ def patients(rows=90):
 
 @functools.cache
 def _study():
-    return bestk.run(*QUICK, data=patients(), target="outcome", record=False)
+    return Experiment.prepare(plan_call(QUICK, patients(), "outcome", None)).conduct(Progress())
 
 
 def a_model():
@@ -40,15 +44,19 @@ def a_model():
 
 def a_record(**changes):
     """Of a real study, as if it were to be tracked and had started just now."""
-    record = copy.deepcopy(_study().to_dict())
+    record = copy.deepcopy(_study().record)
     record["run"]["options"]["tracking"] = "mlflow"
     record["run"]["started"] = datetime.now(UTC).isoformat()
     return record | changes
 
 
+def finished(record=None, model=None):
+    return Run(record or a_record(), model or a_model(), _study().row_outputs)
+
+
 def a_run(outputs, record=None, **tracking):
     """A run folder that has not been logged."""
-    return write_run(outputs, record or a_record(), a_model(), yaml.safe_dump({"seed": 0, "tracking": tracking}))
+    return write_run(outputs, finished(record), yaml.safe_dump({"seed": 0, "tracking": tracking}), write_reports)
 
 
 def log(folder, **settings):

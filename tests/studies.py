@@ -1,5 +1,7 @@
 """Studies of tables made in tests, and a learner that notes what it was shown."""
 
+import pickle
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -9,16 +11,23 @@ from learners.majority import Constant
 from learners.tree.learner import Tree
 from runner.data.dataset import Dataset
 from runner.data.summary import summarise
+from runner.execution.executor import Executor
 from runner.execution.threads import Threads
 from runner.progress import Progress
 from runner.study.design import Design
+from runner.study.search.candidates import Candidate
 from runner.study.study import conduct
 from tests.tables import table_of
 
 
+def design_of(*learners, **design):
+    return Design(tuple(Candidate(learner, type(learner).__name__) for learner in learners), **design)
+
+
 def outcome_of(table, learner=None, *, n_jobs=1, executor=None, progress=None, **design):
     dataset = Dataset(table, summarise(table, "test"))
-    return conduct(dataset, Design(learner or Tree(), **design), executor or Threads(), n_jobs, progress or Progress())
+    plan = design_of(*(learner if isinstance(learner, list) else [learner or Tree()]), **design).plan(table)
+    return conduct(dataset, plan, executor or Threads(), n_jobs, progress or Progress())
 
 
 def study(table, learner=None, **options):
@@ -36,6 +45,24 @@ def k_values(*values):
     return Family(values=values)
 
 
+@dataclass(frozen=True)
+class Elsewhere(Executor):
+    """Pickles jobs and answers as a cluster would, and works through the jobs backwards."""
+
+    sent: list = field(default_factory=list)
+
+    @contextmanager
+    def open(self, table, n_jobs):
+        self.sent.append(pickle.dumps(table))
+        yield self
+
+    def map(self, work, sent):
+        table, messages = pickle.loads(self.sent[0]), [pickle.dumps((work, job)) for job in sent]
+        self.sent.extend(messages)
+        answers = [pickle.dumps(work(table, job)) for work, job in map(pickle.loads, reversed(messages))]
+        return map(pickle.loads, reversed(answers))
+
+
 @dataclass(frozen=True, kw_only=True)
 class Witness(Learner):
     """The majority rule at k = 1 and 2. `seen` gets (training rows, scored rows) for each model that is scored."""
@@ -43,6 +70,7 @@ class Witness(Learner):
     seen: list = field(default_factory=list)
     trained: list = field(default_factory=list)
     fit_seconds: float = 1e-4
+    is_quick: bool = True
 
     @property
     def families(self):

@@ -6,6 +6,7 @@ import pandas as pd
 from learners.core.loss import CostLoss, DistanceLoss
 from learners.core.schema import Column
 from learners.core.table import make_table
+from learners.core.target import Amount, Classes
 
 
 def table_of(x, y, levels=None, regression=False, groups=None, time=None):
@@ -17,9 +18,9 @@ def table_of(x, y, levels=None, regression=False, groups=None, time=None):
         for index in range(x.shape[1])
     ]
     if regression:
-        return make_table(x, np.asarray(y, float), columns, "y", None, groups, time)
+        return make_table(x, np.asarray(y, float), columns, Amount("y"), groups, time)
     classes, codes = np.unique(y, return_inverse=True)
-    return make_table(x, codes, columns, "y", classes.tolist(), groups, time)
+    return make_table(x, codes, columns, Classes("y", tuple(classes.tolist())), groups, time)
 
 
 def table_from_csv(path):
@@ -36,9 +37,9 @@ def table_from_csv(path):
             columns.append(Column(name, tuple(levels)))
     target = frame.iloc[:, -1]
     if pd.api.types.is_numeric_dtype(target):
-        return make_table(np.column_stack(cells), target.to_numpy(float), columns, target.name, None)
+        return make_table(np.column_stack(cells), target.to_numpy(float), columns, Amount(target.name))
     codes, classes = pd.factorize(target, sort=True)
-    return make_table(np.column_stack(cells), codes, columns, target.name, list(classes))
+    return make_table(np.column_stack(cells), codes, columns, Classes(target.name, tuple(classes)))
 
 
 def mixed_table(rows=120, classes=3, seed=0):
@@ -53,4 +54,8 @@ def mixed_table(rows=120, classes=3, seed=0):
 
 
 def default_loss(table):
-    return DistanceLoss("squared") if table.schema.classes is None else CostLoss.zero_one(table.schema.n_outputs)
+    return (
+        DistanceLoss("squared")
+        if isinstance(table.schema.target, Amount)
+        else CostLoss.zero_one(table.schema.n_outputs)
+    )

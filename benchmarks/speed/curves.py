@@ -21,14 +21,16 @@ from learners.core.sample import Sample
 from learners.core.table import Table
 from learners.tree.learner import Tree
 from runner.data.sources import Frame
+from runner.execution.pools import Pools
 from runner.execution.threads import Threads
 from runner.progress import Progress
-from runner.results.result import Result
-from runner.study.design import Design
-from runner.study.estimators import KFold
+from runner.result import Result
+from runner.study.metrics.options import NamedLoss
+from runner.study.resampling.kfold import KFold
+from runner.study.search.candidates import Candidate
+from runner.study.search.selection import Minimum
+from runner.study.search.tuner import Tuned, Tuner
 from runner.study.seeds import Seeds
-from runner.study.sweep import Bench
-from runner.study.tuning import Tuned, Tuning
 
 ONE_CURVE = ("estimator.repeats=1", "assessment=none", f"n_jobs={THREADS}")
 ROOT = Path(__file__).resolve().parents[2]
@@ -45,13 +47,12 @@ def run(frame: pd.DataFrame, *overrides: str) -> Result:
 def bare_curve(frame: pd.DataFrame) -> Callable[[], Tuned]:
     """What is set beside the peers' fits: from a table in memory, the sort, 11 fits, and both errors at every k."""
     table = Frame(frame, target=TARGET, duplicates="independent").load(0).table
-    design = Design(Tree(), KFold(repeats=1))
-    tuning = Tuning(design.learner, design.loss.for_table(table), design.estimator, design.selection, Seeds(0), 1.0)
+    tuner = Tuner((Candidate(Tree()),), NamedLoss().for_table(table), KFold(repeats=1), Minimum(), Seeds(0), 1.0)
 
     def work() -> Tuned:
         unsorted = Table(table.schema, table.x, table.y)
-        with Threads().open(unsorted, THREADS) as workers:
-            return tuning.run(Sample.whole(unsorted), Bench(workers, Progress(), THREADS))
+        with Pools.open(Threads(), unsorted, THREADS, Progress()) as pools:
+            return tuner.run(Sample.whole(unsorted), pools)
 
     return work
 
@@ -67,7 +68,7 @@ def curve(folder: Path, seed: int, files: list[Path]) -> Iterator[Row]:
         rparts.append(median_of(lambda: float(command([*peers.RPART, "table.csv"], folder))))
         times = {"rpart": rparts[-1], "scikit-learn": seconds(partial(peers.scikit_learn_trees, x, y, regression))}
         if not regression and y.max() == 1:
-            times["LightGBM"] = seconds(partial(peers.lightgbm_trees, x, y, nominal, int(work().curve.k[-1])))
+            times["LightGBM"] = seconds(partial(peers.lightgbm_trees, x, y, nominal, int(work().winner.curve.k[-1])))
         fastest, *slower = sorted(times, key=times.__getitem__)
         others = ", ".join(f"{peer} {times[peer]:.3g} s" for peer in slower)
         work_name = f"Curve: {name} (`bestk.run` {calls[-1]:.3g} s)"

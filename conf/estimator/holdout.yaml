@@ -1,3 +1,3 @@
 # One test set: random rows, or the latest with data.time. Try: bestk estimator=holdout estimator.test_fraction=0.5
-_target_: runner.study.estimators.Holdout
+_target_: runner.study.resampling.holdout.Holdout
 test_fraction: 0.3333333333333333

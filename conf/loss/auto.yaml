@@ -1,3 +1,3 @@
 # The share of wrong answers for classes; squared error for numbers.
-_target_: runner.study.loss_choices.NamedLoss
+_target_: runner.study.metrics.options.NamedLoss
 name: auto

@@ -1,3 +1,3 @@
 # The mean of each class's error rate, so that a rare class counts as much as a common one.
-_target_: runner.study.loss_choices.NamedLoss
+_target_: runner.study.metrics.options.NamedLoss
 name: balanced

@@ -1,3 +1,3 @@
 # Mean squared error.
-_target_: runner.study.loss_choices.NamedLoss
+_target_: runner.study.metrics.options.NamedLoss
 name: squared

@@ -1,3 +1,3 @@
 # The share of wrong answers.
-_target_: runner.study.loss_choices.NamedLoss
+_target_: runner.study.metrics.options.NamedLoss
 name: zero_one

@@ -1,2 +1,2 @@
 # The least estimated error; the simplest k on a tie.
-_target_: runner.study.selection.Minimum
+_target_: runner.study.search.selection.Minimum

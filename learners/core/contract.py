@@ -1,20 +1,25 @@
 """What a learner owes the runner: one fit that yields the whole family of models."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import ClassVar, Literal
+from typing import Any, ClassVar, Literal
 
 import numpy as np
+from numpy.typing import NDArray
 
 from learners.core.arrays import Flags, Floats, Ints
 from learners.core.loss import Loss
 from learners.core.predictor import Predictor
 from learners.core.sample import Sample
-from learners.core.schema import Task
+from learners.core.target import Task
 
 # Outputs held at once while scoring, so that memory does not grow with rows x k x classes.
 CHUNK_CELLS = 2**21
+
+End = Literal["simplest", "most_complex"]
+# From outputs (rows, k, n_outputs) and the truth (rows, 1) to (rows, k, statistics).
+RowStatistics = Callable[[Floats, NDArray[Any]], Floats]
 
 
 @dataclass(frozen=True)
@@ -69,15 +74,21 @@ class ModelPath(ABC):
         """One member, on its own and compact."""
 
     def sum_losses(self, scored: Sample, loss: Loss, blocks: Ints, n_blocks: int) -> Floats:
-        """(n_blocks, k): the loss times the count, summed by block. `blocks` has an entry for each of `scored.rows`."""
-        table = scored.table
-        sums = np.zeros((n_blocks, len(self.grid)))
+        """(n_blocks, k): each row's loss times its weight. A path may know a quicker way than through `predict`."""
+        return self.sum_by_block(scored, lambda outputs, y: loss.per_row(outputs, y)[..., None], blocks, n_blocks)[
+            ..., 0
+        ]
+
+    def sum_by_block(self, scored: Sample, statistics: RowStatistics, blocks: Ints, n_blocks: int) -> Floats:
+        """(n_blocks, k, statistics), weighted. `blocks` has an entry for each of `scored.rows`."""
+        table, sums = scored.table, None
         chunk_rows = max(1, CHUNK_CELLS // (len(self.grid) * table.schema.n_outputs))
         for start in range(0, len(scored.rows), chunk_rows):
             rows = scored.rows[start : start + chunk_rows]
-            losses = loss.per_row(self.predict(table.x[rows]), table.y[rows, None])
-            np.add.at(sums, blocks[start : start + chunk_rows], losses * scored.counts[rows, None])
-        return sums
+            weighted = statistics(self.predict(table.x[rows]), table.y[rows, None]) * scored.weights[rows, None, None]
+            sums = np.zeros((n_blocks, *weighted.shape[1:])) if sums is None else sums
+            np.add.at(sums, blocks[start : start + chunk_rows], weighted)
+        return np.zeros((n_blocks, len(self.grid), 1)) if sums is None else sums
 
 
 @dataclass(frozen=True, eq=False)
@@ -111,6 +122,8 @@ class Learner(ABC):
     """Settings only, never fitted state. The fields of a subclass are the keys of its YAML file, and their schema."""
 
     tasks: ClassVar[tuple[Task, ...]] = ("classification", "regression")
+    # Whether a fit costs about as much as one tree or less. If not, assessment spends fewer fits by default.
+    is_quick: ClassVar[bool] = True
 
     family: Family = field(default_factory=Family)
 
@@ -123,18 +136,28 @@ class Learner(ABC):
     def fit(self, sample: Sample, loss: Loss, grid: Grid | None, rng: np.random.Generator) -> ModelPath:
         """With no grid, choose one for this sample; with a grid, answer at exactly its members."""
 
-    @abstractmethod
     def seconds(self, sample: Sample) -> float:
-        """The rough cost of one fit and its scoring on one core. A formula, not a clock: defaults depend on it."""
+        """The rough cost of one fit and its scoring on one core, for the notice before long work. No result uses it."""
+        return 1e-3 + 1e-7 * len(sample.rows) * len(sample.table.schema.columns)
 
     @property
     def is_random(self) -> bool:
         """Whether a fit draws from its generator. If not, counts give exactly what repeated rows would."""
         return False
 
-    def wider(self, grid: Grid, end: Literal["simplest", "most_complex"], sample: Sample) -> Grid | None:
+    def wider(self, grid: Grid, end: End, sample: Sample) -> Grid | None:
         """A default grid extended past the end at which the least error lay; None where nothing lies beyond."""
         return None
+
+    @property
+    def range_key(self) -> str | None:
+        """The key by which the user has fixed the values of k. None for a default range, which may be widened."""
+        return None if self.family.values is None else "family.values"
+
+    def goes_beyond(self, k: float, end: End, sample: Sample, loss: Loss) -> bool:
+        """Whether the family has members past `k`, which is that end of a range that the user has fixed."""
+        is_lowest = (end == "simplest") == (self.measure.simpler == "lower")
+        return self.measure.least < k if is_lowest else k < self.measure.most
 
     def leave_one_out(self, sample: Sample, loss: Loss, grid: Grid) -> Iterator[Floats] | None:
         """A shortcut, where one exists, to what a fit without each of `sample.rows` would predict for that row.

@@ -18,20 +18,30 @@ LEAST_PROBABILITY = 1e-15
 
 @dataclass(frozen=True, eq=False)
 class CostLoss:
-    """`costs[true, predicted]`. Zero-one and balanced error are special cases."""
+    """`costs[true, predicted]`. Where the rows of some classes weigh more, decisions lean towards those classes.
+
+    A row's own loss never includes its weight: sums multiply by `Sample.weights`.
+    """
 
     name: str
     costs: Floats
+    class_weights: Floats | None = None
 
     @classmethod
     def zero_one(cls, n_classes: int) -> "CostLoss":
         return cls("zero_one", 1 - np.eye(n_classes))
 
+    @property
+    def weighted_costs(self) -> Floats:
+        """What decisions go by."""
+        return self.costs if self.class_weights is None else self.class_weights[:, None] * self.costs
+
     def decide(self, outputs: Floats) -> Ints:
         """The class of least expected cost; of those tied, the lowest code."""
         if self.name == "zero_one":
             return _most_probable(outputs)
-        expected = np.einsum("...t,tp->...p", outputs, self.costs / max(np.abs(self.costs).max(), TIE))
+        costs = self.weighted_costs
+        expected = np.einsum("...t,tp->...p", outputs, costs / max(np.abs(costs).max(), TIE))
         return _most_probable(-expected)
 
     def per_row(self, outputs: Floats, y: NDArray[Any]) -> Floats:

@@ -6,7 +6,8 @@ from typing import ClassVar
 
 from learners.core.arrays import Floats
 from learners.core.loss import Loss
-from learners.core.schema import Label, Schema
+from learners.core.schema import Schema
+from learners.core.target import Label
 
 
 @dataclass(frozen=True)

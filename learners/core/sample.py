@@ -35,6 +35,12 @@ class Sample:
         return int(self.counts.sum())
 
     @cached_property
+    def weights(self) -> Floats:
+        """For each table row, how much its loss counts: its weight, once for each copy."""
+        counts = self.counts.astype(np.float64)
+        return counts if self.table.weights is None else counts * self.table.weights
+
+    @cached_property
     def units(self) -> Ints:
         """For each of `rows`, the number (0, 1, ...) of what cannot be divided: its group, or else the row itself."""
         if self.table.groups is None:
@@ -50,7 +56,7 @@ class Sample:
     @cached_property
     def units_in_each_class(self) -> int:
         """Where the classes present are all of one size, as in a table balanced by design, that size; else 0."""
-        if self.table.schema.classes is None:
+        if self.table.schema.n_outputs == 1:
             return 0
         sizes = set(np.bincount(self._class_of_unit).tolist()) - {0}
         return sizes.pop() if len(sizes) == 1 else 0
@@ -58,7 +64,7 @@ class Sample:
     @property
     def _class_of_unit(self) -> Ints:
         classes = np.empty(self.n_units, np.intp)
-        classes[self.units] = self.table.y[self.rows]
+        classes[self.units] = self.table.schema.target.strata(self.table.y[self.rows])
         return classes
 
     @property
@@ -68,6 +74,9 @@ class Sample:
     def where(self, kept: Flags) -> "Sample":
         """The part of this sample in the table rows flagged."""
         return Sample(self.table, self.counts * kept)
+
+    def weighted(self, weights: Floats | None) -> "Sample":
+        return self if weights is self.table.weights else Sample(self.table.weighted(weights), self.counts)
 
     def folds(self, n_folds: int, rng: np.random.Generator, stratified: bool = True) -> Ints:
         """The fold of each table row, or -1 for a row outside the sample. Folds ignore time; `holdout` does not."""
@@ -136,7 +145,7 @@ class Sample:
     def _shuffled_units(self, rng: np.random.Generator, stratified: bool) -> Ints:
         """The units in random order; if stratified, class by class, so that dealing them out balances the classes."""
         order = rng.permutation(self.n_units)
-        if not stratified or self.table.schema.classes is None:
+        if not stratified:
             return order
         shuffled_classes = self._class_of_unit[order]
         # Classes line up as the shuffle first meets them, so that their codes play no part.

@@ -1,10 +1,8 @@
 """What the numbers in a table stand for."""
 
 from dataclasses import dataclass
-from typing import Literal
 
-Task = Literal["classification", "regression"]
-Label = str | bool | int | float
+from learners.core.target import Target
 
 MAX_LEVELS = 65_000  # a tree keeps each cell's code, and one code for "missing", in 16 bits
 
@@ -24,17 +22,10 @@ class Column:
 
 @dataclass(frozen=True)
 class Schema:
-    """The predictors and the target. `classes` is in code order, which settles ties; sort it for display."""
-
     columns: tuple[Column, ...]
-    target: str
-    classes: tuple[Label, ...] | None
-
-    @property
-    def task(self) -> Task:
-        return "regression" if self.classes is None else "classification"
+    target: Target
 
     @property
     def n_outputs(self) -> int:
         """The width of a model's output: a probability for each class, or one value."""
-        return 1 if self.classes is None else len(self.classes)
+        return self.target.n_outputs

@@ -1,5 +1,6 @@
 """The rows of an experiment, held once and shared by every resample."""
 
+import copy
 import threading
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
@@ -9,7 +10,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from learners.core.arrays import Floats, Ints
-from learners.core.schema import Column, Label, Schema
+from learners.core.schema import Column, Schema
+from learners.core.target import Amount, Classes, Target
 
 Derived = TypeVar("Derived")
 
@@ -20,8 +22,8 @@ _FINGERPRINT_ROWS = 8192
 class Table:
     """`x` is (rows, columns), C-ordered and writable, finite or NaN: NaN is a missing cell or an unknown level.
 
-    `y` holds int32 class codes or float64 values. Rows with the same code in `groups` (0, 1, ...) stay on one side of
-    every split. Where `time` is given, no split trains on the future.
+    The rest have an entry for each row. Rows with the same code in `groups` (0, 1, ...) stay on one side of every
+    split. Where `time` is given, no split trains on the future. `weights` say how much each row's loss counts.
     """
 
     schema: Schema
@@ -29,6 +31,7 @@ class Table:
     y: NDArray[Any]
     groups: Ints | None = None
     time: Floats | None = None
+    weights: Floats | None = None
     _derived: dict[Callable[..., Any], Any] = field(default_factory=dict, init=False, repr=False)
     _lock: threading.RLock = field(default_factory=threading.RLock, init=False, repr=False)
 
@@ -44,29 +47,34 @@ class Table:
             derived: Derived = self._derived[derive]
             return derived
 
+    def weighted(self, weights: Floats | None) -> "Table":
+        """The same rows under other weights. The two tables share what was derived, so that must not read weights."""
+        table = copy.copy(self)
+        vars(table).update(vars(self), weights=weights)
+        return table
+
     def __reduce__(self) -> tuple[Any, ...]:
-        return Table, (self.schema, self.x, self.y, self.groups, self.time)
+        return Table, (self.schema, self.x, self.y, self.groups, self.time, self.weights)
 
 
 def make_table(
     x: Floats,
     y: NDArray[Any],
     columns: Sequence[Column],
-    target: str,
-    classes: Sequence[Label] | None,
+    target: Target,
     groups: Ints | None = None,
     time: Floats | None = None,
 ) -> Table:
-    """A table from `y` as indices into `classes`, or as values where `classes` is None.
+    """A table from `y` as indices into the target's labels, or as amounts.
 
     Classes are recoded in an order drawn from their rows' content. The lowest code wins a tie that nothing else
     settles, so neither the names of the classes nor the order of the file decides one.
     """
     x = np.require(x, np.float64, ["C", "W"])
-    if classes is None:
-        return Table(Schema(tuple(columns), target, None), x, np.require(y, np.float64, ["C", "W"]), groups, time)
-    order = np.argsort(_class_fingerprints(x, y, columns, len(classes)), kind="stable")
-    schema = Schema(tuple(columns), target, tuple(classes[index] for index in order))
+    if isinstance(target, Amount):
+        return Table(Schema(tuple(columns), target), x, np.require(y, np.float64, ["C", "W"]), groups, time)
+    order = np.argsort(_class_fingerprints(x, y, columns, target.n_outputs), kind="stable")
+    schema = Schema(tuple(columns), Classes(target.name, tuple(target.labels[index] for index in order)))
     return Table(schema, x, np.argsort(order).astype(np.int32)[y], groups, time)
 
 

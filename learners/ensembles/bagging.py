@@ -7,6 +7,7 @@ import numpy as np
 from learners.core.contract import Grid, ModelPath
 from learners.core.loss import Loss
 from learners.core.sample import Sample
+from learners.core.target import Classes
 from learners.ensembles.model import FirstMembers, MembersCut, TreeSum
 from learners.tree.growing.grow import GrownTree, grow
 from learners.tree.growing.state import Rules
@@ -26,7 +27,7 @@ def fit_bagging(
 ) -> ModelPath:
     schema = sample.table.schema
     rules = Rules(
-        entropy=bagging.criterion == "entropy" and schema.classes is not None,
+        entropy=bagging.criterion == "entropy" and isinstance(schema.target, Classes),
         min_leaf=bagging.min_leaf,
         max_depth=bagging.max_depth or Rules().max_depth,
         columns_tried=bagging.n_columns_tried(schema),

@@ -11,7 +11,8 @@ from annotated_types import Ge, Le
 from learners.core.contract import Grid, Learner, Measure, ModelPath
 from learners.core.loss import Loss
 from learners.core.sample import Sample
-from learners.core.schema import Schema, Task
+from learners.core.schema import Schema
+from learners.core.target import Amount, Task
 from learners.tree.learner import tree_seconds
 
 MOST_MEMBERS = 100_000
@@ -22,6 +23,8 @@ BOOSTING_WIDENS_BY = 5
 
 @dataclass(frozen=True, kw_only=True)
 class TreeEnsemble(Learner):
+    is_quick: ClassVar[bool] = False
+
     members: Annotated[int, Ge(1), Le(MOST_MEMBERS)] = 200
     max_depth: Annotated[int, Ge(1), Le(10_000)] | None = None
 
@@ -68,7 +71,7 @@ class Forest(Bagging):
 
     def n_columns_tried(self, schema: Schema) -> int:
         n_columns = len(schema.columns)
-        usual = n_columns // 3 if schema.classes is None else math.isqrt(n_columns)
+        usual = n_columns // 3 if isinstance(schema.target, Amount) else math.isqrt(n_columns)
         return min(n_columns, self.columns_tried or max(1, usual))
 
 

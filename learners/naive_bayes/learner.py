@@ -10,7 +10,7 @@ from learners.core.arrays import Floats
 from learners.core.contract import Grid, Learner, Measure, ModelPath
 from learners.core.loss import Loss
 from learners.core.sample import Sample
-from learners.core.schema import Task
+from learners.core.target import Task
 from learners.fitting.encoding import CELLS_IN_CACHE, slices
 from learners.fitting.ranges import whole_numbers
 from learners.fitting.targets import floor_of

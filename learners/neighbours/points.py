@@ -12,6 +12,7 @@ from learners.core.loss import Loss
 from learners.core.sample import Sample
 from learners.core.schema import MAX_LEVELS, Schema
 from learners.core.table import Table
+from learners.core.target import Amount
 from learners.fitting.distinct import row_keys
 from learners.fitting.encoding import Encoding
 from learners.fitting.targets import class_counts, imaginary_row
@@ -58,11 +59,11 @@ class Points(Part):
         check_array("copies", self.copies, (None,))
         check_array("coordinates", self.coordinates, (len(self.copies), max(self.encoding.n_columns, 1)))
         check_array("imaginary", self.imaginary, (schema.n_outputs,))
-        if schema.classes is None:
+        if isinstance(schema.target, Amount):
             check_array("y", self.y, self.copies.shape)
         else:
             check_indices("y", self.y, self.copies.shape, schema.n_outputs)
-        summaries = ("mean", "median") if schema.classes is None else ("shares",)
+        summaries = ("mean", "median") if isinstance(schema.target, Amount) else ("shares",)
         if self.summary not in summaries or self.copies.min() < 1 or np.abs(self.coordinates).max(initial=0) > 1e15:
             raise ValueError("the stored rows do not fit the task")
 

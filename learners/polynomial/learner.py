@@ -11,6 +11,7 @@ from learners.core.arrays import Floats, Ints
 from learners.core.contract import Grid, Learner, Measure, ModelPath
 from learners.core.loss import Loss
 from learners.core.sample import Sample
+from learners.core.target import Amount
 from learners.fitting.distinct import row_keys
 from learners.fitting.encoding import encoded_width
 from learners.fitting.quiet import quiet_libraries
@@ -46,7 +47,7 @@ class Polynomial(Learner):
         basis = Basis.of(sample, highest, self.max_products)
         with quiet_libraries():
             coefficients = _least_squares(sample, loss, basis, [basis.width_at(min(int(k), highest)) for k in grid.k])
-        floor = None if sample.table.schema.classes is None else floor_of(class_counts(sample), loss)
+        floor = None if isinstance(sample.table.schema.target, Amount) else floor_of(class_counts(sample), loss)
         models = PolynomialModel(basis, coefficients, floor)
         if loss.name == "absolute":
             residuals = sample.table.y[sample.rows, None] - models.predict(sample.table.x[sample.rows])[..., 0]
@@ -85,8 +86,7 @@ def _least_squares(sample: Sample, loss: Loss, basis: Basis, widths: list[int]) 
     table, constant = sample.table, Constant.of(sample, loss).outputs
 
     def terms_and_targets(rows: Ints) -> Floats:
-        y = table.y[rows, None]
-        targets = y if table.schema.classes is None else y == np.arange(len(constant))
+        targets = table.schema.target.as_outputs(table.y[rows])
         return np.hstack([basis.apply(table.x[rows]), targets - constant])
 
     factor = triangle(sample, basis.width + len(constant), terms_and_targets)

@@ -9,6 +9,7 @@ from learners.core.arrays import Flags, Floats
 from learners.core.contract import Grid, ModelPath
 from learners.core.predictor import Predictor
 from learners.core.schema import Schema
+from learners.core.target import Classes
 from learners.fitting.encoding import slices
 from learners.fitting.quiet import quiet_libraries
 from learners.fitting.targets import shares
@@ -41,7 +42,7 @@ class PolynomialModel(Predictor):
     def check(self, schema: Schema) -> None:
         self.basis.check(schema)
         check_array("coefficients", self.coefficients, (self.basis.width, schema.n_outputs))
-        if schema.classes is not None:
+        if isinstance(schema.target, Classes):
             check_array("floor", self.floor, (schema.n_outputs,))
 
 

@@ -5,7 +5,7 @@ from abc import abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
 
@@ -15,6 +15,7 @@ from learners.core.errors import BestkError
 from learners.core.loss import Loss
 from learners.core.predictor import Predictor
 from learners.core.sample import Sample
+from learners.core.target import Amount
 from learners.fitting.encoding import Encoding
 from learners.fitting.inner_splits import inner_splits
 from learners.fitting.quiet import quiet_libraries
@@ -54,7 +55,7 @@ class Training:
     @cached_property
     def seen(self) -> Ints:
         """The class that each of the estimator's labels stands for."""
-        codes, classes = np.unique(self.sample.table.y[self.rows]), self.sample.table.schema.classes or ()
+        codes, classes = np.unique(self.sample.table.y[self.rows]), self.sample.table.schema.target.labels
         if self.sorts_classes:
             codes = np.array(sorted(codes, key=lambda code: (isinstance(classes[code], str), classes[code])))
         return codes.astype(np.int32)
@@ -71,7 +72,7 @@ class Training:
 
     def fit(self, estimator: Any) -> LibraryModel:
         y, fitted = self.sample.table.y[self.rows], LibraryObject(estimator)
-        if self.sample.table.schema.classes is None:
+        if isinstance(self.sample.table.schema.target, Amount):
             centre, spread = (y.mean(), y.std()) if self.scales_target else (0.0, 1.0)
             self._fit(estimator, (y - centre) / spread)
             return LibraryModel(self.inputs, fitted, None, np.zeros(1), np.array([[spread]]), np.array([centre]))
@@ -94,6 +95,8 @@ class Training:
 @dataclass(frozen=True, kw_only=True)
 class Refitted(Learner):
     """A learner whose members are separate fits of a scikit-learn estimator."""
+
+    is_quick: ClassVar[bool] = False
 
     @property
     @abstractmethod

@@ -3,7 +3,7 @@
 import copy
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, ClassVar, Literal
 
 import numpy as np
 from annotated_types import Ge, Gt, Le
@@ -13,6 +13,7 @@ from learners.core.contract import Grid, Learner, Measure, ModelPath
 from learners.core.loss import Loss
 from learners.core.predictor import Predictor
 from learners.core.sample import Sample
+from learners.core.target import Amount
 from learners.fitting.quiet import quiet_libraries
 from learners.fitting.ranges import extended, whole_numbers
 from learners.scikit.adapter import Training
@@ -49,6 +50,8 @@ class Rounds(ModelPath):
 
 @dataclass(frozen=True, kw_only=True)
 class GradientBoosting(Learner):
+    is_quick: ClassVar[bool] = False
+
     rounds: Annotated[int, Ge(1), Le(MOST_ROUNDS)] = 200
     learning_rate: Annotated[float, Gt(0), Le(1)] = 0.1
     leaves: Annotated[int, Ge(2)] = 12
@@ -97,6 +100,6 @@ class GradientBoosting(Learner):
             "early_stopping": False,
             "random_state": 0,
         }
-        if training.sample.table.schema.classes is None:
+        if isinstance(training.sample.table.schema.target, Amount):
             return HistGradientBoostingRegressor(loss=f"{training.loss.name}_error", **settings)
         return HistGradientBoostingClassifier(**settings)

@@ -9,6 +9,7 @@ from annotated_types import Ge
 from learners.core.arrays import Floats
 from learners.core.contract import Grid, Measure, ModelPath
 from learners.core.sample import Sample
+from learners.core.target import Amount
 from learners.fitting.encoding import encoded_width
 from learners.fitting.ranges import extended
 from learners.scikit.adapter import Refitted, Training
@@ -37,7 +38,7 @@ class Mlp(Refitted):
         from sklearn.neural_network import MLPClassifier, MLPRegressor
 
         sample = training.sample
-        network = MLPRegressor if sample.table.schema.classes is None else MLPClassifier
+        network = MLPRegressor if isinstance(sample.table.schema.target, Amount) else MLPClassifier
         shape = {"hidden_layer_sizes": (int(k),), "activation": self.activation, "random_state": seed}
         if sample.table.n_rows <= SMALL_TABLE:
             return network(solver="lbfgs", alpha=self.weight_decay, max_iter=self.iterations, **shape)

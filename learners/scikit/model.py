@@ -10,6 +10,7 @@ from learners.core.arrays import Floats, Ints
 from learners.core.errors import BestkError
 from learners.core.predictor import Predictor
 from learners.core.schema import Schema
+from learners.core.target import Classes
 from learners.fitting.encoding import Encoding, level_codes, slices
 from learners.fitting.quiet import quiet_libraries
 from learners.fitting.targets import shares, softmax
@@ -127,7 +128,7 @@ class LibraryModel(Predictor):
     def check(self, schema: Schema) -> None:
         self.inputs.encoding.check(schema)
         check_array("floor", self.floor, (schema.n_outputs,))
-        if schema.classes is not None:
+        if isinstance(schema.target, Classes):
             check_indices("seen", self.seen, (None,), schema.n_outputs)
         if self.scale is not None:
             n_answers = 1 if self.seen is None else len(self.seen)

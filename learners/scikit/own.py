@@ -66,6 +66,10 @@ class ScikitLearn(Refitted):
         return {"parameter": Measure(self.parameter, self.simpler, whole, least=-math.inf)}
 
     @property
+    def range_key(self) -> str:
+        return super().range_key or "learner.values"
+
+    @property
     def default_k(self) -> Sequence[float]:
         return self.values
 
@@ -128,7 +132,7 @@ class ScikitLearn(Refitted):
 
 def _renumbered(weights: Mapping[Any, float], training: Training) -> dict[int, float]:
     """Weights by the user's labels, as weights by the numbers under which the estimator meets those classes."""
-    classes = training.sample.table.schema.classes or ()
+    classes = training.sample.table.schema.target.labels
     names = [str(label) for label in classes]
     by_code = {}
     for label, weight in weights.items():

@@ -8,6 +8,7 @@ from annotated_types import Ge, Gt
 
 from learners.core.contract import Grid, Measure
 from learners.core.sample import Sample
+from learners.core.target import Amount
 from learners.fitting.encoding import encoded_width
 from learners.fitting.ranges import extended
 from learners.scikit.adapter import Refitted, Training
@@ -37,14 +38,14 @@ class Svm(Refitted):
         sample = training.sample
         settings = {"kernel": self.kernel, "gamma": self.gamma or "scale", "degree": self.degree, "coef0": 1.0}
         settings |= {"C": float(k), "max_iter": min(STEPS_PER_ROW * (sample.size + 500), 2**31 - 1)}
-        if sample.table.schema.classes is None:
+        if isinstance(sample.table.schema.target, Amount):
             return SVR(epsilon=self.epsilon, **settings)
         # Unweighted, the margin can ignore a rare class, and calibration would have no scores to work from.
         return SVC(class_weight=None if training.loss.name == "zero_one" else "balanced", random_state=seed, **settings)
 
     def seconds(self, sample: Sample) -> float:
         schema = sample.table.schema
-        effort = (3 if schema.classes is None else 1) * (3 if self.kernel == "linear" else 1)
+        effort = (3 if isinstance(schema.target, Amount) else 1) * (3 if self.kernel == "linear" else 1)
         return self.n_fits * (2.5e-3 + effort * sample.size**2 * (2.5e-8 + 3e-10 * encoded_width(schema)))
 
     def wider(self, grid: Grid, end: Literal["simplest", "most_complex"], sample: Sample) -> Grid | None:

@@ -9,6 +9,7 @@ from learners.core.arrays import Floats
 from learners.core.contract import Grid, ModelPath, SeparateModels
 from learners.core.loss import Loss
 from learners.core.sample import Sample
+from learners.core.target import Amount
 from learners.tree import nesting
 from learners.tree.growing.grow import grow
 from learners.tree.growing.state import BY_C45_RULE, BY_GAIN, BY_GAIN_RATIO, Rules
@@ -95,7 +96,7 @@ def count_leaves(path: ModelPath) -> Floats:
 
 
 def _rules(tree: "Tree", sample: Sample) -> Rules:
-    criterion = "gini" if sample.table.schema.classes is None else tree.criterion
+    criterion = "gini" if isinstance(sample.table.schema.target, Amount) else tree.criterion
     return Rules(
         entropy=criterion != "gini",
         choice={"gain_ratio": BY_GAIN_RATIO, "c45": BY_C45_RULE}.get(criterion, BY_GAIN),

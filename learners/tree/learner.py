@@ -2,17 +2,17 @@
 
 import math
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Annotated, ClassVar, Literal
 
 import numpy as np
 from annotated_types import Ge, Gt, Lt
 
 from learners.core.arrays import Floats
-from learners.core.contract import Grid, Learner, Measure, ModelPath
+from learners.core.contract import End, Grid, Learner, Measure, ModelPath
 from learners.core.loss import Loss
 from learners.core.sample import Sample
-from learners.core.schema import Task
+from learners.core.target import Task
 
 Criterion = Literal["gini", "entropy", "gain_ratio", "c45"]
 
@@ -52,6 +52,15 @@ class Tree(Learner):
         from learners.tree.families import FITTERS
 
         return FITTERS[self.family_name](self, sample, loss, grid, rng)
+
+    def goes_beyond(self, k: float, end: End, sample: Sample, loss: Loss) -> bool:
+        if end == "simplest":
+            return super().goes_beyond(k, end, sample, loss)
+        # The rows limit a tree, and its default range runs to that limit.
+        unbounded = replace(self, family=replace(self.family, values=None))
+        grid = unbounded.fit(sample, loss, None, np.random.default_rng(0)).grid
+        is_short = k < grid.k[-1] if self.measure.simpler == "lower" else grid.k[-1] < k
+        return is_short or unbounded.wider(grid, end, sample) is not None
 
     def seconds(self, sample: Sample) -> float:
         return tree_seconds(sample) * {"min_leaf": 8, "confidence": 6}.get(self.family_name, 1)

@@ -4,7 +4,7 @@ import numpy as np
 
 from learners.core.arrays import Floats, Ints
 from learners.core.compiled import kernel, lean_kernel
-from learners.core.loss import DistanceLoss, LogLoss, Loss
+from learners.core.loss import CostLoss, DistanceLoss, LogLoss, Loss
 from learners.core.sample import Sample
 from learners.fitting.targets import NUDGE, imaginary_row
 from learners.tree.growing.grow import GrownTree
@@ -35,7 +35,10 @@ def class_shares(totals: Floats, parent: Ints, loss: Loss) -> Floats:
 def training_risk(grown: GrownTree, outputs: Floats, loss: Loss) -> Floats:
     """The summed loss of each node's own rows."""
     if not isinstance(loss, DistanceLoss):
-        risk: Floats = np.einsum("nc,nc->n", grown.facts.totals[:, 1:], loss.by_class(outputs))
+        weights = grown.facts.totals[:, 1:]
+        if isinstance(loss, CostLoss) and loss.class_weights is not None:
+            weights = weights * loss.class_weights
+        risk: Floats = np.einsum("nc,nc->n", weights, loss.by_class(outputs))
         return risk
     if loss.name == "squared":
         return grown.facts.impurity
@@ -47,7 +50,7 @@ def risk_on(sample: Sample, grown: GrownTree, outputs: Floats, loss: Loss) -> Fl
     risk = np.zeros(len(outputs))
     rows, nodes = sample.rows, leaves_of(grown.branches, sample.table.x, sample.rows)
     while len(rows):
-        np.add.at(risk, nodes, loss.per_row(outputs[nodes], sample.table.y[rows]) * sample.counts[rows])
+        np.add.at(risk, nodes, loss.per_row(outputs[nodes], sample.table.y[rows]) * sample.weights[rows])
         rows, nodes = rows[nodes > 0], grown.facts.parent[nodes[nodes > 0]]
     return risk
 

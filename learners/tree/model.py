@@ -10,6 +10,7 @@ from learners.core.arrays import Flags, Floats, Ints
 from learners.core.loss import Loss
 from learners.core.predictor import OutlineNode, Predictor
 from learners.core.schema import Schema
+from learners.core.target import Amount
 from learners.tree.growing.grow import GrownTree
 from learners.tree.rules import conditions
 from learners.tree.structure import LEAF, Branches, check_branches, leaves_of, subtree
@@ -70,9 +71,10 @@ class TreeModel(Predictor):
         while pending:
             node, depth, condition = pending.pop()
             decision, is_leaf = decisions[node], bool(self.column[node] == LEAF)
-            prediction = decision if schema.classes is None else schema.classes[decision]
-            purity = None if schema.classes is None else float(self.outputs[node, decision])
-            lines.append(OutlineNode(depth, condition, prediction, float(self.rows[node]), purity, is_leaf))
+            purity = None if isinstance(schema.target, Amount) else float(self.outputs[node, decision])
+            lines.append(
+                OutlineNode(depth, condition, schema.target.answer(decision), float(self.rows[node]), purity, is_leaf)
+            )
             if not is_leaf:
                 children = enumerate(conditions(self.branches, node, schema), int(self.first_child[node]))
                 pending.extend((child, depth + 1, text) for child, text in reversed(list(children)))

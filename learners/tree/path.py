@@ -55,7 +55,7 @@ class NestedTrees(ModelPath):
             table.x,
             scored.rows,
             table.y[scored.rows].astype(np.float64),
-            scored.counts,
+            scored.weights,
             blocks.astype(np.intp, copy=False),
             sums,
         )
@@ -71,7 +71,7 @@ def _sum_along_walks(
     x: Floats,
     rows: Ints,
     truth: Floats,
-    counts: Ints,
+    weights: Floats,
     blocks: Ints,
     sums: Floats,
 ) -> None:
@@ -90,7 +90,7 @@ def _sum_along_walks(
                 if power:
                     loss = abs(loss - truth[index])
                     loss *= loss if power == 2 else 1.0
-                changes[np.uintp(position)] += counts[row] * (loss - previous)
+                changes[np.uintp(position)] += weights[row] * (loss - previous)
                 position, previous = split_from[node], loss
                 if position == n_members:
                     break

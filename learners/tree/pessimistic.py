@@ -27,7 +27,7 @@ class Bound(NamedTuple):
 def prune_pessimistically(grown: GrownTree, loss: Loss, confidence: float) -> TreeModel:
     """The bound is on a count of errors, so log loss prunes as zero-one does."""
     n_classes = grown.table.schema.n_outputs
-    costs = loss.costs if isinstance(loss, CostLoss) else 1 - np.eye(n_classes)
+    costs = loss.weighted_costs if isinstance(loss, CostLoss) else 1 - np.eye(n_classes)
     costs = costs / (np.abs(costs).sum() / (n_classes * (n_classes - 1)) or 1)
     risk = (grown.facts.totals[:, 1:] @ costs).min(axis=1)
     is_split = collapse_alphas(grown.branches, grown.facts.parent, risk) > 0

@@ -34,7 +34,7 @@ from runner.config.repository import Loader, hydra_behaviour
 from runner.experiment import Tables, score
 from runner.progress import Progress
 from runner.results.files import replace_file
-from runner.tracking.secrets import redact
+from runner.secrets import redact
 
 SECRETS_VARIABLE = "BESTK_SECRET_OVERRIDES"
 POLL_SECONDS = 0.2
@@ -65,10 +65,10 @@ class Task:
                 job = planner.plan(overrides)
                 job.tracker.start(self.outputs)
                 experiment = tables.prepare(job)
-                record, model = experiment.conduct(Progress(), self.sweep)
-                folder, tracking = experiment.keep(record, model, self.outputs)
+                run = experiment.conduct(Progress(), self.sweep)
+                folder, tracking = experiment.keep(run, self.outputs)
                 news |= {"folder": folder.name, "warning": tracking.result().warning}
-            value = score(record)
+            value = score(run.record)
         except (Exception, SystemExit) as error:
             news["failure"], value = reason_of(error), math.inf
         replace_file(self.news / f"{uuid.uuid4().hex}.json", json.dumps(news).encode())

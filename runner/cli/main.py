@@ -9,7 +9,7 @@ import sys
 import traceback
 
 from learners.core.errors import BestkError
-from runner.tracking.secrets import redact
+from runner.secrets import redact
 
 COMMANDS = {
     "predict": ("RUN FILE [-o OUT]", "apply a run's model to new rows"),

@@ -40,7 +40,7 @@ def main(argv: list[str]) -> int:
     for remark in job.remarks:
         print(printable(remark), file=sys.stderr)
     if output not in (None, Path("-")):
-        print(printable(f"Wrote {counted(job.n_rows, 'prediction')} of '{job.model.schema.target}' to {output}."))
+        print(printable(f"Wrote {counted(job.n_rows, 'prediction')} of '{job.model.schema.target.name}' to {output}."))
     return 0
 
 

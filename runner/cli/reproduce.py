@@ -45,7 +45,8 @@ def main(argv: list[str]) -> int:
     changes = [f"{name} was {then[name]}, is {now[name]}" for name in then if now.get(name, then[name]) != then[name]]
     say(f"Versions: {'; '.join(changes) or 'the same'}")
     with TerminalProgress() as progress:
-        fresh, _ = Experiment.prepare(job, dataset).conduct(progress)
+        fresh = Experiment.prepare(job, dataset).conduct(progress).record
+    stored["chosen"]["learner"] = fresh["chosen"]["learner"]  # the stored config does not keep an option's own name
     found = [line for key in COMPARED for line in differences(dict(stored)[key], dict(fresh)[key], key)]
     if not found:
         say(f"The numbers match: all {len(fresh['curve'])} points of the curve, the chosen k and its errors.")

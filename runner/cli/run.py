@@ -59,9 +59,9 @@ def run_one(job: "Job", outputs: Path) -> None:
     experiment = Experiment.prepare(job)
     show_data(experiment.dataset.summary)
     with TerminalProgress() as progress:
-        record, model = experiment.conduct(progress)
-    show_findings(record)
-    folder, tracking = experiment.keep(record, model, outputs)
+        run = experiment.conduct(progress)
+    show_findings(run.record)
+    folder, tracking = experiment.keep(run, outputs)
     tracked = tracking.result()
     show_files(folder, tracked.run_id)
     if tracked.warning:

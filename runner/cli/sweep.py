@@ -128,7 +128,7 @@ def _run_here(
     while waiting:
         entry, experiment = waiting.popleft()
         try:
-            folder, future = experiment.keep(*experiment.conduct(tally, name), outputs)
+            folder, future = experiment.keep(experiment.conduct(tally, name), outputs)
         except (Exception, SystemExit) as error:  # a user's own learner may do either
             tally.failed(entry.label, reason_of(error))
         else:

@@ -14,9 +14,9 @@ from runner.results.folder import read_record
 from runner.results.lookup import all_runs, find_run, unreadable_runs
 from runner.results.record import Record
 from runner.results.staging import clear_abandoned_drafts
+from runner.secrets import redact
 from runner.tracking.courier import courier
 from runner.tracking.messages import Reply
-from runner.tracking.secrets import redact
 from runner.tracking.settings import (
     PREFIX,
     folder_tracker,

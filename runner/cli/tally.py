@@ -9,7 +9,7 @@ from runner.progress import Progress
 from runner.report.wording import describe_k, error_format
 from runner.results.folder import read_record
 from runner.results.record import Record
-from runner.tracking.secrets import redact
+from runner.secrets import redact
 
 
 class Tally(Progress):

@@ -10,7 +10,8 @@ import numpy as np
 
 from learners.core.arrays import Floats, Ints
 from runner.compare.statistics import Spread, corrected_spread, mcnemar, pooled_spread, t_test
-from runner.results.record import Pairing, Record
+from runner.results.record import Record
+from runner.study.findings.fields import Pairing
 
 # Fewer holdouts of the same rows say too little about their scatter, so the rows within them speak instead.
 FEWEST_HOLDOUTS = 5

@@ -10,22 +10,27 @@ from annotated_types import Ge, Lt
 from learners.core.contract import Learner
 from learners.core.errors import BestkError, suggest
 from runner.config.catalogue import default_options
-from runner.config.schema import Builder
+from runner.config.schema import OPTION, Builder
 from runner.data.dataset import DataSource
 from runner.data.sources import File, Frame
 from runner.execution.executor import Executor
 from runner.job import Job
-from runner.study.design import Assessment, Design, Estimator, LossChoice, Selection
-from runner.tracking.secrets import redact
+from runner.secrets import redact
+from runner.study.assessment.options import Assessment
+from runner.study.design import Design
+from runner.study.metrics.options import LossOption
+from runner.study.resampling.estimator import EstimatorOption
+from runner.study.search.candidates import Candidate, Search
+from runner.study.search.selection import Selection
 from runner.tracking.tracker import Tracker
 
 BASES: dict[str, Any] = {
     "data": DataSource,
     "learner": Learner,
-    "estimator": Estimator,
+    "estimator": EstimatorOption,
     "selection": Selection,
     "assessment": Assessment,
-    "loss": LossChoice,
+    "loss": LossOption,
     "executor": Executor,
     "tracking": Tracker,
 }
@@ -61,11 +66,16 @@ def build_job(settings: dict[str, Any], options: dict[str, str], builder: Builde
         built[group], stored[group] = builder.build(base, own, group, options.get(group))
     root, stored_root = builder.fill(Root, settings, "")
     learner = built["learner"]
-    family = {"name": learner.family_name, "values": stored["learner"].pop("family", {}).get("values")}
+    if isinstance(learner, Search):
+        candidates, family = learner.candidates, {"name": None, "values": None}
+    else:
+        name = options.get("learner") or stored["learner"].get(OPTION, type(learner).__name__)
+        candidates = (Candidate(learner, name),)
+        family = {"name": learner.family_name, "values": stored["learner"].pop("family", {}).get("values")}
     return Job(
         source=_source(built["data"], frame),
         design=Design(
-            learner=learner,
+            candidates=candidates,
             estimator=built["estimator"],
             selection=built["selection"],
             assessment=built["assessment"],
@@ -75,7 +85,7 @@ def build_job(settings: dict[str, Any], options: dict[str, str], builder: Builde
         executor=built["executor"],
         tracker=built["tracking"],
         n_jobs=_all_cores() if root.n_jobs in (None, -1) else root.n_jobs,
-        options=options | {"family": learner.family_name} | ({} if frame is None else {"data": "frame"}),
+        options=options | {"family": family["name"] or "auto"} | ({} if frame is None else {"data": "frame"}),
         config=without_passwords(
             {"data": stored["data"], "learner": stored["learner"], "family": family} | stored | stored_root
         ),

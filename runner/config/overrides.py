@@ -12,7 +12,7 @@ from hydra.core.override_parser.types import Override as HydraOverride
 
 from learners.core.errors import BestkError
 from runner.config.values import QUOTED, TEXT_KEYS, TEXT_LIST_KEYS, parse, quoted, read_value, split
-from runner.tracking.secrets import redact
+from runner.secrets import redact
 
 ASSIGNMENT = re.compile(r"(\+{0,2}|~)([A-Za-z_][\w/@-]*(?:\.[^=]*)?)=(.*)", re.DOTALL)
 DELETION = re.compile(r"~([A-Za-z_][\w/@.-]*)")

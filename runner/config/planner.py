@@ -15,7 +15,7 @@ from runner.config.compose import Composer
 from runner.config.overrides import Override
 from runner.config.schema import Builder
 from runner.job import Job
-from runner.tracking.secrets import redact
+from runner.secrets import redact
 
 
 class Planner:
@@ -34,8 +34,7 @@ class Planner:
             raise error from None
         words = tuple(redact(str(override)) for override in overrides if not override.is_for_hydra)
         command = shlex.join(["bestk", *self._flags, *words]) if frame is None else self._call(words)
-        design = replace(job.design, estimator_is_explicit=any(each.key == "estimator" for each in overrides))
-        return replace(job, design=design, overrides=words, command=command)
+        return replace(job, overrides=words, command=command)
 
     def _call(self, words: Sequence[str]) -> str:
         arguments = [repr(word) for word in (*self._flags, *words) if not word.startswith("data.path=")]

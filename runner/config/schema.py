@@ -2,8 +2,10 @@
 
 import dataclasses
 import inspect
+import itertools
+import math
 import typing
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from functools import cache
 from pathlib import Path
 from types import UnionType
@@ -16,11 +18,13 @@ from learners.core.errors import BestkError, suggest
 from learners.store.own_code import locate
 from runner.config.catalogue import BUILT_IN, built_in_classes, find_file, options_in, options_meant, read_option
 from runner.config.yaml_files import read_yaml
+from runner.study.search.candidates import Candidate, Search
 
 T = TypeVar("T")
 TARGET = "_target_"
 # Names a built-in option in place of its class, so that a stored config outlives a change of module.
 OPTION = "_option_"
+MOST_IN_GRID = 1000
 LAX = ConfigDict(coerce_numbers_to_str=True, arbitrary_types_allowed=True, extra="forbid")
 
 
@@ -47,6 +51,10 @@ class Builder:
             settings = self._option(group, _option_meant(group, option, settings, where), (BUILT_IN,), where) | settings
         target = settings.pop(TARGET, None)
         cls = _find_class(target, base, where)
+        if cls is Search and any((settings.pop("family", None) or {}).values()):
+            raise BestkError(
+                "Each candidate has a family of its own: 'learner.candidates=[{_option_:tree,family:depth},knn]'."
+            )
         built, stored = self.fill(cls, settings, where, f" for {group}={option}" if option else "")
         return built, _stored_name(group, target, option) | stored
 
@@ -105,6 +113,10 @@ class Builder:
         if hint is Family:
             named = self._option("family", value, self.folders, where) if isinstance(value, str) else value
             return self.fill(Family, _mapping(named, where), "family")
+        if hint == tuple[Candidate, ...]:
+            entries = enumerate(value if isinstance(value, list) else [value])
+            built = [pair for index, entry in entries for pair in self._candidates(entry, f"{where}.{index}")]
+            return tuple(candidate for candidate, _ in built), [stored for _, stored in built]
         if _holds_learners(hint) and value is not None:
             if not any(typing.get_origin(each) is tuple for each in (hint, *typing.get_args(hint))):
                 return self.build(Learner, value, where)
@@ -113,6 +125,27 @@ class Builder:
             return tuple(member for member, _ in members), [stored for _, stored in members]
         valid = _validate(hint, value, where)
         return valid, plain(valid)
+
+    def _candidates(self, entry: Any, where: str) -> Iterator[tuple[Candidate, dict[str, Any]]]:
+        """One for each point of the entry's grid. A list is a grid unless the setting itself takes one."""
+        given = dict(entry) if isinstance(entry, dict) else {OPTION: entry}
+        name = given.pop(OPTION, None)
+        base = {} if name is None else self._option("learner", str(name), self.folders, where)
+        cls = _find_class(given.get(TARGET, base.get(TARGET)), Learner, where)
+        takes_list = {key for key, (hint, _) in _fields(cls).items() if typing.get_origin(hint) is tuple}
+        axes = {
+            key: value
+            for key, value in given.items()
+            if isinstance(value, list)
+            and (key not in takes_list or (value and all(isinstance(v, list) for v in value)))
+        }
+        if not 0 < math.prod(map(len, axes.values())) <= MOST_IN_GRID:
+            raise BestkError(f"The grid of {where} must have from 1 to {MOST_IN_GRID:,} points.")
+        for point in itertools.product(*axes.values()):
+            settings = given | dict(zip(axes, point, strict=True))
+            learner, stored = self.build(Learner, base | settings, where, name)
+            settings.pop(TARGET, None)
+            yield Candidate(learner, str(name or cls.__name__), settings), stored
 
     def _option(self, group: str, name: str, folders: tuple[Path, ...], where: str) -> dict[str, Any]:
         path = next(filter(None, (find_file(folder, f"{group}/{name}") for folder in folders)), None)
@@ -228,6 +261,10 @@ def _find_class(target: Any, base: type, where: str) -> type[Any]:
         raise BestkError(f"{where}.{TARGET} must be of the form module.Class, not {target!r}.")
     cls: type[Any] = locate(target)
     is_of_its_kind = inspect.isclass(cls) and issubclass(cls, base) and dataclasses.is_dataclass(cls)
+    if cls is Search and base is Learner:
+        if where == "learner":
+            return cls
+        raise BestkError(f"{where} is a search, which cannot stand inside another learner. List its candidates here.")
     if not is_of_its_kind or inspect.isabstract(cls):
         cure = " A scikit-learn estimator goes under `estimator:`; see `bestk init`." if base is Learner else ""
         raise BestkError(f"{where} names {target}, which is not a complete {base.__name__} dataclass.{cure}")

@@ -7,6 +7,7 @@ import numpy as np
 from learners.core.arrays import Ints
 from learners.core.errors import BestkError
 from learners.core.table import Table, make_table
+from learners.core.target import target_named
 from runner.data.cells import Cells, counted, listing
 from runner.data.dataset import Dataset
 from runner.data.leaks import COUNT
@@ -46,7 +47,9 @@ def assemble(cells: Cells, options: Options, name: str, source: str | None = Non
     for candidate in candidates:
         candidate.values = None
     y = target.values if target.classes is None else target.values.astype(np.intp)
-    table = make_table(x, y, [candidate.column for candidate in used], roles.target, target.classes, time=time)
+    table = make_table(
+        x, y, [candidate.column for candidate in used], target_named(roles.target, target.classes), time=time
+    )
     groups, repeat_notes = _groups(table, groups, options)
     table = Table(table.schema, table.x, table.y, groups, table.time)
 

@@ -8,7 +8,7 @@ from learners.core.arrays import Floats
 from learners.core.contract import ModelPath
 from learners.core.loss import Loss
 from learners.core.table import Table
-from runner.results.record import DataSummary, PopulationSummary
+from runner.data.fields import DataSummary, PopulationSummary
 
 
 class Truth(Protocol):

@@ -71,11 +71,11 @@ class Encoder:
         if (
             trained
             and cells.header.is_absent
-            and len(cells.columns) < len(trained) - (trained[-1] == self.schema.target)
+            and len(cells.columns) < len(trained) - (trained[-1] == self.schema.target.name)
         ):
             raise BestkError(
                 f"The table has no header and {counted(len(cells.columns), 'column')}, where training had "
-                f"{len(trained)}. Keep every column in its place; the cells of {self.schema.target} may be empty."
+                f"{len(trained)}. Keep every column in its place; the cells of {self.schema.target.name} may be empty."
             )
 
     def _values(self, cells: Cells, column: Column, name: str) -> Floats:

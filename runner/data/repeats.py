@@ -105,7 +105,7 @@ class Repeats:
             return False  # a category, or a category and its code, repeats by its nature
         # A designed experiment repeats its runs evenly too, but it fills its grid.
         is_sparse = math.prod(len(distinct[index]) for index in varying) > 20 * len(sizes)
-        strata = labels if schema.classes else np.zeros_like(labels)
+        strata = labels if schema.target.labels else np.zeros_like(labels)
         return (is_sparse and _has_favourite_size(sizes)) or not _chance_explains(x, hashes, strata, varying)
 
 

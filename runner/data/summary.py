@@ -9,8 +9,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from learners.core.table import Table
+from runner.data.fields import DataSummary
 from runner.data.matrix import map_threaded
-from runner.results.record import DataSummary
 
 HASHED_CELLS = 2**20  # at a time, on each thread. Stored digests depend on it.
 
@@ -32,8 +32,8 @@ def summarise(
         source=source,
         digest=digest(table),
         rows=table.n_rows,
-        target=schema.target,
-        task=schema.task,
+        target=schema.target.name,
+        task=schema.target.task,
         numeric=[column.name for column in schema.columns if not column.is_nominal],
         nominal=[column.name for column in schema.columns if column.is_nominal],
         ignored=dict(ignored or {}),
@@ -50,8 +50,8 @@ def digest(table: Table) -> str:
     """A hash of all that a study sees of the table, and of nothing in how it was saved."""
     schema = table.schema
     columns = [(column.name, column.levels, column.is_date) for column in schema.columns]
-    labels = schema.classes and [str(label).casefold().removesuffix(".0") for label in schema.classes]  # TRUE, 1.0
-    outline = [columns, schema.target, labels, table.groups is None, table.time is None]
+    labels = [str(label).casefold().removesuffix(".0") for label in schema.target.labels] or None  # TRUE, 1.0
+    outline = [columns, schema.target.name, labels, table.groups is None, table.time is None]
     hashed = hashlib.sha256(json.dumps(outline).encode())
     arrays = [array.ravel() for array in (table.x, table.y, table.groups, table.time) if array is not None]
     blocks = [array[start : start + HASHED_CELLS] for array in arrays for start in range(0, len(array), HASHED_CELLS)]
@@ -65,8 +65,8 @@ def _hash_of(block: NDArray[Any]) -> bytes:
 
 
 def _class_counts(table: Table) -> dict[str, int] | None:
-    classes = table.schema.classes
-    if classes is None:
+    classes = table.schema.target.labels
+    if not classes:
         return None
     counts = np.bincount(table.y, minlength=len(classes)).tolist()
     return {str(label): count for label, count in sorted(zip(classes, counts, strict=True))}

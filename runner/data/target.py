@@ -8,7 +8,7 @@ import pyarrow as pa
 
 from learners.core.arrays import Flags, Floats
 from learners.core.errors import BestkError
-from learners.core.schema import Label
+from learners.core.target import Label
 from runner.data import limits
 from runner.data.arrow import is_text, matches
 from runner.data.cells import Cells, listing, quote

@@ -12,12 +12,13 @@ from learners.core.arrays import Floats, Ints
 from learners.core.contract import ModelPath
 from learners.core.loss import Loss
 from learners.core.schema import Schema
+from learners.core.target import Amount
 from runner.data.dataset import Truth
+from runner.data.fields import PopulationSummary
 from runner.populations.mixture import Mixture
 from runner.populations.population import Population
 from runner.populations.rules import Joint
 from runner.populations.truth import FRESH_ROWS, SampledTruth
-from runner.results.record import PopulationSummary
 
 MOST_DESCRIPTIONS_SHOWN = 8
 
@@ -90,7 +91,9 @@ class _FiniteTruth(SampledTruth):
 
         if not holds_trees(path):
             return super().errors(path, loss)
-        outcomes = np.arange(len(mixture.target.values)) if self.schema.classes is None else self._class_order
+        outcomes = (
+            np.arange(len(mixture.target.values)) if isinstance(self.schema.target, Amount) else self._class_order
+        )
         return tree_errors(path, mixture, outcomes, self._charged(loss))
 
     def summary(self, loss: Loss, path: ModelPath) -> PopulationSummary:
@@ -118,14 +121,14 @@ class _FiniteTruth(SampledTruth):
         return holds_trees(path)
 
     def _decisions(self, joint: Joint, loss: Loss) -> dict[str, dict[str, str]] | None:
-        if joint.descriptions is None or self.schema.classes is None:
+        if joint.descriptions is None or isinstance(self.schema.target, Amount):
             return None
         codes = {
             "majority": loss.decide(joint.majority(loss)),
             "maximum_likelihood": joint.maximum_likelihood().argmax(axis=1),
             "bayes": loss.decide(joint.bayes(loss)),
         }
-        labels = [str(label) for label in self.schema.classes]
+        labels = [str(label) for label in self.schema.target.labels]
         return {
             rule: {words: labels[code] for words, code in zip(joint.descriptions, decided, strict=True)}
             for rule, decided in codes.items()

@@ -7,7 +7,8 @@ from typing import Annotated
 import numpy as np
 from annotated_types import Ge, Le
 
-from learners.core.schema import Column, Label
+from learners.core.schema import Column
+from learners.core.target import Label
 from runner.populations.finite import FinitePopulation
 from runner.populations.mixture import Mixture, Variable
 

@@ -11,8 +11,9 @@ from numpy.typing import NDArray
 
 from learners.core.arrays import Floats
 from learners.core.errors import BestkError
-from learners.core.schema import Column, Label, Schema
+from learners.core.schema import Column, Schema
 from learners.core.table import make_table
+from learners.core.target import Label, target_named
 from runner.data.dataset import Dataset, DataSource, Truth
 from runner.data.summary import summarise
 from runner.populations.rules import Joint
@@ -60,7 +61,7 @@ class Population(DataSource):
                 "learn. Raise data.rows or change the seed."
             )
         # The table keeps a class that the draw missed: the model must be charged for it.
-        table = make_table(x, y, self.columns(x.shape[1]), self.target, self.classes)
+        table = make_table(x, y, self.columns(x.shape[1]), target_named(self.target, self.classes))
         summary = summarise(table, self.name, notes=[f"drawn from a known population with seed {seed}"])
         absent = [label for label, count in (summary["classes"] or {}).items() if not count]
         warning = f"No row of class {', '.join(absent)} was drawn; the true error still counts it. Raise data.rows."

@@ -1,6 +1,6 @@
 """True errors, measured on fresh rows."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
@@ -13,9 +13,9 @@ from learners.core.loss import CostLoss, Loss
 from learners.core.sample import Sample
 from learners.core.schema import Schema
 from learners.core.table import Table
+from learners.core.target import Amount
+from runner.data.fields import PopulationSummary
 from runner.populations.rules import Joint
-from runner.results.record import PopulationSummary
-from runner.study.balance import charged
 
 if TYPE_CHECKING:
     from runner.populations.population import Population
@@ -60,13 +60,13 @@ class SampledTruth:
     @cached_property
     def _joint(self) -> Joint | None:
         joint = self.population.joint()
-        return joint if joint is None or self.schema.classes is None else joint.in_order(self._class_order)
+        return joint if joint is None or isinstance(self.schema.target, Amount) else joint.in_order(self._class_order)
 
     @cached_property
     def _class_order(self) -> Ints:
         """For each of the table's codes, the index of that class in the population."""
         index_of = {label: index for index, label in enumerate(self.population.classes or ())}
-        return np.array([index_of[label] for label in self.schema.classes or ()])
+        return np.array([index_of[label] for label in self.schema.target.labels])
 
     @cached_property
     def _priors(self) -> Floats:
@@ -82,13 +82,21 @@ class SampledTruth:
         return CostLoss(loss.name, weights[:, None] * (1 - np.eye(len(priors))))
 
     def _charged(self, loss: Loss) -> Loss:
-        """The model decides as it was taught to, and pays the population's prices."""
-        return charged(loss, self._own(loss))
+        """The model decides by the weights of its training rows, and pays by the population's."""
+        own = self._own(loss)
+        if not (isinstance(loss, CostLoss) and isinstance(own, CostLoss) and loss.class_weights is not None):
+            return own
+        weights = own.costs.max(axis=1)
+        return replace(own, class_weights=np.divide(loss.class_weights, weights, 0 * weights, where=weights > 0))
 
     def _summed_losses(
         self, path: ModelPath, loss: Loss, x: Floats, y: NDArray[Any], blocks: Ints, n_blocks: int
     ) -> Floats:
-        y = y.astype(np.float64) if self.schema.classes is None else np.argsort(self._class_order).astype(np.int32)[y]
+        y = (
+            y.astype(np.float64)
+            if isinstance(self.schema.target, Amount)
+            else np.argsort(self._class_order).astype(np.int32)[y]
+        )
         return path.sum_losses(Sample.whole(Table(self.schema, x, y)), self._charged(loss), blocks, n_blocks)
 
     def _fresh_rows(self, path: ModelPath) -> int:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from learners.core.arrays import Floats, Ints
-from learners.core.schema import Label
+from learners.core.target import Label
 from runner.populations.population import Population, Rows
 
 PEAKS = np.maximum(6.0 - np.abs(np.arange(1, 22) - np.array([[7], [15], [11]])), 0)

@@ -8,7 +8,8 @@ from typing import Any, Literal
 import numpy as np
 
 from learners.core.errors import BestkError, suggest
-from learners.core.schema import Column, Label
+from learners.core.schema import Column
+from learners.core.target import Label
 from runner.populations.finite import FinitePopulation
 from runner.populations.mixture import Mixture, Variable
 

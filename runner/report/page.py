@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 from learners.core.predictor import OutlineNode
+from runner.report.candidates import candidates_table
 from runner.report.chart import PALETTE
 from runner.report.curve import curve_table
 from runner.report.drawing import TreeView
@@ -46,6 +47,7 @@ def _context(record: Record, outline: Sequence[OutlineNode] | None, plot: bytes)
         "resampling": describe_resampling(record),
         "tiles": _tiles(record),
         "verdict": verdict(record),
+        "candidates": candidates_table(record),
         "plot": plot,
         "curve": curve_table(record, CURVE_ROWS),
         "tree": TreeView(outline) if outline else None,

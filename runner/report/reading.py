@@ -1,8 +1,8 @@
 """What was read, in a few lines."""
 
+from runner.data.fields import DataSummary
 from runner.report.text import shorten
 from runner.report.wording import NAME_WIDTH, count_of, list_some
-from runner.results.record import DataSummary
 
 
 def describe_table(summary: DataSummary) -> str:

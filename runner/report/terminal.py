@@ -2,6 +2,8 @@
 
 from pathlib import Path
 
+from runner.data.fields import DataSummary
+from runner.report.candidates import candidates_table
 from runner.report.console import say, say_wrapped, screen_width, text_table
 from runner.report.curve import curve_table
 from runner.report.progress import TerminalProgress
@@ -10,7 +12,7 @@ from runner.report.scores import Confusion, decisions_table, summary_scores
 from runner.report.text import shorten
 from runner.report.verdict import verdict
 from runner.report.wording import NAME_WIDTH, describe_resampling, error_name
-from runner.results.record import DataSummary, Record
+from runner.results.record import Record
 
 __all__ = ["TerminalProgress", "show_data", "show_error", "show_files", "show_findings", "show_warning"]
 
@@ -25,6 +27,7 @@ def show_data(summary: DataSummary) -> None:
 
 
 def show_findings(record: Record) -> None:
+    _show_candidates(record)
     _show_curve(record)
     _show_scores(record)
     _show_decisions(record)
@@ -55,10 +58,21 @@ def show_error(text: str) -> None:
         say(*rest, stderr=True)
 
 
+def _show_candidates(record: Record) -> None:
+    if rows := candidates_table(record):
+        header, *lines = text_table([[shorten(cell, 40) for cell in row] for row in rows], "<<><")
+        say("", "Candidates, on the same splits", style="bold")
+        say(f"  {header}", style="dim")
+        say(*(f"  {line}" for line in lines))
+
+
 def _show_curve(record: Record) -> None:
     table = curve_table(record, CURVE_ROWS)
     say()
-    say_wrapped(f"{error_name(record['loss']).capitalize()} against k, by {describe_resampling(record)}", style="bold")
+    of = f" of {record['chosen']['learner']}" if len(record["search"]) > 1 else ""
+    say_wrapped(
+        f"{error_name(record['loss']).capitalize()}{of} against k, by {describe_resampling(record)}", style="bold"
+    )
     header = [shorten(table.header[0], 16), *table.header[1:]]
     lines = text_table([header, *table.rows], ">" * (len(header) - 1) + "<")
     for index, line in enumerate(lines, -1):

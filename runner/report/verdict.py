@@ -1,14 +1,18 @@
 """What a run found, in plain sentences."""
 
+from runner.report.text import shorten
 from runner.report.wording import (
+    NAME_WIDTH,
     baseline_name,
     count_of,
+    describe_candidate,
     describe_k,
     describe_range,
     describe_resampling,
     error_format,
     error_name,
     format_share,
+    list_some,
     rule_name,
 )
 from runner.results.record import Record
@@ -27,8 +31,15 @@ SELECTIONS = {
 
 def verdict(record: Record) -> list[str]:
     """The most important first. The text is not escaped: whatever shows it does that."""
-    parts = (_choice, _real_error, _baseline, _truth, _rules, _flat_region, _stability)
+    parts = (_search, _choice, _real_error, _baseline, _rare_class, _truth, _rules, _flat_region, _stability)
     return [sentence for part in parts if (sentence := part(record))]
+
+
+def _search(record: Record) -> str | None:
+    if len(record["search"]) == 1:
+        return None
+    winner = next(entry for entry in record["search"] if entry["status"] == "chosen")
+    return f"Chosen learner: {describe_candidate(winner)}, out of {len(record['search'])} candidates."
 
 
 def _choice(record: Record) -> str:
@@ -45,10 +56,11 @@ def _real_error(record: Record) -> str:
     real, show = record["real_error"], error_format(record)
     if real is None:
         return "The real error was not assessed (assessment=none), and an estimate flatters the k that it picks."
+    covers = ", with the choice of learner allowed for" if len(record["search"]) > 1 else ""
     return (
         f"Expect a real {error_name(record['loss'])} of {show(real['estimate'])} on new rows "
         f"(95% interval {show(real['low'])} to {show(real['high'])}, "
-        f"by {ASSESSMENTS.get(real['method'], real['method'])})."
+        f"by {ASSESSMENTS.get(real['method'], real['method'])}){covers}."
     )
 
 
@@ -57,9 +69,28 @@ def _baseline(record: Record) -> str:
     baseline = f"{baseline_name(record)} (baseline {error_name(record['loss'])} {error})"
     if record["beats_baseline"]:
         return f"It beats {baseline}."
+    if record["signal"] == "ranking":
+        return f"It cannot be told from {baseline}."
+    if record["signal"] == "unclear":
+        return f"There are too few rows to tell whether it beats {baseline}."
     real = record["real_error"]
     relation = "is no better than" if real and real["low"] > record["baseline"] else "cannot be told from"
     return f"It {relation} {baseline}: under this loss, it has found no signal."
+
+
+def _rare_class(record: Record) -> str | None:
+    per_class = (record["diagnostics"] and record["diagnostics"]["per_class"]) or {}
+    if (rare := record["rare_class"]) and (per_class[rare["label"]]["recall"] or 0) < 0.5:
+        return (
+            f"Yet the columns do rank the rare class, '{shorten(rare['label'], NAME_WIDTH)}': it is only too rare to "
+            f"be the likeliest answer. Run again with loss=balanced, under which this learner errs "
+            f"{format_share(rare['balanced_error'])} against {format_share(rare['chance'])} by chance, "
+            "or give the price of a miss with loss=costs."
+        )
+    missed = [label for label, scores in per_class.items() if scores["recall"] == 0]
+    if missed and record["beats_baseline"] and record["loss"] == "zero_one":
+        return f"It finds no row of class {list_some(missed, 60)}. If each class matters alike, use loss=balanced."
+    return None
 
 
 def _truth(record: Record) -> str | None:

@@ -1,11 +1,13 @@
 """How numbers and names read, alike in the terminal, the plot and the page."""
 
+import json
 import math
 from collections.abc import Callable, Sequence
 from functools import partial
 
 from runner.report.text import shorten
 from runner.results.record import Record
+from runner.study.findings.fields import SearchEntry
 
 PERCENT_LOSSES = ("zero_one", "balanced")
 ERROR_NAMES = {
@@ -86,6 +88,14 @@ def describe_range(first: float, last: float, measure: str) -> str:
     return f"{span} {measure}" if measure in COUNTED_MEASURES else f"{measure} = {span}"
 
 
+def describe_candidate(entry: SearchEntry) -> str:
+    """Such as "forest (min_leaf=5)"."""
+    settings = ", ".join(
+        f"{key}={value if isinstance(value, str) else json.dumps(value)}" for key, value in entry["settings"].items()
+    )
+    return f"{entry['learner']} ({settings})" if settings else entry["learner"]
+
+
 def count_of(count: float, noun: str, plural: str | None = None) -> str:
     return f"{count:,.0f} {noun if round(count) == 1 else plural or noun + 's'}"
 
@@ -101,7 +111,9 @@ def list_some(names: Sequence[str], width: int) -> str:
 
 
 def run_title(record: Record) -> str:
-    return f"{record['run']['options'].get('learner', 'model')} on {shorten(record['data']['name'], 48)}"
+    picked, winner = record["run"]["options"].get("learner", "model"), record["chosen"]["learner"]
+    learner = f"{winner} (by {picked})" if len(record["search"]) > 1 else picked
+    return f"{learner} on {shorten(record['data']['name'], 48)}"
 
 
 def describe_resampling(record: Record) -> str:
@@ -119,7 +131,8 @@ def baseline_name(record: Record) -> str:
         "costs": "the cost-weighted majority rule",
         "log": "the majority rule's class shares",
     }
-    return names.get(record["loss"], "the majority rule")
+    name = names.get(record["loss"], "the majority rule")
+    return f"{name} of earlier rows" if record["data"]["time"] and record["format"] > 1 else name
 
 
 def rule_name(rule: str) -> str:

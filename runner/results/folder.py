@@ -5,17 +5,20 @@ import json
 import math
 import re
 import secrets
+from collections.abc import Callable
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, cast
 
 from learners.core.errors import BestkError
 from runner.results.files import files_under, replace_file
+from runner.results.migration import migrated
 from runner.results.record import FORMAT, Record
-from runner.tracking.secrets import redact
+from runner.secrets import redact
 
 if TYPE_CHECKING:
     from runner.results.model import Model
+    from runner.results.run import Run
 
 RECORD_FILE = "result.json"
 CONFIG_FILE = "config.yaml"
@@ -23,11 +26,13 @@ MODEL_FOLDER = "model"
 NAME_PART_LENGTH = 24
 
 
-def write_run(outputs: Path, record: Record, model: "Model", config_yaml: str) -> Path:
+def write_run(
+    outputs: Path, finished: "Run", config_yaml: str, write_reports: Callable[[Path, Record, "Model"], None]
+) -> Path:
     """Write a new folder under `outputs`, whole or not at all. Fills in the record's `model_bytes`."""
-    from runner.report.files import write_reports
     from runner.results.staging import staged
 
+    record, model = finished.record, finished.model
     run = record["run"]
     run["overrides"], run["command"] = [redact(text) for text in run["overrides"]], redact(run["command"])
     folder = outputs / _folder_name(record)
@@ -37,6 +42,7 @@ def write_run(outputs: Path, record: Record, model: "Model", config_yaml: str) -
             model.save(draft / MODEL_FOLDER)
             record["model_bytes"] = sum(path.stat().st_size for path in files_under(draft / MODEL_FOLDER))
             (draft / CONFIG_FILE).write_text(redact(config_yaml), encoding="utf-8", errors="backslashreplace")
+            finished.row_outputs.save(draft)
             write_reports(draft, record, model)
             write_record(draft, record)
     except OSError as error:
@@ -60,6 +66,10 @@ def read_record(folder: Path) -> Record:
         raise _damaged(path, "it has no format number")
     if record["format"] > FORMAT:
         raise BestkError(f"{path} has format {record['format']}, and this bestk reads up to {FORMAT}. Upgrade bestk.")
+    try:
+        record = migrated(record)
+    except (KeyError, TypeError) as error:
+        raise _damaged(path, f"it lacks {error}") from error
     if missing := Record.__required_keys__ - record.keys():
         raise _damaged(path, f"it lacks {', '.join(sorted(missing))}")
     try:

@@ -15,7 +15,8 @@ from learners.core.arrays import Floats, Ints
 from learners.core.errors import BestkError
 from learners.core.loss import CostLoss, Loss
 from learners.core.predictor import Predictor
-from learners.core.schema import Label, Schema
+from learners.core.schema import Schema
+from learners.core.target import Amount, Label
 from runner.data.matrix import map_threaded, stack
 from runner.data.options import Saving
 from runner.results.model_file import Description, read_description, write_description
@@ -55,7 +56,7 @@ class Model:
     @property
     def classes(self) -> list[Label]:
         """Sorted; empty for regression."""
-        return sorted(self.schema.classes or ())
+        return sorted(self.schema.target.labels)
 
     @property
     def rank_names(self) -> list[str]:
@@ -66,8 +67,10 @@ class Model:
         return [column.name for column in self.schema.columns]
 
     def require_classes(self, wanted: str) -> None:
-        if self.schema.classes is None:
-            raise BestkError(f"This model predicts the amount '{self.schema.target}', so it has no class {wanted}.")
+        if isinstance(self.schema.target, Amount):
+            raise BestkError(
+                f"This model predicts the amount '{self.schema.target.name}', so it has no class {wanted}."
+            )
 
     def encoder(self, saving: Saving, option: str) -> "Encoder":
         from runner.data.encode import Encoder
@@ -87,7 +90,7 @@ class Model:
         return np.concatenate(map_threaded(block, range(0, n_rows, step), (n_rows - step) * len(columns)))
 
     def labels_of(self, decisions: NDArray[Any]) -> NDArray[Any]:
-        return decisions if self.schema.classes is None else self._labels.take(decisions)
+        return decisions if isinstance(self.schema.target, Amount) else self._labels.take(decisions)
 
     def probabilities(self, outputs: Floats) -> Floats:
         """In the order of `classes`."""
@@ -95,7 +98,7 @@ class Model:
 
     def ranking(self, outputs: Floats) -> Ints:
         """Class codes by expected loss. The decision comes first even where rounding alone would put it second."""
-        expected = outputs @ self.loss.costs if isinstance(self.loss, CostLoss) else -outputs
+        expected = outputs @ self.loss.weighted_costs if isinstance(self.loss, CostLoss) else -outputs
         expected[np.arange(len(outputs)), self.loss.decide(outputs).astype(np.intp)] = -np.inf
         return np.argsort(expected, axis=1, kind="stable")
 
@@ -113,11 +116,13 @@ class Model:
         return cls(schema, loss, load_predictor(Path(folder), schema), spelling)
 
     def __repr__(self) -> str:
-        return f"<bestk model: {self.predictor.kind}, {len(self.schema.columns)} columns -> {self.schema.target!r}>"
+        return (
+            f"<bestk model: {self.predictor.kind}, {len(self.schema.columns)} columns -> {self.schema.target.name!r}>"
+        )
 
     @cached_property
     def _labels(self) -> NDArray[Any]:
-        classes = self.schema.classes or ()
+        classes = self.schema.target.labels
         return np.array(classes, object if any(isinstance(label, str) for label in classes) else None)
 
     def _apply(self, convert: Callable[[Floats], NDArray[Any]], rows: Any, keywords: dict[str, Any]) -> NDArray[Any]:

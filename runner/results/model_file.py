@@ -10,6 +10,7 @@ import numpy as np
 from learners.core.errors import BestkError
 from learners.core.loss import CostLoss, DistanceLoss, LogLoss, Loss
 from learners.core.schema import MAX_LEVELS, Column, Schema
+from learners.core.target import Amount, target_named
 
 FORMAT = 1
 MODEL_FILE = "model.json"
@@ -24,11 +25,11 @@ class Description(NamedTuple):
 def write_description(description: Description, folder: Path) -> None:
     schema, loss, spelling = description
     content = {
-        "target": schema.target,
-        "classes": schema.classes,
+        "target": schema.target.name,
+        "classes": schema.target.labels or None,
         "columns": [{"name": c.name, "levels": c.levels, "is_date": c.is_date} for c in schema.columns],
         "loss": loss.name,
-        "costs": loss.costs.tolist() if isinstance(loss, CostLoss) else None,
+        "costs": loss.weighted_costs.tolist() if isinstance(loss, CostLoss) else None,
         "spelling": spelling,
     }
     stored = {"format": FORMAT, "sha256": _checksum(content), **content}
@@ -69,12 +70,12 @@ def _schema(content: dict[str, Any]) -> Schema:
     if classes is not None:
         are_labels = all(isinstance(label, str | int | float) for label in classes)
         _require(are_labels and len(set(classes)) == len(classes) > 0, "its classes are unsound")
-    return Schema(columns, str(content["target"]), classes)
+    return Schema(columns, target_named(str(content["target"]), classes))
 
 
 def _loss(content: dict[str, Any], schema: Schema) -> Loss:
     name = content["loss"]
-    if schema.classes is None:
+    if isinstance(schema.target, Amount):
         _require(name in ("squared", "absolute"), "its loss does not suit a regression")
         return DistanceLoss(name)
     if name == LogLoss().name:

@@ -1,1 +1,1 @@
-"""The statistics: resample, sweep k, choose, and assess the choice."""
+"""The statistics: resample, search, and assess the choice. Nothing here shows or stores anything."""

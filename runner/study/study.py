@@ -1,131 +1,123 @@
-"""A whole study: the curve, the choice, and an honest error for the model delivered."""
+"""A whole study: search, assess the choice, and say what was found."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+
+import numpy as np
 
 from learners.core.loss import Loss
 from learners.core.predictor import Predictor
 from learners.core.sample import Sample
-from learners.majority import Majority
+from learners.core.target import Amount
 from runner.data.dataset import Dataset
 from runner.execution.executor import Executor
+from runner.execution.pools import Pools
 from runner.execution.threads import Threads
 from runner.progress import Progress
-from runner.results.record import Findings, Stability
-from runner.study import findings, real_error, workload
-from runner.study.assessment import Automatic, Nested, NoAssessment
-from runner.study.balance import rebalanced
-from runner.study.cautions import cautions, unjudged_classes
-from runner.study.design import Design
-from runner.study.diagnostics import diagnose
-from runner.study.redraws import Redraws
-from runner.study.seeds import Purpose, Seeds
-from runner.study.sweep import Bench, HeldOut, NothingFittedError
-from runner.study.tuning import Tuned, Tuning, mean_losses
+from runner.study import workload
+from runner.study.assessment import baseline, real_error
+from runner.study.assessment.nested import OuterFolds
+from runner.study.assessment.options import AutomaticAssessment, Nested, NoAssessment
+from runner.study.assessment.real_error import OWN_FOLDS, Assessed
+from runner.study.assessment.redraws import Redraws
+from runner.study.design import Plan
+from runner.study.findings import choice
+from runner.study.findings.cautions import cautions
+from runner.study.findings.diagnostics import diagnose
+from runner.study.findings.fields import Findings
+from runner.study.findings.pairing import pairing
+from runner.study.resampling.kfold import KFold
+from runner.study.search.evaluation import Evaluation, NothingFittedError, evaluate
+from runner.study.search.out_of_sample import OutOfSample
+from runner.study.search.tuner import KEPT_BYTES, Tuned, Tuner
+from runner.study.seeds import Seeds
 
 
 @dataclass(frozen=True, eq=False)
-class Outcome:
+class Conclusion:
     findings: Findings
     predictor: Predictor
-    loss: Loss
+    loss: Loss  # by which the predictor decides
+    out_of_sample: OutOfSample  # from the final set if there is one
+    outer_folds: OuterFolds | None
 
 
-def conduct(dataset: Dataset, design: Design, executor: Executor, n_jobs: int, progress: Progress) -> Outcome:
-    table = dataset.table
-    design.check(table)
-    sample, final_set = design.parts(table)
-    loss, estimator = rebalanced(design.loss.for_table(table), sample), design.estimator_for(table)
-    baseline = baseline_of(Sample.whole(table), loss)
-    tuning = Tuning(design.learner, loss, estimator, design.selection, Seeds(design.seed), baseline)
-    if isinstance(executor, Threads) and design.learner.seconds(sample) < workload.SHORTEST_PARALLEL_FIT:
+def conduct(dataset: Dataset, plan: Plan, executor: Executor, n_jobs: int, progress: Progress) -> Conclusion:
+    table, design = dataset.table, plan.design
+    if isinstance(executor, Threads) and not workload.gains_from_threads(plan):
         n_jobs = 1
-    if estimator.option != design.estimator.option:
-        progress.note(
-            f"data.time selects estimator={estimator.option} in place of {design.estimator.option}, which would "
-            "train on the future."
-        )
-    if notice := workload.notice_of_long_work(design, sample, n_jobs):
+    if notice := workload.notice_of_long_work(plan, n_jobs):
         progress.note(notice)
+    scale = baseline.best_constant(Sample.whole(table), plan.metric)
+    tuner = Tuner(plan.candidates, plan.metric, plan.estimator, design.selection, Seeds(design.seed), scale)
 
-    with executor.open(table, n_jobs) as workers:
-        bench = Bench(workers, progress, n_jobs)
-        tuned = tuning.run(sample, bench, keep=True)
-        predictor, held_out = tuned.path.at(tuned.position), tuned.swept.held_out(tuned.position)
-        pairing, redraws = findings.pairing(tuned, held_out, dataset.summary["digest"]), Redraws.of(tuning, tuned)
-        if final_set is None:
-            judged = _assess(design, tuning, tuned, redraws, held_out, bench)
+    with Pools.open(executor, table, n_jobs, progress) as pools:
+        tuned = tuner.run(plan.sample, pools, keep=True)
+        winner, redraws, on_splits = tuned.winner, Redraws.of(tuner, tuned), tuned.out_of_sample(pools)
+        if plan.final_set is None:
+            found, assessed = on_splits, _assess(plan, tuner, redraws, on_splits, pools)
+            ranked = _on_folds(tuned, pools) or found
         else:
-            held_out = HeldOut(final_set.rows, predictor.predict(table.x[final_set.rows]))
-            judged = real_error.on_final_set(tuning, held_out, final_set)
+            found = ranked = tuned.fitted.predict(winner.position, table, plan.final_set.rows, plan.metric)
+            assessed = real_error.on_final_set(tuner, found, plan.final_set)
+        standing = baseline.compare(plan, tuner, tuned, assessed, pools)
 
-    # Where only some rows judge the model, as the latest do, it must beat the baseline of those rows too.
-    bar = baseline if judged.rows.all() else min(baseline, baseline_of(Sample.whole(table).where(judged.rows), loss))
-    warnings = list(cautions(tuning, tuned, sample))
-    if bar <= judged.error["high"] < baseline:
-        warnings.append(
-            f"On the rows that judged the model, one constant answer has an error of {bar:.3g}, against "
-            f"{baseline:.3g} on all rows. The model cannot be told from that."
-        )
-    if loss.name == "balanced":
-        warnings.extend(unjudged_classes(table, judged.rows))
-    curve = findings.points(tuned.curve, None if dataset.truth is None else dataset.truth.errors(tuned.path, loss))
-    found: Findings = {
-        "loss": loss.name,
-        "measure": design.learner.measure.noun,
+    truth, (path, loss, _) = dataset.truth, tuned.fitted
+    curve = choice.points(winner.curve, None if truth is None else truth.errors(path, loss))
+    findings: Findings = {
+        "loss": plan.metric.name,
+        "measure": winner.candidate.learner.measure.noun,
         "curve": curve,
         "chosen": {
-            "k": curve[tuned.position]["k"],
-            "apparent": float(tuned.curve.apparent[tuned.position]),
-            "estimated": float(tuned.curve.estimated[tuned.position]),
-            "true": curve[tuned.position]["true"],
+            "learner": winner.candidate.name,
+            "k": curve[winner.position]["k"],
+            "apparent": float(winner.curve.apparent[winner.position]),
+            "estimated": winner.estimated,
+            "true": curve[winner.position]["true"],
         },
-        "flat_region": findings.flat_region(tuned.curve),
-        "stability": _stability(redraws),
-        "real_error": None if isinstance(design.assessment, NoAssessment) else judged.error,
-        "baseline": baseline,
-        "beats_baseline": judged.error["high"] < bar,
+        "search": choice.search_entries(plan, tuned),
+        "flat_region": choice.flat_region(winner.curve),
+        "stability": choice.stability(redraws),
+        "real_error": None if isinstance(plan.assessment, NoAssessment) else assessed.error,
+        "baseline": standing.baseline,
+        "beats_baseline": standing.signal == "found",
+        "signal": standing.signal,
+        "rare_class": standing.rare_class,
         "resampling": {
-            "description": estimator.describe(sample),
-            "splits": tuned.swept.n_splits,
-            "optimistic": estimator.is_optimistic,
+            "description": plan.estimator.describe(plan.sample),
+            "splits": winner.entrant.evaluation.n_splits,
+            "optimistic": plan.estimator.is_optimistic,
         },
-        "diagnostics": diagnose(held_out, table, loss),
-        "pairing": pairing,
-        "population": None if dataset.truth is None else dataset.truth.summary(loss, tuned.path),
-        "fit_seconds": tuned.fit_seconds,
-        "warnings": warnings,
+        "diagnostics": diagnose(found, ranked, table),
+        "pairing": pairing(tuned, on_splits, dataset.summary["digest"]),
+        "population": None if truth is None else truth.summary(loss, path),
+        "fit_seconds": winner.fit_seconds,
+        "warnings": [*cautions(tuned, assessed.judges), *standing.warnings],
     }
-    return Outcome(found, predictor, loss)
+    return Conclusion(findings, tuned.model(), loss, found, assessed.outer_folds)
 
 
-def baseline_of(sample: Sample, loss: Loss) -> float:
-    """The error of the best constant answer."""
-    loss = rebalanced(loss, sample)
-    path = Majority().fit(sample, loss, None, Seeds(0).rng(Purpose.FULL_FIT))
-    return float(mean_losses(path, sample, loss)[0])
-
-
-def _assess(
-    design: Design, tuning: Tuning, tuned: Tuned, redraws: Redraws, held_out: HeldOut, bench: Bench
-) -> real_error.Judged:
-    assessment = workload.assessment_for(design, tuned.swept.sweep.sample)
-    if isinstance(assessment, NoAssessment):
-        return real_error.roughly(tuning, tuned, redraws, held_out)
-    if isinstance(assessment, Nested):
+def _assess(plan: Plan, tuner: Tuner, redraws: Redraws, found: OutOfSample, pools: Pools) -> Assessed:
+    if isinstance(plan.assessment, NoAssessment):
+        return real_error.without_refits(tuner, redraws, found)
+    if isinstance(plan.assessment, Nested):
         try:
-            return real_error.by_nesting(tuning, tuned, redraws, assessment, bench)
+            return real_error.by_nesting(tuner, redraws, plan.assessment, pools)
         except NothingFittedError:
             # Parts of parts may be too small to fit; `auto` then has another way.
-            if not isinstance(design.assessment, Automatic):
+            if not isinstance(plan.design.assessment, AutomaticAssessment):
                 raise
-    return real_error.by_bias_correction(tuning, tuned, redraws, bench)
+    return real_error.by_bias_correction(tuner, redraws, pools)
 
 
-def _stability(redraws: Redraws) -> Stability | None:
-    """None where nothing is chosen, or where the rule does not read the estimated error."""
-    curve = redraws.tuned.curve
-    if curve.bound is not None or curve.fitted.sum() == 1:
+def _on_folds(tuned: Tuned, pools: Pools) -> OutOfSample | None:
+    """Leave-one-out never scores two rows with one model, so it cannot tell how a model ranks them. Folds can."""
+    splits, winner = tuned.splits, tuned.winner
+    if isinstance(splits.sample.table.schema.target, Amount) or not splits.estimator.leaves_one_out(splits.sample):
         return None
-    stability = redraws.stability()
-    stability["low"], stability["high"] = findings.plain_k(stability["low"]), findings.plain_k(stability["high"])
-    return stability
+    folds = KFold(folds=max(2, min(OWN_FOLDS, splits.sample.n_units // 2)), repeats=1)
+    evaluation = Evaluation(
+        winner.candidate.learner, tuned.fitted.path.grid, replace(splits, estimator=folds), KEPT_BYTES
+    )
+    evaluate([evaluation], pools, "Ranking the rows of each fold")
+    is_fitted = np.isfinite(evaluation.scores().error[winner.position])
+    return evaluation.out_of_sample(winner.position, pools) if is_fitted else None

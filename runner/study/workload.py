@@ -1,64 +1,42 @@
-"""What a study will cost, by formula and never by the clock, and the defaults that follow from it."""
+"""What a study will cost, roughly. No result depends on it."""
 
 from learners.core.contract import Learner
-from learners.core.sample import Sample
-from runner.study.assessment import Assessment, Automatic, BiasCorrection, Nested
-from runner.study.design import FEWEST_UNITS_TO_NEST, Design
-from runner.study.estimators import Estimator, LeaveOneOut
-from runner.study.real_error import OWN_FOLDS
-from runner.study.sweep import may_shortcut
+from runner.study.assessment.automatic import curve_fits, nested_fits
+from runner.study.assessment.options import BiasCorrection, Nested
+from runner.study.assessment.real_error import OWN_FOLDS
+from runner.study.design import Plan
+from runner.study.resampling.leave_one_out import LeaveOneOut
 
-# On more units than this, the optimism that bias correction leaves on pure noise is under 1.5 points.
-MOST_UNITS_TO_NEST = 700
-MOST_SECONDS_TO_NEST = 5.0
-# For slow learners on small tables: 40 fits, beside the 50 that the default curve takes there.
-LIGHT_NESTING = Nested(folds=10, inner_folds=3)
-MOST_CELLS_TO_NEST_LIGHTLY = 1_000_000
 # A shorter fit is mostly Python, and threads would only fight over the GIL.
 SHORTEST_PARALLEL_FIT = 1e-3
 LONG_SECONDS = 30
 
 
-def assessment_for(design: Design, sample: Sample) -> Assessment:
-    """The assessment actually used."""
-    if not isinstance(design.assessment, Automatic):
-        return design.assessment
-    if not FEWEST_UNITS_TO_NEST <= sample.n_units <= MOST_UNITS_TO_NEST:
-        return BiasCorrection()
-    seconds = _assessment_fits(design, Nested(), sample) * design.learner.seconds(sample)
-    if seconds <= MOST_SECONDS_TO_NEST:
-        return Nested()
-    is_small = sample.size * len(sample.table.schema.columns) <= MOST_CELLS_TO_NEST_LIGHTLY
-    curve_fits = _fits(design.learner, design.estimator_for(sample.table), sample)
-    is_affordable = _assessment_fits(design, LIGHT_NESTING, sample) <= curve_fits
-    return LIGHT_NESTING if is_small and is_affordable else BiasCorrection()
+def gains_from_threads(plan: Plan) -> bool:
+    return any(candidate.learner.seconds(plan.sample) >= SHORTEST_PARALLEL_FIT for candidate in plan.candidates)
 
 
-def notice_of_long_work(design: Design, sample: Sample, n_jobs: int) -> str | None:
-    estimator, one_fit = design.estimator_for(sample.table), design.learner.seconds(sample)
-    splits = _fits(design.learner, estimator, sample) + _assessment_fits(design, assessment_for(design, sample), sample)
-    seconds = one_fit * (1 + splits / min(n_jobs, splits))
+def notice_of_long_work(plan: Plan, n_jobs: int) -> str | None:
+    sample, learners = plan.sample, [candidate.learner for candidate in plan.candidates]
+    fits = [_resampled_fits(learner, plan) for learner in learners]
+    seconds = sum(each.seconds(sample) * (1 + n / min(n_jobs, n)) for each, n in zip(learners, fits, strict=True))
     if seconds < LONG_SECONDS:
         return None
-    cure = "estimator=kfold" if isinstance(estimator, LeaveOneOut) else "estimator=holdout assessment=none"
-    if estimator.n_splits(sample) == 1:
+    cure = "estimator=kfold" if isinstance(plan.estimator, LeaveOneOut) else "estimator=holdout assessment=none"
+    if plan.estimator.n_splits(sample) == 1:
         cure = "fewer rows"
     return (
-        f"This will take a long time: roughly {_duration(seconds)} for {splits + 1:,} fits on {sample.size:,} rows. "
-        f"It would be quicker with {cure}, fewer family.values or another learner."
+        f"This will take a long time: roughly {_duration(seconds)} for {sum(fits) + len(fits):,} fits on "
+        f"{sample.size:,} rows. It would be quicker with {cure}, fewer family.values or another learner."
     )
 
 
-def _fits(learner: Learner, estimator: Estimator, sample: Sample) -> int:
-    return 1 if may_shortcut(learner, estimator, sample) else estimator.n_splits(sample)
-
-
-def _assessment_fits(design: Design, assessment: Assessment, sample: Sample) -> int:
-    estimator = design.estimator_for(sample.table)
-    if isinstance(assessment, Nested):
-        inner = estimator.within(sample, assessment.inner_folds)
-        return min(assessment.folds, sample.n_units) * (1 + _fits(design.learner, inner, sample))
-    return OWN_FOLDS if isinstance(assessment, BiasCorrection) and not estimator.judges_full_fit else 0
+def _resampled_fits(learner: Learner, plan: Plan) -> int:
+    fits = curve_fits(learner, plan.estimator, plan.sample)
+    if isinstance(plan.assessment, Nested):
+        return fits + nested_fits(learner, plan.estimator, plan.assessment, plan.sample)
+    draws_own_folds = isinstance(plan.assessment, BiasCorrection) and not plan.estimator.judges_full_fit
+    return fits + OWN_FOLDS * draws_own_folds
 
 
 def _duration(seconds: float) -> str:

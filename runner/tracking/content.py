@@ -8,9 +8,10 @@ from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from runner.data.fields import DataSummary
 from runner.report.verdict import verdict
 from runner.results.folder import CONFIG_FILE
-from runner.results.record import DataSummary, Record
+from runner.results.record import Record
 
 # By name, since people keep their own files, such as predictions, in a run folder.
 REPORT_FILES = (CONFIG_FILE, "curve.csv", "curve.png", "rules.txt", "report.html")
@@ -105,7 +106,7 @@ def dataset(data: DataSummary) -> dict[str, str]:
 
 
 def _single_values(record: Record) -> Iterator[tuple[str, Any]]:
-    yield from ((f"best/{name}", value) for name, value in record["chosen"].items())
+    yield from ((f"best/{name}", value) for name, value in record["chosen"].items() if name != "learner")
     if real_error := record["real_error"]:
         yield "best/real_error", real_error["estimate"]
         yield "best/real_error_low", real_error["low"]

@@ -11,10 +11,10 @@ from pathlib import Path
 import psutil
 
 from learners.core.errors import BestkError
+from runner.secrets import redact
 from runner.tracking.courier import courier
 from runner.tracking.destination import ARTIFACTS_FOLDER, Destination
 from runner.tracking.processes import spawn
-from runner.tracking.secrets import redact
 
 HOST = "127.0.0.1"
 USUAL_PORT = 5000

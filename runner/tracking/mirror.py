@@ -12,6 +12,7 @@ from typing import Any
 from mlflow.entities import Dataset, DatasetInput, InputTag, Metric, Param, Run, RunTag
 from mlflow.exceptions import MlflowException
 
+from runner.data.fields import DataSummary
 from runner.results.files import files_under
 from runner.results.folder import (
     MODEL_FOLDER,
@@ -22,7 +23,7 @@ from runner.results.folder import (
     started_at,
     write_record,
 )
-from runner.results.record import DataSummary, Record
+from runner.results.record import Record
 from runner.tracking import content
 from runner.tracking.locks import WAIT_SECONDS, holding
 from runner.tracking.messages import LONGEST_REQUEST_SECONDS

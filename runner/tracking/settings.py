@@ -9,8 +9,8 @@ from typing import Any
 from learners.core.errors import BestkError, suggest
 from runner.results.folder import read_config
 from runner.results.record import Record
+from runner.secrets import HIDDEN, redact
 from runner.tracking.destination import STORE_FILE, URI_VARIABLE
-from runner.tracking.secrets import HIDDEN, redact
 from runner.tracking.tracker import Mlflow
 
 PREFIX = "tracking."

@@ -9,10 +9,10 @@ from typing import Annotated, NamedTuple
 from annotated_types import Gt, MaxLen, MinLen
 
 from learners.core.errors import BestkError
+from runner.secrets import has_spaced_password, redact
 from runner.tracking.courier import courier
 from runner.tracking.destination import Destination, resolve_uri
 from runner.tracking.messages import Reply
-from runner.tracking.secrets import has_spaced_password, redact
 
 
 class Tracked(NamedTuple):

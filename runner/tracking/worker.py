@@ -12,11 +12,11 @@ import time
 from pathlib import Path
 from typing import NoReturn
 
+from runner.secrets import redact_pieces
 from runner.tracking.destination import Destination
 from runner.tracking.messages import GRACE_SECONDS, Reply, Request
 from runner.tracking.processes import SETTINGS
 from runner.tracking.pulse import pulse
-from runner.tracking.secrets import redact_pieces
 
 PULSE_SECONDS = 0.2
 REASON_LENGTH = 300

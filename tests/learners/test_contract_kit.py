@@ -13,6 +13,7 @@ from learners.core.contract import Family, Grid
 from learners.core.loss import CostLoss, DistanceLoss, LogLoss
 from learners.core.sample import Sample
 from learners.core.table import Table
+from learners.core.target import Classes
 from learners.store import load_predictor, save_predictor
 from tests.fits import fit, quick_learners
 from tests.tables import default_loss, mixed_table, table_of
@@ -60,7 +61,7 @@ def assert_sound(path, table):
     outputs = path.predict(table.x)
     assert outputs.shape == (table.n_rows, len(path.grid), table.schema.n_outputs)
     assert np.isfinite(outputs).all() and path.fitted.any()
-    if table.schema.classes is not None:
+    if isinstance(table.schema.target, Classes):
         assert outputs[:, path.fitted].min() >= 0
         np.testing.assert_allclose(outputs[:, path.fitted].sum(axis=-1), 1)
     path.at(np.flatnonzero(path.fitted)[-1]).check(table.schema)
@@ -79,7 +80,7 @@ def test_the_grid_runs_from_simple_to_complex_within_the_familys_bounds(case):
 
 
 def test_rows_with_a_zero_count_influence_nothing(case):
-    other, absent = mixed_table(len(COUNTS), case.table.schema.classes and 3, seed=7), COUNTS == 0
+    other, absent = mixed_table(len(COUNTS), len(case.table.schema.target.labels) or None, seed=7), COUNTS == 0
     x, y = case.table.x.copy(), case.table.y.copy()
     x[absent], y[absent] = other.x[absent] * [1000, -50, 7, 1], other.y[absent]
     case.agrees_with(case.refit(Table(case.table.schema, x, y), COUNTS))

@@ -6,8 +6,13 @@ import numpy as np
 import pytest
 
 from runner.config.catalogue import BUILT_IN, options_in
-from runner.study.assessment import NoAssessment
-from runner.study.estimators import Bootstrap, Holdout, KFold, LeaveOneOut, SplitHalf, TimeOrdered
+from runner.study.assessment.options import NoAssessment
+from runner.study.resampling.bootstrap import Bootstrap
+from runner.study.resampling.holdout import Holdout
+from runner.study.resampling.kfold import KFold
+from runner.study.resampling.leave_one_out import LeaveOneOut
+from runner.study.resampling.split_half import SplitHalf
+from runner.study.resampling.time_ordered import TimeOrdered
 from tests.fits import quick_learners, with_k
 from tests.studies import outcome_of
 from tests.tables import mixed_table
@@ -27,7 +32,7 @@ LEARNERS = quick_learners()
 
 
 def test_no_estimator_is_left_out():
-    assert {estimator.option for estimator in ESTIMATORS} == set(options_in([BUILT_IN], "estimator"))
+    assert {estimator.option for estimator in ESTIMATORS} == set(options_in([BUILT_IN], "estimator")) - {"auto"}
 
 
 @pytest.mark.parametrize("estimator", ESTIMATORS, ids=lambda estimator: estimator.option)

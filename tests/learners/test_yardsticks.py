@@ -10,7 +10,7 @@ from tests.tables import table_of
 
 def test_the_majority_rule_takes_the_cheapest_class_under_costs():
     table = table_of(np.arange(100), ["A"] * 80 + ["B"] * 20)
-    a, b = map(table.schema.classes.index, "AB")
+    a, b = map(table.schema.target.labels.index, "AB")
     costs = np.zeros((2, 2))
     costs[b, a], costs[a, b] = 10, 1
     loss = CostLoss("costs", costs)

@@ -7,6 +7,7 @@ import numpy as np
 
 from learners.core.arrays import Floats, Ints
 from learners.core.table import Table
+from learners.core.target import Amount
 from learners.tree.growing.columns import Columns, prepare_columns
 from learners.tree.growing.kernel import OUT_OF_ROOM, grow_nodes
 from learners.tree.growing.state import Histograms, NodeFacts, Rows, Rules, Scratch
@@ -28,7 +29,7 @@ def grow(table: Table, weights: Ints, rules: Rules, seed: int = 0) -> GrownTree:
     columns = table.shared(prepare_columns)
     members = np.flatnonzero(weights).astype(np.uint32)
     classes, values, origin = table.y, np.empty(0), 0.0
-    if table.schema.classes is None:
+    if isinstance(table.schema.target, Amount):
         # A median, unlike a mean, leaves the ordinary values their precision when one is enormous.
         origin = float(np.partition(table.y[members], len(members) // 2)[len(members) // 2])
         classes, values = np.empty(0, np.int32), table.y - origin

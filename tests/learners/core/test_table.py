@@ -20,7 +20,7 @@ def test_class_codes_follow_neither_names_nor_row_order(seed):
 def test_recoding_keeps_each_rows_label():
     labels = list("cabbac")
     table = table_of(np.arange(6), labels)
-    assert [table.schema.classes[code] for code in table.y] == labels
+    assert [table.schema.target.labels[code] for code in table.y] == labels
 
 
 def test_shared_work_is_done_once_and_does_not_travel():

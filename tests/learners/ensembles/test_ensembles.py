@@ -26,7 +26,7 @@ def test_adaboost_agrees_with_scikit_learn_at_every_stage(n_classes):
     table = table_of(x, y)
     path = fit(AdaBoost(max_depth=1, family=Family(values=tuple(range(1, 26)))), Sample.whole(table))
     theirs = AdaBoostClassifier(DecisionTreeClassifier(max_depth=1), n_estimators=25).fit(x, y).staged_predict(x)
-    ours = np.array(table.schema.classes)[default_loss(table).decide(path.predict(x))]
+    ours = np.array(table.schema.target.labels)[default_loss(table).decide(path.predict(x))]
     np.testing.assert_array_equal(ours.T, list(theirs))
 
 

@@ -9,9 +9,9 @@ from learners.core.contract import Family
 from learners.core.loss import DistanceLoss
 from learners.core.sample import Sample
 from learners.neighbours.knn import Knn
-from runner.study.design import Design
 from runner.study.workload import notice_of_long_work
 from tests.fits import cross_validated, fit, labels, refitted_without_each_row, with_k
+from tests.studies import design_of
 from tests.tables import table_from_csv, table_of
 
 
@@ -70,7 +70,7 @@ def test_a_tied_vote_goes_to_the_class_with_the_nearer_neighbour():
 def test_rows_tied_at_the_last_distance_share_its_vote():
     table = table_of([-1, 1, 1, 1], ["a", "b", "b", "a"])
     table_shares = fit(with_k(Knn(), 1), table).predict(np.array([[0.9]]))[0, 0]
-    assert dict(zip(table.schema.classes, table_shares, strict=True)) == pytest.approx({"a": 1 / 3, "b": 2 / 3})
+    assert dict(zip(table.schema.target.labels, table_shares, strict=True)) == pytest.approx({"a": 1 / 3, "b": 2 / 3})
 
 
 def test_17_to_19_neighbours_cannot_be_fitted_in_five_folds_of_20_rows():
@@ -99,4 +99,4 @@ def test_leave_one_out_errors_are_those_of_the_reference(shared_data, name):
 @pytest.mark.parametrize(("rows", "k", "is_long"), [(300_000, None, True), (200, (1e9,), False)])
 def test_the_notice_of_long_work_goes_by_the_rows_that_are_searched(rows, k, is_long):
     sample = Sample.whole(table_of(np.zeros((rows, 10)), np.arange(rows) % 2))
-    assert bool(notice_of_long_work(Design(Knn(family=Family(values=k))), sample, 2)) == is_long
+    assert bool(notice_of_long_work(design_of(Knn(family=Family(values=k))).plan(sample.table), 2)) == is_long

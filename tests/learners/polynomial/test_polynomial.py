@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 
 from learners.polynomial.learner import Polynomial
-from runner.study.assessment import NoAssessment
-from runner.study.selection import OneSE
+from runner.study.assessment.options import NoAssessment
+from runner.study.search.selection import OneSE
 from tests.fits import cross_validated, fit, with_k
 from tests.studies import study
 from tests.tables import table_of

@@ -23,7 +23,7 @@ def test_svm_scores_are_calibrated_where_the_loss_needs_probabilities():
     rng = np.random.default_rng(0)
     y = rng.random(400) < 0.1
     table, learner = table_of(1.5 * y + rng.normal(size=400), y), with_k(Svm(kernel="linear"), 1)
-    rare = table.schema.classes.index(True)
+    rare = table.schema.target.labels.index(True)
     assert fit(learner, table, loss=LogLoss()).predict(table.x)[:, 0, rare].mean() == pytest.approx(y.mean(), abs=0.03)
 
 

@@ -114,7 +114,7 @@ def three_classes(seed):
 def test_a_setting_for_each_class_means_what_it_does_in_scikit_learn(cls, settings, seed):
     x, y, table = three_classes(seed)
     learner = own({"_target_": f"{cls.__module__}.{cls.__name__}", **settings}, "tol", 1e-8, inputs="unscaled")
-    outputs = fit(learner, table).at(0).predict(x)[:, np.argsort(table.schema.classes)]
+    outputs = fit(learner, table).at(0).predict(x)[:, np.argsort(table.schema.target.labels)]
     np.testing.assert_allclose(outputs, cls(tol=1e-8, **settings).fit(x, y).predict_proba(x), atol=1e-6)
 
 

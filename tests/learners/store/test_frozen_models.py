@@ -11,6 +11,7 @@ import pytest
 import learners
 from learners.core.predictor import Predictor
 from learners.core.schema import Column, Schema
+from learners.core.target import Amount, Classes
 from learners.store import load_predictor
 from learners.store.kinds import _descendants, is_built_in
 
@@ -21,7 +22,9 @@ ROWS = np.array([[0.3, -1.2, 2, 1], [-0.8, 0.4, 0, 2], [np.nan, 0.1, 4, np.nan],
 
 
 def opened(folder):
-    return load_predictor(folder, Schema(COLUMNS, "y", None if folder.name.endswith("numbers") else (2, 0, 1)))
+    return load_predictor(
+        folder, Schema(COLUMNS, Amount("y") if folder.name.endswith("numbers") else Classes("y", (2, 0, 1)))
+    )
 
 
 @pytest.mark.parametrize("folder", FOLDERS, ids=lambda folder: folder.name)

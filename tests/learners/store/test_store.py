@@ -65,7 +65,7 @@ def test_a_new_process_finds_each_kind_and_imports_no_library_for_it(tmp_path):
         save_predictor(model_of(option, k), tmp_path / option)
     script = f"""
 import pathlib, sys
-from learners.core.schema import *
+from learners.core.schema import *; from learners.core.target import *
 from learners.store import load_predictor
 print(len([load_predictor(folder, {TABLE.schema!r}) for folder in sorted(pathlib.Path().iterdir())]))
 print(*[name for name in ("sklearn", "skops", "pandas", "scipy.linalg", "scipy.sparse") if name in sys.modules])

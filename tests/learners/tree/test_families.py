@@ -133,7 +133,7 @@ def test_costs_decide_the_leaves_and_the_pruning(learner):
     # Class b is the minority on both sides, so only its cost can make the split worth keeping.
     x, y = np.repeat([0, 0, 1, 1], [99, 1, 70, 30]), np.repeat(["a", "b", "a", "b"], [99, 1, 70, 30])
     sample = Sample.whole(table_of(x, y))
-    b = sample.table.schema.classes.index("b")
+    b = sample.table.schema.target.labels.index("b")
     costs = 1 - np.eye(2)
     costs[b, 1 - b] = 10
     plain, costly = fit(learner, sample), fit(learner, sample, CostLoss("costs", costs))

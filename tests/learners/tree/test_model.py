@@ -9,6 +9,7 @@ from learners.core.contract import Family
 from learners.core.sample import Sample
 from learners.core.schema import Column
 from learners.core.table import make_table
+from learners.core.target import Classes
 from learners.tree.learner import ID3, Tree
 from tests.tables import default_loss, mixed_table, table_of
 
@@ -20,7 +21,7 @@ def largest_tree(table, learner=None):
 
 def labels(model, table, x):
     codes = default_loss(table).decide(model.predict(np.array(x, float).reshape(-1, table.x.shape[1])))
-    return [table.schema.classes[code] for code in codes]
+    return [table.schema.target.labels[code] for code in codes]
 
 
 def conditions(model, table):
@@ -54,7 +55,9 @@ def test_a_midpoint_is_printed_as_a_person_would_write_it():
 
 
 def test_a_date_is_printed_as_a_date():
-    table = make_table(np.array([[0.0], [86_400]]), np.arange(2), [Column("day", is_date=True)], "y", ["a", "b"])
+    table = make_table(
+        np.array([[0.0], [86_400]]), np.arange(2), [Column("day", is_date=True)], Classes("y", ("a", "b"))
+    )
     assert conditions(largest_tree(table), table)[1] == "day > 1970-01-01 12:00:00"
 
 

@@ -10,6 +10,7 @@ from learners.core.contract import Family
 from learners.core.sample import Sample
 from learners.core.schema import Column
 from learners.core.table import make_table
+from learners.core.target import Classes
 from learners.tree.learner import C45, ID3, Tree
 from tests.tables import default_loss, table_from_csv
 
@@ -31,7 +32,7 @@ def fit(learner, table):
 
 def credit_tree(criterion, columns=(0, 1, 2)):
     chosen = [CREDIT_COLUMNS[index] for index in columns]
-    table = make_table(CREDIT_ROWS[:, list(columns)], CREDIT_ROWS[:, 3], chosen, "class", ["C1", "C2", "C3"])
+    table = make_table(CREDIT_ROWS[:, list(columns)], CREDIT_ROWS[:, 3], chosen, Classes("class", ("C1", "C2", "C3")))
     path, _ = fit(ID3(criterion=criterion, family=Family("depth")), table)
     return path.at(len(path.grid) - 1)
 

@@ -79,4 +79,4 @@ def test_configs_stored_by_the_first_release_still_build(path):
     stored = read_yaml(path)
     job = build_job(stored, {}, Builder())
     assert job.design.seed == stored["seed"]
-    assert job.design.learner.family_name == stored["family"]["name"]
+    assert job.design.candidates[0].learner.family_name == stored["family"]["name"]

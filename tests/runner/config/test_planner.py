@@ -15,6 +15,8 @@ from runner.config.schema import Builder
 from runner.config.values import TEXT_KEYS, TEXT_LIST_KEYS
 from runner.config.yaml_files import read_yaml, write_yaml
 from runner.data.sources import File
+from runner.study.resampling.automatic import AutomaticEstimator
+from runner.study.resampling.kfold import KFold
 
 
 def plan(*words, files=None):
@@ -39,7 +41,7 @@ def in_an_empty_folder(tmp_path, monkeypatch):
         ("lerner=knn", "no key 'lerner'. Did you mean 'learner'"),
         ("+sed=1", "Did you mean 'seed'"),
         ("folds=5", "Did you mean 'estimator.folds'"),
-        ("estimator.fold=5", "no key estimator.fold for estimator=kfold. Did you mean 'folds'"),
+        ("estimator.fold=5", "no key estimator.fold for estimator=auto. Did you mean 'folds'"),
         ("+learner.criterium=gini", "Did you mean 'criterion'"),
         ("++family.value=[1]", "Did you mean 'values'"),
         ("estimator.resamples=5", "It belongs to estimator=bootstrap"),
@@ -106,7 +108,7 @@ def test_each_option_builds_and_its_stored_config_builds_the_same():
 
 def test_the_family_is_the_learners_own_unless_given():
     assert plan("learner=c45").options["family"] == "confidence"
-    assert plan("family=depth", "family.values=3").design.learner.family == Family("depth", (3,))
+    assert plan("family=depth", "family.values=3").design.candidates[0].learner.family == Family("depth", (3,))
 
 
 def test_the_command_plans_the_same_job_again():
@@ -117,7 +119,7 @@ def test_the_command_plans_the_same_job_again():
 @pytest.mark.parametrize("name", ["learner/tree.yaml", "learner/tree.yml"])
 def test_a_users_file_takes_the_place_of_a_built_in_one(name):
     job = plan(files={name: "_target_: learners.tree.learner.Tree\nmin_leaf: 7"})
-    assert job.design.learner.min_leaf == 7
+    assert job.design.candidates[0].learner.min_leaf == 7
 
 
 @pytest.mark.parametrize("defaults", ["[{learner: c45}, _self_]", "[{override learner: c45}]"])
@@ -143,7 +145,7 @@ def test_a_file_on_the_command_line_keeps_the_rest_of_a_users_data_option():
         ("data/mine", "path: a.csv\ntarget: y", {"_option_": "file", "path": "a.csv", "target": "y"}),
         ("data/wine", "# @package _global_\ndata: {path: a.csv}", {"_option_": "file", "path": "a.csv"}),
         ("data/led", "rows: 50", {"_option_": "led", "rows": 50, "flip": 0.1}),
-        ("estimator/five", "folds: 5", {"_option_": "kfold", "folds": 5}),
+        ("estimator/five", "folds: 5", {"_option_": "auto", "folds": 5}),
         ("estimator/few", "resamples: 5", {"_option_": "bootstrap", "resamples": 5}),
         ("learner/forest", "min_leaf: 3", {"_option_": "forest", "min_leaf": 3}),
         ("learner/c45", "defaults: [c45]\nmin_leaf: 3", {"_option_": "c45", "min_leaf": 3}),
@@ -185,7 +187,7 @@ def test_a_pick_on_the_command_line_sheds_what_the_files_set_for_another_option(
         job.config
         == plan("data=wine", "estimator=bootstrap", "learner=forest", "learner.min_leaf=4", "tracking=none").config
     )
-    with pytest.raises(BestkError, match="It belongs to estimator=kfold"):
+    with pytest.raises(BestkError, match="It belongs to estimator=auto or kfold"):
         plan("estimator=bootstrap", "estimator.folds=5", files={"config.yaml": text})
     with pytest.raises(BestkError, match=r"no key estimator\.fold "):
         plan("estimator=bootstrap", files={"config.yaml": "estimator: {fold: 5}"})
@@ -219,8 +221,8 @@ def test_a_run_folder_serves_as_a_config_folder():
 
 
 def test_an_estimator_named_by_the_user_is_explicit():
-    assert plan("estimator=kfold").design.estimator_is_explicit
-    assert not plan("estimator.folds=4").design.estimator_is_explicit
+    assert plan("estimator=kfold").design.estimator == KFold()
+    assert plan("estimator.folds=4").design.estimator == AutomaticEstimator(folds=4)
 
 
 def test_a_folder_that_was_not_named_is_ignored_but_pointed_out():

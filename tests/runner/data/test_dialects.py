@@ -106,8 +106,8 @@ def assert_reads_as(path, frame, **options):
     """Against the frame's own cells, and against the digest of the frame as read."""
     dataset = File(path=str(path), **{"target": "y", **options}).load(0)
     table = dataset.table
-    assert [table.schema.classes[code] for code in table.y] == frame[dataset.summary["target"]].tolist()
-    assert [column.name for column in table.schema.columns] == list(frame.columns.drop(table.schema.target))
+    assert [table.schema.target.labels[code] for code in table.y] == frame[dataset.summary["target"]].tolist()
+    assert [column.name for column in table.schema.columns] == list(frame.columns.drop(table.schema.target.name))
     for column, values in zip(table.schema.columns, table.x.T, strict=True):
         cells = frame[column.name]
         if column.is_nominal:
@@ -115,7 +115,7 @@ def assert_reads_as(path, frame, **options):
         else:
             expected = (cells - pd.Timestamp(0)).dt.total_seconds() if column.is_date else cells
             np.testing.assert_array_equal(values, expected)
-    assert dataset.summary["digest"] == Frame(frame, target=table.schema.target).load(0).summary["digest"]
+    assert dataset.summary["digest"] == Frame(frame, target=table.schema.target.name).load(0).summary["digest"]
 
 
 @settings(max_examples=100)

@@ -215,8 +215,8 @@ def test_built_in_tables_are_scikit_learns(name):
     theirs = getattr(datasets, f"load_{name}")(**({"scaled": False} if name == "diabetes" else {}))
     table = BuiltIn(name=name, target=COLUMNS[name][-1]).load(0).table
     np.testing.assert_array_equal(table.x, theirs.data)
-    if table.schema.classes:
-        assert [table.schema.classes[code] for code in table.y] == theirs.target_names[theirs.target].tolist()
+    if table.schema.target.labels:
+        assert [table.schema.target.labels[code] for code in table.y] == theirs.target_names[theirs.target].tolist()
     else:
         np.testing.assert_array_equal(table.y, theirs.target)
     assert table.groups is None

@@ -33,7 +33,7 @@ def read_labels(read):
 )
 def test_labels_are_the_users_own(read_labels, labels, classes):
     dataset = read_labels(labels * 10)
-    assert set(map(repr, dataset.table.schema.classes)) == set(map(repr, classes))
+    assert set(map(repr, dataset.table.schema.target.labels)) == set(map(repr, classes))
     assert dataset.summary["rows"] == 10 * len(labels)
 
 
@@ -41,7 +41,7 @@ def test_labels_are_the_users_own(read_labels, labels, classes):
 @pytest.mark.parametrize("dtype", [None, "category"])
 def test_a_frames_labels_keep_their_type(labels, dtype):
     frame = pd.DataFrame({"x": np.arange(10) / 3, "y": pd.Series(labels * 5, dtype=dtype)})
-    assert sorted(map(repr, Frame(frame, target="y").load(0).table.schema.classes)) == sorted(map(repr, labels))
+    assert sorted(map(repr, Frame(frame, target="y").load(0).table.schema.target.labels)) == sorted(map(repr, labels))
 
 
 @pytest.mark.parametrize("labels", [["a", "b", "", "?"], ["0", "1", "NA", " "], ["0.5", "1.25", "inf", "nan"]])

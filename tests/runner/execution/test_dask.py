@@ -120,7 +120,7 @@ class KillingMidway(Progress):
 def test_a_worker_killed_midway_changes_no_number(cluster):
     def study(progress, *overrides):
         job = plan_call(("estimator.repeats=4", "assessment=bbc", "tracking=none", *overrides), None, None, None)
-        record, _ = Experiment.prepare(job).conduct(progress)
+        record = Experiment.prepare(job).conduct(progress).record
         return {key: value for key, value in record.items() if key not in ("run", "fit_seconds")}
 
     killer = KillingMidway(live_workers(cluster)[0])

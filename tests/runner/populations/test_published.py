@@ -47,7 +47,8 @@ def test_led_bayes_error(noise_columns):
 def test_led_digits_without_faults():
     table = Led(flip=0, noise_columns=0).load(0).table
     shown = {
-        table.schema.classes[y]: "".join(f"{cell:.0f}" for cell in x) for x, y in zip(table.x, table.y, strict=True)
+        table.schema.target.labels[y]: "".join(f"{cell:.0f}" for cell in x)
+        for x, y in zip(table.x, table.y, strict=True)
     }
     assert " ".join(shown[digit] for digit in range(10)) == (
         "1110111 0010010 1011101 1011011 0111010 1101011 1101111 1010010 1111111 1111011"

@@ -10,6 +10,7 @@ from learners.core.contract import Family, Grid, SeparateModels
 from learners.core.errors import BestkError
 from learners.core.loss import CostLoss, DistanceLoss, LogLoss
 from learners.core.sample import Sample
+from learners.core.target import Amount
 from learners.tree.learner import ID3, Tree
 from runner.populations import mixture
 from runner.populations.led import Led
@@ -31,7 +32,7 @@ COSTS = np.array([[0, 1, 5, 2], [3, 0, 1, 1], [1, 9, 0, 4], [2, 2, 1, 0.0]])
 LOSSES = [
     CostLoss.zero_one(4),
     CostLoss("costs", COSTS),
-    CostLoss("balanced", np.array([[1], [0], [3], [2.0]]) * (1 - np.eye(4))),
+    CostLoss("balanced", 1 - np.eye(4), np.array([1, 0, 3, 2.0])),
     LogLoss(),
     DistanceLoss("squared"),
     DistanceLoss("absolute"),
@@ -59,7 +60,7 @@ def errors_by_hand(path, schema, loss):
     errors = np.zeros(len(path.grid))
     for a, b, y, probability in every_row():
         outputs = path.predict(np.array([[schema.columns[0].levels.index(a), b]], float))[0]
-        truth = np.array(y if schema.classes is None else schema.classes.index(y))
+        truth = np.array(y if isinstance(schema.target, Amount) else schema.target.labels.index(y))
         if loss.name == "balanced":
             prior = sum(p for _, _, label, p in every_row() if label == y)
             errors += probability / prior / 4 * (loss.decide(outputs) != truth)
@@ -89,10 +90,10 @@ def test_true_errors_equal_a_sum_by_hand(loss, way, monkeypatch):
     dataset, path = fitted(population, loss)
     schema = dataset.table.schema
     assert len(np.unique(dataset.table.x[:, 0])) < len(schema.columns[0].levels)
-    if schema.classes:
+    if schema.target.labels:
         assert dataset.summary["classes"]["2"] == 0
         assert "No row of class 2" in dataset.warnings[0]
-        assert schema.classes != population.classes
+        assert schema.target.labels != population.classes
     scored = hidden(path) if way == "sampled" else path
     summary, expected = dataset.truth.summary(loss, scored), errors_by_hand(path, schema, loss)
     assert dataset.truth.errors(scored, loss) == pytest.approx(expected, rel=0.04 if way == "sampled" else 1e-12)
@@ -115,7 +116,7 @@ def test_a_tree_from_many_rows_comes_down_to_the_bayes_error(loss):
     dataset, path = fitted(written(loss, rows=30_000), loss)
     if loss.name == "balanced":
         counts = np.bincount(dataset.table.y)
-        loss = CostLoss("balanced", (counts.sum() / 4 / counts)[:, None] * (1 - np.eye(4)))
+        loss = CostLoss("balanced", 1 - np.eye(4), counts.sum() / 4 / counts)
         dataset, path = fitted(written(loss, rows=30_000), loss)
     errors, rules = dataset.truth.errors(path, loss), dataset.truth.summary(loss, path)["rules"]
     assert errors[0] == pytest.approx(rules["majority"], rel=0.002)

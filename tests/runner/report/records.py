@@ -27,13 +27,16 @@ def record_of(k=(1, 2, 4, 8, 16), estimated=(0.5, 0.31, 0.3, 0.31, 0.4), se=0.02
         "fingerprint": "0", "versions": {"bestk": "0"}, "started": "2020-01-01T00:00:00Z", "seconds": 1, "sweep": None,
     }  # fmt: skip
     return {
-        "format": 1,
+        "format": 2,
         "data": summary | (data or {}),
         "run": run,
         "loss": "zero_one",
         "measure": "leaves",
         "curve": curve,
-        "chosen": {name: chosen[name] for name in ("k", "apparent", "estimated", "true")},
+        "chosen": {"learner": "tree"} | {name: chosen[name] for name in ("k", "apparent", "estimated", "true")},
+        "search": [entry_of("tree", chosen["k"], chosen["estimated"], "chosen")],
+        "signal": "found" if changes.get("beats_baseline", True) else "none",
+        "rare_class": None,
         "flat_region": {"simplest": flat[0], "most_complex": flat[-1]},
         "stability": {"same": 0.4, "in_flat_region": 0.9, "low": flat[0], "high": flat[-1]},
         "real_error": {"estimate": 0.32, "low": 0.25, "high": 0.39, "method": "bbc"},
@@ -49,6 +52,11 @@ def record_of(k=(1, 2, 4, 8, 16), estimated=(0.5, 0.31, 0.3, 0.31, 0.4), se=0.02
         "model_bytes": 1000,
         "mlflow_run_id": None,
     } | changes
+
+
+def entry_of(learner, k, estimated, status, **settings):
+    found = {"measure": "leaves", "k": k, "estimated": estimated, "status": status}
+    return {"learner": learner, "settings": settings} | found
 
 
 def class_scores(labels):

@@ -6,7 +6,7 @@ import pandas as pd
 import pytest
 
 from runner.report.files import write_reports
-from runner.results.result import Result
+from runner.result import Result
 from tests.runner.report.records import class_scores, known_population, model_of, record_of, stump
 
 NASTY = '"><script>alert(1)</script><img src=x>{{7*7}}\x1b'

@@ -8,10 +8,11 @@ import pytest
 
 import bestk
 from learners.core.errors import BestkError
+from runner.report.files import write_reports
 from runner.results.folder import read_config, read_record, write_record, write_run
 from runner.results.lookup import all_runs
 from runner.results.staging import clear_abandoned_drafts, staged
-from tests.runs import a_model, a_record, a_run, files_holding, patients
+from tests.runs import a_model, a_record, a_run, files_holding, finished, patients
 
 
 def test_a_folder_holds_the_whole_run_and_loads_after_it_is_moved(tmp_path):
@@ -19,6 +20,7 @@ def test_a_folder_holds_the_whole_run_and_loads_after_it_is_moved(tmp_path):
     folder = a_run(tmp_path / "outputs", record)
     assert list(folder.parent.iterdir()) == [folder]
     names = {"config.yaml", "result.json", "curve.csv", "curve.png", "rules.txt", "report.html", "model"}
+    names.add("out_of_sample.npz")
     assert {path.name for path in folder.iterdir()} == names
     assert record["model_bytes"] == sum(path.stat().st_size for path in (folder / "model").rglob("*.*")) > 0
     assert not files_holding(str(tmp_path), folder)
@@ -57,7 +59,7 @@ def test_a_full_disk_is_named_and_leaves_nothing(tmp_path):
             raise OSError(errno.ENOSPC, "No space left on device")
 
     with pytest.raises(BestkError, match=r"the disk is full\. Free some space"):
-        write_run(tmp_path, a_record(), TooLarge(), "")
+        write_run(tmp_path, finished(model=TooLarge()), "", write_reports)
     assert not list(tmp_path.iterdir())
 
 
@@ -79,8 +81,9 @@ def test_a_killed_writers_draft_is_no_run_and_is_cleared_but_a_live_one_is_kept(
     [
         ('{"format": 1, "cur', "damaged: it is not JSON"),
         ("[1]", "damaged: it has no format number"),
-        ('{"format": 1}', "damaged: it lacks baseline"),
-        ('{"format": 2}', "has format 2.*Upgrade bestk"),
+        ('{"format": 1}', "damaged: it lacks 'chosen'"),
+        ('{"format": 2}', "damaged: it lacks baseline"),
+        ('{"format": 3}', "has format 3.*Upgrade bestk"),
     ],
 )
 def test_a_damaged_or_newer_record_is_refused(tmp_path, text, message):

@@ -91,7 +91,7 @@ def test_probabilities_and_ranking_agree_with_the_decision():
     model = grown_model(frame, duplicates="independent")
     assert model.predict_proba(frame).loc["s"].to_dict() == pytest.approx({"a": 0.5, "b": 0.3, "c": 0.2})
     assert model.rank(frame).loc["s"].tolist() == ["a", "b", "c"]
-    costs = (1 - np.eye(3)) * [[10 if label == "c" else 1] for label in model.schema.classes]
+    costs = (1 - np.eye(3)) * [[10 if label == "c" else 1] for label in model.schema.target.labels]
     wary = Model(model.schema, CostLoss("costs", costs), model.predictor)
     assert (wary.predict(frame)[0], wary.rank(frame).loc["s"].tolist()) == ("c", ["c", "a", "b"])
 

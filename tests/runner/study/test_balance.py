@@ -3,10 +3,14 @@ import pytest
 
 from learners.majority import Majority
 from learners.naive_bayes.learner import NaiveBayes
-from runner.study import sweep
-from runner.study.assessment import BiasCorrection, FinalSet, Nested, NoAssessment
-from runner.study.estimators import Bootstrap, Holdout, KFold, LeaveOneOut
-from runner.study.loss_choices import NamedLoss
+from runner.study.assessment.options import BiasCorrection, FinalSet, Nested, NoAssessment
+from runner.study.metrics.options import NamedLoss
+from runner.study.resampling.automatic import AutomaticEstimator
+from runner.study.resampling.bootstrap import Bootstrap
+from runner.study.resampling.holdout import Holdout
+from runner.study.resampling.kfold import KFold
+from runner.study.resampling.leave_one_out import LeaveOneOut
+from runner.study.search import shortcut, tuner
 from tests.studies import study
 from tests.tables import table_of
 
@@ -21,7 +25,7 @@ RARE = np.arange(130) % 10 == 0
         (KFold(repeats=1), RARE, None),
         (Holdout(), RARE, None),
         (Bootstrap(resamples=40), RARE, None),
-        (KFold(), RARE | (np.arange(130) > 100), np.arange(130.0)),
+        (AutomaticEstimator(), RARE | (np.arange(130) > 100), np.arange(130.0)),
     ],
 )
 def test_a_constant_answer_has_a_balanced_error_of_one_half(estimator, y, time, assessment):
@@ -36,9 +40,9 @@ def test_the_shortcut_to_leave_one_out_and_refits_decide_alike(monkeypatch):
     table = table_of(np.random.default_rng(0).normal(size=(40, 2)), RARE[:40] | RARE[5:45])
     options = {"loss": BALANCED, "estimator": LeaveOneOut(), "assessment": NoAssessment()}
     short = study(table, NaiveBayes(), **options)
-    monkeypatch.setattr(sweep, "may_shortcut", lambda *_: False)
+    monkeypatch.setattr(shortcut, "has_shortcut", lambda *_: False)
     kept = study(table, NaiveBayes(), **options)
-    monkeypatch.setattr(sweep, "KEPT_BYTES", 1)
+    monkeypatch.setattr(tuner, "KEPT_BYTES", 1)
     for other in (kept, study(table, NaiveBayes(), **options)):
         assert other["chosen"] == pytest.approx(short["chosen"])
         assert other["diagnostics"]["confusion"] == short["diagnostics"]["confusion"]

@@ -4,12 +4,19 @@ import pytest
 from learners.core.errors import BestkError
 from learners.core.sample import Sample
 from learners.tree.learner import Tree
-from runner.study.assessment import BiasCorrection, FinalSet, Nested, NoAssessment
-from runner.study.design import Design
-from runner.study.estimators import Bootstrap, Holdout, KFold, LeaveOneOut, SplitHalf, TimeOrdered, point632plus
-from runner.study.selection import StructuralRisk
-from runner.study.tuning import no_information_rate
-from tests.studies import Witness, k_values, noise_table, study
+from runner.study.assessment.options import BiasCorrection, FinalSet, Nested, NoAssessment
+from runner.study.metrics.metric import MeanLoss
+from runner.study.resampling.automatic import AutomaticEstimator
+from runner.study.resampling.bootstrap import Bootstrap, point632plus
+from runner.study.resampling.holdout import Holdout
+from runner.study.resampling.kfold import KFold
+from runner.study.resampling.leave_one_out import LeaveOneOut
+from runner.study.resampling.split_half import SplitHalf
+from runner.study.resampling.time_ordered import TimeOrdered
+from runner.study.search.jobs import Fitted
+from runner.study.search.no_information import no_information_rate
+from runner.study.search.selection import StructuralRisk
+from tests.studies import Witness, design_of, k_values, noise_table, study
 from tests.tables import default_loss, mixed_table, table_of
 
 SHUFFLED = [KFold(folds=5, repeats=2), Holdout(), SplitHalf(), LeaveOneOut(), Bootstrap(resamples=6)]
@@ -71,7 +78,7 @@ def test_a_group_stays_on_one_side_of_every_split_inner_ones_included(estimator,
 
 @pytest.mark.parametrize("grouped", [False, True])
 @pytest.mark.parametrize("assessment", ASSESSMENTS)
-@pytest.mark.parametrize("estimator", [KFold(), Holdout(), TimeOrdered(folds=2)])
+@pytest.mark.parametrize("estimator", [AutomaticEstimator(), Holdout(), TimeOrdered(folds=2)])
 def test_no_split_trains_on_the_future(estimator, assessment, grouped):
     rng = np.random.default_rng(0)
     time, groups = rng.integers(40, size=200).astype(float), rng.permutation(200) // 8 if grouped else None
@@ -83,7 +90,8 @@ def test_no_split_trains_on_the_future(estimator, assessment, grouped):
 
 def test_time_by_itself_selects_time_ordered_windows():
     table = numbered(100, time=np.arange(100.0))
-    assert Design(Tree()).estimator_for(table).option == "time_ordered"
+    assert design_of(Tree()).plan(table).estimator == TimeOrdered()
+    assert AutomaticEstimator(test_fraction=0.3).for_table(table) == TimeOrdered(test_fraction=0.3)
     assert [split.scored.sum() for split in splits_of(TimeOrdered(), table)] == [5] * 10
 
 
@@ -99,17 +107,19 @@ def test_time_by_itself_selects_time_ordered_windows():
         ({"time": np.zeros(40)}, {}, "same time"),
         ({"time": np.arange(40.0)}, {"estimator": Bootstrap()}, "bootstrap shuffles the rows"),
         ({"time": np.arange(40.0)}, {"estimator": LeaveOneOut()}, "train on the future"),
-        ({"time": np.arange(40.0)}, {"estimator_is_explicit": True}, "kfold shuffles the rows"),
+        ({"time": np.arange(40.0)}, {"estimator": KFold()}, "kfold shuffles the rows"),
+        ({"time": np.arange(40.0)}, {"estimator": AutomaticEstimator(repeats=3)}, "train on the future"),
+        ({}, {"estimator": AutomaticEstimator(test_fraction=0.3)}, "Add estimator=holdout"),
     ],
 )
 def test_an_invalid_combination_is_refused_with_the_reason(roles, design, reason):
     with pytest.raises(BestkError, match=reason):
-        Design(Tree(), **design).check(numbered(40, **roles))
+        design_of(Tree(), **design).plan(numbered(40, **roles))
 
 
 def test_srm_is_refused_for_a_learner_without_a_capacity():
     with pytest.raises(BestkError, match="capacity"):
-        Design(Witness(), selection=StructuralRisk())
+        design_of(Witness(), selection=StructuralRisk())
 
 
 @pytest.mark.parametrize(("rows", "repeats", "resamples"), [(200, 5, 100), (3000, 3, 20), (20_000, 1, 20)])
@@ -145,7 +155,7 @@ def test_the_no_information_rate_pairs_every_output_with_every_target(classes):
     path = Tree().fit(sample, loss, None, np.random.default_rng(0))
     outputs = path.predict(table.x)
     expected = np.mean([loss.per_row(outputs, np.full((50, 1), y)) for y in table.y], axis=(0, 1))
-    assert no_information_rate(path, sample, loss) == pytest.approx(expected)
+    assert no_information_rate(Fitted(path, loss, 0), sample, MeanLoss(loss)) == pytest.approx(expected)
 
 
 def test_the_bootstrap_variants_share_their_resamples_and_only_one_is_optimistic():

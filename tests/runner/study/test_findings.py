@@ -9,11 +9,14 @@ from sklearn import metrics
 
 from learners.core.loss import CostLoss
 from learners.neighbours.knn import Knn
-from runner.results.record import Findings
-from runner.study.assessment import FinalSet, NoAssessment
-from runner.study.diagnostics import diagnose
-from runner.study.estimators import Bootstrap, Holdout, KFold
-from runner.study.sweep import HeldOut
+from runner.study.assessment.options import FinalSet, NoAssessment
+from runner.study.findings.diagnostics import diagnose
+from runner.study.findings.fields import Findings
+from runner.study.metrics.metric import MeanLoss
+from runner.study.resampling.bootstrap import Bootstrap
+from runner.study.resampling.holdout import Holdout
+from runner.study.resampling.kfold import KFold
+from runner.study.search.out_of_sample import OutOfSample
 from tests.studies import outcome_of, study
 from tests.tables import mixed_table, table_of
 
@@ -33,8 +36,13 @@ def test_class_diagnostics_agree_with_scikit_learn(n_classes):
     labels = rng.integers(n_classes, size=300)
     table = table_of(rng.normal(size=300), labels)
     votes = rng.integers(1, 4, size=(300, n_classes)) + np.eye(n_classes)[table.y]
-    outputs, loss, classes = votes / votes.sum(1, keepdims=True), CostLoss.zero_one(n_classes), table.schema.classes
-    found, decided = diagnose(HeldOut(np.arange(300), outputs), table, loss), np.take(classes, loss.decide(outputs))
+    outputs, loss, classes = (
+        votes / votes.sum(1, keepdims=True),
+        CostLoss.zero_one(n_classes),
+        table.schema.target.labels,
+    )
+    scored = OutOfSample.of(table, np.arange(300), outputs, loss, MeanLoss(loss))
+    found, decided = diagnose(scored, scored, table), np.take(classes, loss.decide(outputs))
     assert found["labels"] == [str(label) for label in range(n_classes)]
     assert found["confusion"] == metrics.confusion_matrix(labels, decided).tolist()
     for name, score in (("precision", metrics.precision_score), ("recall", metrics.recall_score)):

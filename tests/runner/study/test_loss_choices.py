@@ -3,7 +3,7 @@ import pytest
 
 from learners.core.errors import BestkError
 from learners.tree.learner import Tree
-from runner.study.loss_choices import Costs, NamedLoss
+from runner.study.metrics.options import Costs, NamedLoss
 from tests.studies import k_values, outcome_of, study
 from tests.tables import mixed_table, table_of
 
@@ -16,7 +16,7 @@ def test_costs_drive_the_decision_the_estimate_and_the_baseline():
     table = table_of(np.zeros(100), ["A"] * 80 + ["B"] * 20)
     outcome = outcome_of(table, Tree(family=k_values(1)), loss=Costs(matrix={"B": {"A": 10}}))
     findings = outcome.findings
-    assert table.schema.classes[outcome.loss.decide(outcome.predictor.predict(table.x[:1]))[0]] == "B"
+    assert table.schema.target.labels[outcome.loss.decide(outcome.predictor.predict(table.x[:1]))[0]] == "B"
     errors = findings["chosen"]["apparent"], findings["chosen"]["estimated"], findings["real_error"]["estimate"]
     assert (*errors, findings["baseline"]) == pytest.approx([0.8] * 4)
     assert findings["diagnostics"]["confusion"] == [[0, 80], [0, 20]]
@@ -37,9 +37,9 @@ def test_costs_drive_the_decision_the_estimate_and_the_baseline():
 def test_a_key_finds_the_label_that_yaml_made_it_from(labels, true, predicted):
     table = labelled(*labels)
     expected = 1 - np.eye(len(labels))
-    expected[table.schema.classes.index(labels[0]), table.schema.classes.index(labels[1])] = 5
-    assert (Costs(matrix={true: {predicted: 5}}).for_table(table).costs == expected).all()
-    assert (Costs(cells=((true, predicted, 5),)).for_table(table).costs == expected).all()
+    expected[table.schema.target.labels.index(labels[0]), table.schema.target.labels.index(labels[1])] = 5
+    assert (Costs(matrix={true: {predicted: 5}}).for_table(table).loss.costs == expected).all()
+    assert (Costs(cells=((true, predicted, 5),)).for_table(table).loss.costs == expected).all()
 
 
 @pytest.mark.parametrize(

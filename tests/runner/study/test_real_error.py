@@ -7,9 +7,14 @@ from learners.core.loss import CostLoss, DistanceLoss
 from learners.neighbours.knn import Knn
 from learners.polynomial.learner import Polynomial
 from learners.tree.learner import Tree
-from runner.study.assessment import BiasCorrection, FinalSet, Nested, NoAssessment
-from runner.study.estimators import Bootstrap, Holdout, KFold, LeaveOneOut, SplitHalf
-from runner.study.intervals import Spread, interval, student_quantile
+from runner.study.assessment.intervals import Scatter, interval
+from runner.study.assessment.options import BiasCorrection, FinalSet, Nested, NoAssessment
+from runner.study.metrics.metric import MeanLoss
+from runner.study.resampling.bootstrap import Bootstrap
+from runner.study.resampling.holdout import Holdout
+from runner.study.resampling.kfold import KFold
+from runner.study.resampling.leave_one_out import LeaveOneOut
+from runner.study.resampling.split_half import SplitHalf
 from tests.studies import Witness, k_values, noise_table, study
 from tests.tables import mixed_table, table_of
 
@@ -19,16 +24,16 @@ def numbered(rows):
 
 
 @pytest.mark.parametrize(
-    ("rows", "fit_seconds", "repeats", "method", "extra_fits"),
+    ("rows", "is_quick", "repeats", "method", "extra_fits"),
     [
-        (100, 1e-3, "auto", "nested", 120),
-        (100, 1, "auto", "nested", 40),
-        (100, 1, 1, "bbc", 0),
-        (2000, 1e-3, "auto", "bbc", 0),
+        (100, True, "auto", "nested", 120),
+        (100, False, "auto", "nested", 40),
+        (100, False, 1, "bbc", 0),
+        (2000, True, "auto", "bbc", 0),
     ],
 )
-def test_auto_goes_by_size_and_cost_and_delivers_a_fit_to_all_rows(rows, fit_seconds, repeats, method, extra_fits):
-    witness = Witness(fit_seconds=fit_seconds)
+def test_auto_goes_by_size_and_cost_and_delivers_a_fit_to_all_rows(rows, is_quick, repeats, method, extra_fits):
+    witness = Witness(is_quick=is_quick)
     findings = study(numbered(rows), witness, estimator=KFold(repeats=repeats))
     assert findings["real_error"]["method"] == method
     assert len(witness.trained) == 1 + findings["resampling"]["splits"] + extra_fits
@@ -99,9 +104,8 @@ def test_without_assessment_the_verdict_still_tells_signal_from_noise():
 def test_a_class_that_grows_more_common_with_time_is_no_signal():
     rng, time = np.random.default_rng(0), np.arange(600.0)
     findings = study(table_of(np.zeros(600), rng.random(600) < np.where(time < 200, 0.5, 0.98), time=time))
-    assert findings["real_error"]["high"] < findings["baseline"]
+    assert findings["baseline"] == findings["chosen"]["estimated"] < 0.05
     assert not findings["beats_baseline"]
-    assert "one constant answer" in findings["warnings"][0]
 
 
 @pytest.mark.parametrize("regression", [False, True])
@@ -115,21 +119,16 @@ def test_tiny_tables_give_ordered_finite_intervals(estimator, rows, regression):
 @pytest.mark.parametrize("wrong", [0, 12, 80])
 def test_the_interval_of_a_share_is_wilsons(wrong):
     share = wrong / 80
-    spread = Spread(share, np.sqrt(share * (1 - share) / 79), 80, 80, 80)
+    scatter = Scatter(share, np.sqrt(share * (1 - share) / 79), 80, 80, 80, 1)
     expected = stats.binomtest(wrong, 80).proportion_ci(method="wilson")
-    assert interval(share, spread, CostLoss.zero_one(2)) == pytest.approx(expected)
+    assert interval(share, scatter, MeanLoss(CostLoss.zero_one(2))) == pytest.approx(expected)
 
 
 def test_the_interval_allows_for_a_dear_mistake_that_was_never_seen():
     loss = CostLoss("costs", np.array([[0, 1], [100.0, 0]]))
-    assert interval(0.1, Spread(0.1, 0.03, 100, 100, 100), loss)[1] > 3
+    assert interval(0.1, Scatter(0.1, 0.03, 100, 100, 100, 100), MeanLoss(loss))[1] > 3
 
 
 def test_the_interval_of_a_squared_error_is_positive_and_skewed():
-    low, high = interval(2.0, Spread(2.0, 1.5, 50, 50, 50), DistanceLoss("squared"))
+    low, high = interval(2.0, Scatter(2.0, 1.5, 50, 50, 50, np.inf), MeanLoss(DistanceLoss("squared")))
     assert 0 < 2 - low < 2 < high - 2
-
-
-@pytest.mark.parametrize("freedom", [1, 2, 3, 9, 100])
-def test_students_quantile(freedom):
-    assert student_quantile(freedom) == pytest.approx(stats.t.ppf(0.975, freedom), rel=0.01)

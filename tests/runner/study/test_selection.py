@@ -3,9 +3,8 @@ import math
 import numpy as np
 import pytest
 
-from learners.core.loss import CostLoss, DistanceLoss
-from runner.study.curve import Curve
-from runner.study.selection import Minimum, OneSE, StructuralRisk, Tolerance
+from runner.study.search.curve import Curve
+from runner.study.search.selection import Minimum, OneSE, StructuralRisk, Tolerance
 from tests.studies import noise_table, study
 from tests.tables import table_of
 
@@ -56,11 +55,9 @@ def test_a_rule_chooses_once_for_each_redrawn_curve():
 def test_the_bounds_are_the_documented_ones():
     apparent, capacity = np.array([0.2, 0.0]), np.array([10.0, 200.0])
     added = math.sqrt((10 * (math.log(40) + 1) + math.log(80)) / 200)
-    assert StructuralRisk().bound(apparent, capacity, 200, CostLoss.zero_one(2))[0] == pytest.approx(0.2 + added)
+    assert StructuralRisk().bound(apparent, capacity, 200, 1)[0] == pytest.approx(0.2 + added)
     kept = 1 - math.sqrt(0.05 - 0.05 * math.log(0.05) + math.log(200) / 400)
-    assert StructuralRisk().bound(apparent, capacity, 200, DistanceLoss("squared")) == pytest.approx(
-        [0.2 / kept, np.inf]
-    )
+    assert StructuralRisk().bound(apparent, capacity, 200, np.inf) == pytest.approx([0.2 / kept, np.inf])
 
 
 @pytest.mark.parametrize("regression", [False, True])

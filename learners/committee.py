@@ -1,0 +1,102 @@
+"""How a committee's outputs become one: by their classes, their rankings or their measures."""
+
+from dataclasses import dataclass, replace
+from typing import ClassVar, Literal, get_args
+
+import numpy as np
+
+from learners.core.arrays import Flags, Floats
+from learners.core.contract import Grid, ModelPath
+from learners.core.loss import TIE, CostLoss, DistanceLoss, Loss
+from learners.core.predictor import Predictor
+from learners.core.sample import Sample
+from learners.core.schema import Schema
+from learners.core.target import Classes
+from learners.fitting.targets import NUDGE, class_counts, imaginary_row, shares
+from learners.store.parts import Part, check_array
+
+Combine = Literal["vote", "rank", "mean"]
+
+
+@dataclass(frozen=True, eq=False)
+class Ballot(Part):
+    kind: ClassVar[str] = "ballot"
+
+    combine: Combine
+    costs: Floats | None  # by which each member decides or ranks; None for regression
+    imaginary: Floats  # the member that log loss adds to a vote
+
+    @classmethod
+    def of(cls, combine: Combine, sample: Sample, loss: Loss) -> "Ballot":
+        if isinstance(loss, DistanceLoss):
+            return cls(combine, None, np.zeros(1))
+        deciding = loss if isinstance(loss, CostLoss) else CostLoss.zero_one(sample.table.schema.n_outputs)
+        return cls(combine, deciding.weighted_costs.astype(np.float64), imaginary_row(class_counts(sample), loss))
+
+    def count(self, outputs: Floats) -> Floats:
+        """From (members, rows, n_outputs) to (rows, n_outputs)."""
+        mean: Floats = outputs.mean(axis=0)
+        if self.combine == "mean":
+            return mean
+        if self.costs is None:
+            median: Floats = np.median(outputs, axis=0)
+            return median
+        loss, classes = CostLoss("costs", self.costs), np.arange(len(self.costs))
+        merits = -np.einsum("mrt,tp->mrp", outputs, self.costs / max(np.abs(self.costs).max(), TIE))
+        points = np.equal.outer(loss.decide(outputs), classes) if self.combine == "vote" else _borda(merits)
+        # The members' mean measure settles a tie.
+        tally = shares(points.sum(axis=0, dtype=np.float64), NUDGE * (1 + merits.mean(axis=0)) + self.imaginary)
+        # The members have weighed the costs already. Where weighing the tally again would overturn it, make it certain.
+        winner = CostLoss.zero_one(len(classes)).decide(tally)
+        return np.where((loss.decide(tally) == winner)[:, None], tally, np.equal.outer(winner, classes))
+
+
+def _borda(merits: Floats) -> Floats:
+    """For each class, the share of pairs of classes that it wins; a tie is half a win."""
+    n_classes = merits.shape[-1]
+    wins = np.full(merits.shape, -0.5)
+    for rival in range(n_classes):
+        lead = merits - merits[..., rival, None]
+        wins += (lead > TIE) + 0.5 * (np.abs(lead) <= TIE)
+    wins /= max(n_classes * (n_classes - 1) / 2, 1)
+    return wins
+
+
+@dataclass(frozen=True, eq=False)
+class CommitteeModel(Predictor):
+    kind: ClassVar[str] = "committee"
+
+    members: tuple[Predictor, ...]
+    ballot: Ballot
+
+    def opinions(self, x: Floats) -> Floats:
+        return np.stack([member.predict(x) for member in self.members])
+
+    def predict(self, x: Floats) -> Floats:
+        return self.ballot.count(self.opinions(x))
+
+    def check(self, schema: Schema) -> None:
+        if not self.members or self.ballot.combine not in get_args(Combine):
+            raise ValueError("the committee has no members, or no way to combine them")
+        check_array("imaginary", self.ballot.imaginary, (schema.n_outputs,))
+        if isinstance(schema.target, Classes):
+            check_array("costs", self.ballot.costs, (schema.n_outputs, schema.n_outputs))
+        for member in self.members:
+            member.check(schema)
+
+
+@dataclass(frozen=True, eq=False)
+class GrowingCommittee(ModelPath):
+    grid: Grid
+    largest: CommitteeModel
+
+    @property
+    def fitted(self) -> Flags:
+        return self.grid.k <= len(self.largest.members)
+
+    def predict(self, x: Floats) -> Floats:
+        opinions = self.largest.opinions(x)
+        return np.stack([self.largest.ballot.count(opinions[: int(k)]) for k in self.grid.k], axis=1)
+
+    def at(self, position: int) -> Predictor:
+        return replace(self.largest, members=self.largest.members[: int(self.grid.k[position])])

@@ -1,1 +1,0 @@
-"""Different learners that decide together."""

@@ -1,0 +1,29 @@
+"""What result.json says about the rows."""
+
+from typing_extensions import TypedDict
+
+
+class DataSummary(TypedDict):
+    name: str  # the file's name, or the built-in option
+    source: str | None  # the file's absolute path
+    digest: str  # of the table as used, however it was saved
+    rows: int
+    target: str
+    task: str
+    numeric: list[str]
+    nominal: list[str]
+    ignored: dict[str, str]
+    classes: dict[str, int] | None
+    missing_cells: int
+    unlabelled_rows: int
+    group: str | None
+    time: str | None
+    notes: list[str]  # what else was inferred, a short line each
+
+
+class PopulationSummary(TypedDict):
+    bayes_error: float | None
+    exact: bool  # whether true errors are computed, or measured on fresh rows
+    rules: dict[str, float] | None  # the true error of the majority, maximum-likelihood and Bayes rules
+    decisions: dict[str, dict[str, str]] | None  # where descriptions are few: rule, then description, then class
+    fresh_rows: int | None  # the rows behind true errors that are not exact

@@ -1,0 +1,48 @@
+"""Where a study's jobs run, and who is told about them."""
+
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from typing import Protocol, TypeVar
+
+from learners.core.table import Table
+from runner.execution.executor import Executor, Workers
+from runner.execution.threads import InThisThread, Threads
+from runner.progress import Progress
+
+Answer = TypeVar("Answer", covariant=True)
+
+
+class Work(Protocol[Answer]):
+    def run(self, table: Table) -> Answer: ...
+
+
+@dataclass(frozen=True, eq=False)
+class Pools:
+    workers: Workers  # which may be on other machines
+    threads: Workers  # for work that takes or gives a fitted model, which does not travel
+    progress: Progress
+
+    @classmethod
+    @contextmanager
+    def open(cls, executor: Executor, table: Table, n_jobs: int, progress: Progress) -> Iterator["Pools"]:
+        with executor.open(table, n_jobs) as workers, Threads().open(table, n_jobs) as threads:
+            yield cls(workers, threads, progress)
+
+    @classmethod
+    def inline(cls, table: Table) -> "Pools":
+        """For a search that is itself part of a job."""
+        return cls(InThisThread(table), InThisThread(table), Progress())
+
+    def run(self, jobs: Iterable[Work[Answer]]) -> Iterator[Answer]:
+        """In order. Each answer is a step of the current stage."""
+        for answer in self.workers.map(_run, jobs):
+            self.progress.advance()
+            yield answer
+
+    def run_here(self, jobs: Iterable[Work[Answer]]) -> Iterator[Answer]:
+        return self.threads.map(_run, jobs)
+
+
+def _run(table: Table, job: Work[Answer]) -> Answer:
+    return job.run(table)

@@ -1,0 +1,19 @@
+"""Records of earlier formats, as today's. The files on disk stay as they are."""
+
+from typing import Any
+
+
+def migrated(record: dict[str, Any]) -> dict[str, Any]:
+    """`format` keeps the number that the run was written with."""
+    return _from_format_1(record) if record["format"] == 1 else record
+
+
+def _from_format_1(record: dict[str, Any]) -> dict[str, Any]:
+    chosen, learner = record["chosen"], record["run"]["options"]["learner"]
+    only = {"learner": learner, "settings": {}, "measure": record["measure"], "status": "chosen"}
+    return record | {
+        "chosen": chosen | {"learner": learner},
+        "search": [only | {"k": chosen["k"], "estimated": chosen["estimated"]}],
+        "signal": "found" if record["beats_baseline"] else "none",
+        "rare_class": None,
+    }

@@ -1,0 +1,44 @@
+"""What `assessment=auto` picks. It counts rows and fits, never seconds, so it picks alike on every machine."""
+
+from collections.abc import Sequence
+
+from learners.core.contract import Learner
+from learners.core.sample import Sample
+from runner.study.assessment.options import Assessment, BiasCorrection, Nested
+from runner.study.resampling.estimator import Estimator
+from runner.study.search.candidates import Candidate
+from runner.study.search.shortcut import has_shortcut
+
+FEWEST_UNITS_TO_NEST = 4
+# On more units than this, the optimism that bias correction leaves on pure noise is under 1.5 points.
+MOST_UNITS_TO_NEST = 700
+MOST_CELLS_TO_NEST = 1_000_000
+# Enough for any estimator at its defaults, and for leave-one-out on 200 rows.
+MOST_NESTED_FITS = 4000
+# For a slow learner: 40 fits, beside the 50 that the default curve takes on a small table.
+LIGHT_NESTING = Nested(folds=10, inner_folds=3)
+
+
+def assessment_for(candidates: Sequence[Candidate], estimator: Estimator, sample: Sample) -> Assessment:
+    is_small = sample.size * len(sample.table.schema.columns) <= MOST_CELLS_TO_NEST
+    if not (is_small and FEWEST_UNITS_TO_NEST <= sample.n_units <= MOST_UNITS_TO_NEST):
+        return BiasCorrection()
+    learners = [candidate.learner for candidate in candidates]
+
+    def fits(nesting: Nested) -> int:
+        return max(nested_fits(learner, estimator, nesting, sample) for learner in learners)
+
+    # A choice among learners is where luck counts most, and light nesting would choose worse than the run does.
+    if (len(learners) > 1 or learners[0].is_quick) and fits(Nested()) <= MOST_NESTED_FITS:
+        return Nested()
+    is_affordable = fits(LIGHT_NESTING) <= max(curve_fits(learner, estimator, sample) for learner in learners)
+    return LIGHT_NESTING if is_affordable else BiasCorrection()
+
+
+def curve_fits(learner: Learner, estimator: Estimator, sample: Sample) -> int:
+    return 1 if has_shortcut(learner, estimator, sample) else estimator.n_splits(sample)
+
+
+def nested_fits(learner: Learner, estimator: Estimator, nesting: Nested, sample: Sample) -> int:
+    inner = estimator.within(sample, nesting.inner_folds)
+    return min(nesting.folds, sample.n_units) * (1 + curve_fits(learner, inner, sample))

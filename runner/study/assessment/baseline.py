@@ -1,0 +1,101 @@
+"""What a model must beat, and what can be said when it does not."""
+
+from dataclasses import dataclass
+
+from learners.core.sample import Sample
+from learners.fitting.targets import class_counts
+from learners.majority import Majority
+from runner.execution.pools import Pools
+from runner.study.assessment.real_error import OWN_FOLDS, Assessed, by_bias_correction
+from runner.study.assessment.redraws import Redraws
+from runner.study.design import Plan
+from runner.study.findings.fields import RareClass, RealError, Signal
+from runner.study.metrics.metric import Metric
+from runner.study.metrics.options import NamedLoss
+from runner.study.resampling.automatic import one_pass
+from runner.study.search.candidates import Candidate
+from runner.study.search.evaluation import NothingFittedError
+from runner.study.search.jobs import Fit
+from runner.study.search.selection import Minimum
+from runner.study.search.tuner import Tuned, Tuner
+from runner.study.seeds import Seeds
+
+# A model whose error may be below this share of the baseline's may well be useful.
+USEFUL = 0.8
+# Below this ratio of the commonest class to the rarest, balanced error is nearly the plain one.
+UNEVEN = 1.5
+
+
+@dataclass(frozen=True)
+class Standing:
+    baseline: float
+    signal: Signal
+    rare_class: RareClass | None
+    warnings: tuple[str, ...]
+
+
+def compare(plan: Plan, tuner: Tuner, tuned: Tuned, assessed: Assessed, pools: Pools) -> Standing:
+    error, warnings = assessed.error, []
+    if plan.sample.table.time is not None:
+        baseline = bar = _constant_from_the_past(plan, tuner, assessed)
+    else:
+        baseline = bar = best_constant(Sample.whole(plan.sample.table), plan.metric)
+        if assessed.judges.size < plan.sample.table.n_rows:  # which may by luck be easier than the others
+            bar = min(baseline, best_constant(assessed.judges, plan.metric))
+    if error["high"] < bar:
+        return Standing(baseline, "found", None, ())
+    if error["high"] < baseline:
+        warnings.append(
+            f"On the rows that judged the model, one constant answer has an error of {bar:.3g}, against "
+            f"{baseline:.3g} on all rows. The model cannot be told from that."
+        )
+    rare_class = _rare_class(tuner, tuned, pools)
+    return Standing(baseline, _short_of_proof(error, bar, rare_class), rare_class, tuple(warnings))
+
+
+def best_constant(train: Sample, metric: Metric, scored: Sample | None = None) -> float:
+    """The error of the best constant answer for `train`, on those rows or on others."""
+    fitted, weighed = (
+        Fit(Majority(), metric, None, Seeds(0), train.counts).run(train.table),
+        metric.weigh(scored or train),
+    )
+    return float(metric.finish(fitted.total(weighed, metric) / weighed.weights.sum())[0])
+
+
+def _constant_from_the_past(plan: Plan, tuner: Tuner, assessed: Assessed) -> float:
+    """The best constant for all rows would know the future. This one is learnt and judged as the model was."""
+    if plan.final_set is not None:
+        return best_constant(plan.sample, plan.metric, plan.final_set)
+    estimator, seeds = assessed.splits or (plan.estimator, tuner.seeds)
+    majority = Tuner((Candidate(Majority()),), plan.metric, estimator, Minimum(), seeds)
+    return majority.run(plan.sample, Pools.inline(plan.sample.table)).winner.estimated
+
+
+def _short_of_proof(error: RealError, bar: float, rare_class: RareClass | None) -> Signal:
+    # Halfway to the end of the interval is more than one standard error.
+    if bar - error["estimate"] > (error["high"] - error["estimate"]) / 2:
+        return "unclear"
+    if rare_class:
+        return "ranking"
+    return "unclear" if error["low"] < USEFUL * bar else "none"
+
+
+def _rare_class(tuner: Tuner, tuned: Tuned, pools: Pools) -> RareClass | None:
+    """Always answering the commonest class is hard to beat on mistakes, even where the columns do tell the others."""
+    sample = tuned.splits.sample
+    if not tuner.metric.counts_mistakes:
+        return None
+    sizes = {code: size for code, size in enumerate(class_counts(sample).tolist()) if size}
+    if max(sizes.values()) < UNEVEN * min(sizes.values()):
+        return None
+    metric = NamedLoss(name="balanced").for_table(sample.table)
+    balanced = Tuner((tuned.winner.candidate,), metric, one_pass(sample, OWN_FOLDS), Minimum(), tuner.seeds, 1.0)
+    try:
+        assessed = by_bias_correction(balanced, Redraws.of(balanced, balanced.run(sample, pools)), pools)
+    except NothingFittedError:
+        return None
+    chance = best_constant(assessed.judges, metric)
+    if assessed.error["high"] >= chance:
+        return None
+    label = sample.table.schema.target.answer(min(sizes, key=sizes.__getitem__))
+    return {"label": str(label), "balanced_error": assessed.error["estimate"], "chance": chance}

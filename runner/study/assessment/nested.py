@@ -1,0 +1,65 @@
+"""Nested cross-validation: the whole search, repeated without the rows that then judge its choice."""
+
+from dataclasses import dataclass, replace
+from typing import NamedTuple
+
+import numpy as np
+
+from learners.core.arrays import Floats
+from learners.core.sample import Sample
+from learners.core.table import Table
+from runner.execution.pools import Pools
+from runner.study.assessment.options import Nested
+from runner.study.resampling.automatic import one_pass
+from runner.study.resampling.estimator import Split
+from runner.study.search.evaluation import NothingFittedError
+from runner.study.search.out_of_sample import OutOfSample
+from runner.study.search.tuner import Tuner
+from runner.study.seeds import Purpose
+
+
+class OuterFolds(NamedTuple):
+    """With the estimates, a later choice among runs can be nested too, and needs no refit."""
+
+    outputs: OutOfSample
+    estimates: Floats  # for each of those rows, the error that its model was estimated to have without that row
+
+
+@dataclass(frozen=True, eq=False)
+class _OuterFold:
+    tuner: Tuner
+    number: int
+    split: Split
+    inner_folds: int
+
+    def run(self, table: Table) -> OuterFolds | None:
+        """None where the training part is too small to tune on."""
+        train, rows = Sample(table, self.split.train), np.flatnonzero(self.split.scored)
+        tuner = replace(self.tuner, estimator=self.tuner.estimator.within(train, self.inner_folds))
+        if train.n_units < 2 or not tuner.estimator.n_splits(train):
+            return None
+        try:
+            tuned = tuner.run(train, Pools.inline(table))
+        except NothingFittedError:
+            return None
+        outputs = tuned.fitted.predict(tuned.winner.position, table, rows, tuner.metric, self.number)
+        return OuterFolds(outputs, np.full(len(rows), tuned.winner.estimated))
+
+
+def cross_validate(tuner: Tuner, sample: Sample, nesting: Nested, pools: Pools) -> OuterFolds:
+    outer, seeds = one_pass(sample, nesting.folds), tuner.seeds.branch(Purpose.ASSESSMENT)
+    pools.progress.start("Assessing by nested cross-validation", outer.n_splits(sample))
+    answers = list(
+        pools.run(
+            _OuterFold(replace(tuner, seeds=seeds.branch(Purpose.FIT, number)), number, split, nesting.inner_folds)
+            for number, split in enumerate(outer.splits(sample, seeds.rng(Purpose.SPLITS)))
+        )
+    )
+    folds = [fold for fold in answers if fold]
+    if not folds or len(folds) < len(answers):
+        raise NothingFittedError(
+            "assessment=nested splits each training part again, and these are too small to fit any k. "
+            "Use assessment=bbc."
+        )
+    outputs, estimates = zip(*folds, strict=True)
+    return OuterFolds(OutOfSample.joined(outputs), np.concatenate(estimates))

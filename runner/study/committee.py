@@ -1,0 +1,96 @@
+"""A learner made of searches. Each member's k, and the order in which members join, come from the training part."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from typing import Annotated, ClassVar
+
+import numpy as np
+from annotated_types import Ge
+
+from learners.committee import Ballot, Combine, CommitteeModel, GrowingCommittee
+from learners.core.arrays import Floats, Ints
+from learners.core.contract import Grid, Learner, Measure, ModelPath
+from learners.core.errors import BestkError
+from learners.core.loss import Loss
+from learners.core.predictor import Predictor
+from learners.core.sample import Sample
+from learners.majority import Constant, Majority
+from runner.execution.pools import Pools
+from runner.study.metrics.metric import MeanLoss, Metric
+from runner.study.resampling.holdout import Holdout
+from runner.study.resampling.kfold import KFold
+from runner.study.search.candidates import Candidate
+from runner.study.search.curve import first_least
+from runner.study.search.evaluation import NothingFittedError
+from runner.study.search.out_of_sample import OutOfSample
+from runner.study.search.selection import Minimum
+from runner.study.search.tuner import Tuner
+from runner.study.seeds import Seeds
+
+
+@dataclass(frozen=True, kw_only=True)
+class Committee(Learner):
+    is_quick: ClassVar[bool] = False
+
+    members: tuple[Learner, ...]
+    combine: Combine = "mean"
+    folds: Annotated[int, Ge(2)] = 5
+
+    def __post_init__(self) -> None:
+        if not self.members:
+            raise BestkError("learner.members is empty. List some learners: 'learner.members=[tree,knn]'.")
+        object.__setattr__(self, "tasks", tuple(dict.fromkeys(task for each in self.members for task in each.tasks)))
+
+    @property
+    def families(self) -> Mapping[str, Measure]:
+        return {"members": Measure("members")}
+
+    @property
+    def is_random(self) -> bool:
+        return True
+
+    def fit(self, sample: Sample, loss: Loss, grid: Grid | None, rng: np.random.Generator) -> ModelPath:
+        learners, ballot = self._serving(sample), Ballot.of(self.combine, sample, loss)
+        grid = grid or self.grid_of(np.arange(1, len(learners) + 1))
+        if sample.n_units < 2:  # nothing can be held out, and there is nothing to learn
+            return GrowingCommittee(grid, CommitteeModel((Constant.of(sample, loss),) * len(learners), ballot))
+        estimator = KFold(folds=min(self.folds, sample.n_units), repeats=1) if sample.table.time is None else Holdout()
+        tuner = Tuner((), MeanLoss(loss), estimator, Minimum(), Seeds(int(rng.integers(2**63))))
+        members, outputs = zip(*(_tune(tuner, learner, sample) for learner in learners), strict=True)
+        order = _greedy_order(
+            np.stack([each.outputs for each in outputs]), outputs[0].rows, ballot, sample, tuner.metric
+        )
+        return GrowingCommittee(grid, CommitteeModel(tuple(members[member] for member in order), ballot))
+
+    def seconds(self, sample: Sample) -> float:
+        return 1e-3 + (self.folds + 2) * sum(learner.seconds(sample) for learner in self._serving(sample))
+
+    def _serving(self, sample: Sample) -> list[Learner]:
+        return [learner for learner in self.members if sample.table.schema.target.task in learner.tasks]
+
+
+def _tune(tuner: Tuner, learner: Learner, sample: Sample) -> tuple[Predictor, OutOfSample]:
+    """A member that cannot be fitted to so few rows gives the constant answer."""
+    pools = Pools.inline(sample.table)
+    try:
+        tuned = replace(tuner, candidates=(Candidate(learner),)).run(sample, pools, keep=True)
+    except NothingFittedError:
+        tuned = replace(tuner, candidates=(Candidate(Majority()),)).run(sample, pools, keep=True)
+    return tuned.model(), tuned.out_of_sample(pools)
+
+
+def _greedy_order(opinions: Floats, rows: Ints, ballot: Ballot, sample: Sample, metric: Metric) -> list[int]:
+    """At each step, the member with which the committee errs least; of equal ones, the first listed.
+
+    `opinions` is (members, rows, n_outputs), out of sample.
+    """
+
+    def error(members: list[int]) -> Floats:
+        statistics = metric.statistics(metric.loss, ballot.count(opinions[members]), sample.table.y[rows])
+        return metric.finish(np.average(statistics, axis=0, weights=sample.weights[rows]))
+
+    order: list[int] = []
+    waiting = list(range(len(opinions)))
+    while waiting:
+        order.append(waiting.pop(int(first_least(np.array([error([*order, member]) for member in waiting]), 0))))
+    return order

@@ -1,0 +1,1 @@
+"""What a study found, as the plain values of result.json."""

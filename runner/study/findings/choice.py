@@ -1,0 +1,74 @@
+"""The curve, the choice and the other candidates, as plain values."""
+
+import numpy as np
+
+from learners.core.arrays import Floats
+from runner.study.assessment.redraws import Redraws
+from runner.study.design import Plan
+from runner.study.findings.fields import FlatRegion, Point, SearchEntry, Stability
+from runner.study.search.candidates import Candidate
+from runner.study.search.curve import Curve
+from runner.study.search.tuner import Tuned
+
+
+def points(curve: Curve, true: Floats | None) -> list[Point]:
+    truths = np.full(len(curve.k), np.nan) if true is None else np.where(curve.fitted, true, np.nan)
+    errors = np.array([curve.apparent, curve.estimated, curve.se, truths])
+    columns = np.where(np.isfinite(errors), errors.astype(object), None).tolist()  # type: ignore[call-overload]
+    return [
+        {"k": _plain_k(k), "apparent": apparent, "estimated": estimated, "se": se, "true": truth}
+        for k, apparent, estimated, se, truth in zip(curve.k.tolist(), *columns, strict=True)
+    ]
+
+
+def flat_region(curve: Curve) -> FlatRegion:
+    flat = curve.k[curve.within_se()]
+    return {"simplest": _plain_k(flat[0]), "most_complex": _plain_k(flat[-1])}
+
+
+def stability(redraws: Redraws) -> Stability | None:
+    """None where no k is chosen, or where the rule does not read the estimated error."""
+    winner, positions = redraws.tuned.winner, redraws.positions_in_winner
+    if winner.curve.bound is not None or winner.curve.fitted.sum() == 1:
+        return None
+    flat, tenth = winner.curve.within_se().nonzero()[0], len(positions) // 10
+    low, high = sorted(winner.curve.k[np.sort(positions)[[tenth, -1 - tenth]]].tolist())
+    return {
+        "same": float(np.mean(positions == winner.position)),
+        "in_flat_region": float(np.mean((flat[0] <= positions) & (positions <= flat[-1]))),
+        "low": _plain_k(low),
+        "high": _plain_k(high),
+    }
+
+
+def search_entries(plan: Plan, tuned: Tuned) -> list[SearchEntry]:
+    """A dropped candidate met only some splits, so its error is that of its leader plus the gap on those."""
+    entries = {}
+    for trial in tuned.trials:
+        status = "chosen" if trial is tuned.winner else "finished"
+        entries[trial.candidate] = _entry(trial.candidate, status, trial.k, trial.estimated)
+    for dropped in reversed(tuned.dropped):
+        candidate, leader = dropped.entrant.candidate, entries.get(dropped.behind.candidate)
+        estimated = (leader and leader["estimated"]) or tuned.winner.estimated
+        k = dropped.entrant.evaluation.grid.k[dropped.position]
+        entries[candidate] = _entry(candidate, "dropped", k, estimated + dropped.gap)
+    return [
+        entries.get(candidate) or _entry(candidate, "not_fitted" if candidate in plan.candidates else "other_task")
+        for candidate in plan.design.candidates
+    ]
+
+
+def _entry(candidate: Candidate, status: str, k: float | None = None, estimated: float | None = None) -> SearchEntry:
+    return {
+        "learner": candidate.name,
+        "settings": dict(candidate.settings),
+        "measure": candidate.learner.measure.noun,
+        "k": None if k is None else _plain_k(k),
+        "estimated": estimated,
+        "status": status,
+    }
+
+
+def _plain_k(k: float) -> float:
+    """12 leaves rather than 12.0."""
+    return int(k) if float(k).is_integer() and abs(k) < 2**53 else float(k)

@@ -1,0 +1,126 @@
+"""The study's part of result.json."""
+
+from typing import Any, Literal
+
+from typing_extensions import TypedDict
+
+from runner.data.fields import PopulationSummary
+
+# Whether the model beats the baseline. "unclear" means too few rows to tell; "ranking", see RareClass.
+Signal = Literal["found", "unclear", "ranking", "none"]
+
+
+class Point(TypedDict):
+    """The errors are null where k could not be fitted."""
+
+    k: float
+    apparent: float | None
+    estimated: float | None
+    se: float | None
+    true: float | None
+
+
+class SearchEntry(TypedDict):
+    """One candidate. `k` and `estimated` are null where it gave no model."""
+
+    learner: str
+    settings: dict[str, Any]  # those that were given
+    measure: str
+    k: float | None
+    estimated: float | None
+    status: str  # chosen, finished, dropped, not_fitted or other_task
+
+
+class Chosen(TypedDict):
+    learner: str
+    k: float
+    apparent: float
+    estimated: float
+    true: float | None
+
+
+class RealError(TypedDict):
+    estimate: float
+    low: float
+    high: float
+    method: str
+
+
+class RareClass(TypedDict):
+    """The model cannot beat the majority rule, but under balanced error the same learner beats chance."""
+
+    label: str  # of the rarest class
+    balanced_error: float
+    chance: float
+
+
+class FlatRegion(TypedDict):
+    """The simplest and the most complex k within one standard error of the least estimated error."""
+
+    simplest: float
+    most_complex: float
+
+
+class Stability(TypedDict):
+    """Where the choice falls when the rows are redrawn."""
+
+    same: float  # the share of draws that choose the same k
+    in_flat_region: float
+    low: float  # 80% of the choices lie from this k ...
+    high: float  # ... to this one
+
+
+class Resampling(TypedDict):
+    description: str  # such as "5 x 10-fold cross-validation"
+    splits: int
+    optimistic: bool
+
+
+class ClassScores(TypedDict):
+    precision: float | None
+    recall: float | None
+
+
+class Diagnostics(TypedDict):
+    """The chosen k out of sample. Each field is null for the task that it does not fit."""
+
+    labels: list[str] | None
+    confusion: list[list[float]] | None  # true class, then predicted class
+    per_class: dict[str, ClassScores] | None
+    auc: float | None
+    rmse: float | None
+    mae: float | None
+    r2: float | None
+
+
+class Pairing(TypedDict):
+    """The chosen k split by split, for paired tests between runs whose `splits_digest` is the same."""
+
+    splits_digest: str
+    errors: list[float]
+    test_to_train: float  # the mean ratio of scored rows to training rows
+    wrong_rows: str | None  # one split with zero-one loss: a bit for each scored row, packed, in base 64
+    block_errors: list[float] | None  # one split otherwise: the mean loss of each block of scored rows
+
+
+class Findings(TypedDict):
+    """What the study contributes."""
+
+    loss: str
+    measure: str  # what k counts
+    curve: list[Point]
+    chosen: Chosen
+    search: list[SearchEntry]
+    flat_region: FlatRegion
+    stability: Stability | None
+    real_error: RealError | None
+    baseline: float
+    beats_baseline: bool  # False where the model cannot be told from the majority rule
+    signal: Signal
+    rare_class: RareClass | None
+    resampling: Resampling
+    diagnostics: Diagnostics | None
+    pairing: Pairing | None
+    population: PopulationSummary | None
+    fit_seconds: float
+    warnings: list[str]

@@ -1,0 +1,1 @@
+"""What an error is: the `loss` options, and the metrics that they become."""

@@ -1,0 +1,1 @@
+"""From candidates to a choice: each is scored at every k on shared splits, and a rule picks."""

@@ -1,0 +1,125 @@
+"""One fit for each split, scored at every k."""
+
+from collections import deque
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from itertools import islice
+from statistics import fmean, median
+
+import numpy as np
+
+from learners.core.arrays import Ints
+from learners.core.contract import Grid, Learner
+from learners.core.errors import BestkError
+from runner.execution.pools import Pools
+from runner.study.search.blocks import Placed
+from runner.study.search.jobs import Fit, Fitted, Prediction, Scored, Scoring
+from runner.study.search.out_of_sample import OutOfSample
+from runner.study.search.shortcut import Shortcut
+from runner.study.search.splits import NumberedSplit, SharedSplits
+from runner.study.search.tally import Scores, Tally
+from runner.study.seeds import Purpose
+
+
+class NothingFittedError(BestkError):
+    """No k could be fitted in every split."""
+
+
+@dataclass(eq=False)
+class Evaluation:
+    """One learner on the shared splits, as far as it has come. Up to `keep_bytes` of models are kept for later."""
+
+    learner: Learner
+    grid: Grid
+    splits: SharedSplits
+    keep_bytes: float = 0
+    _fresh: dict[int, Ints] = field(default_factory=dict, init=False)
+    _kept: dict[int, Fitted] = field(default_factory=dict, init=False)
+    _test_to_train: list[float] = field(default_factory=list, init=False)
+    _seconds: list[float] = field(default_factory=list, init=False)
+
+    def __post_init__(self) -> None:
+        splits = self.splits
+        self._tally = Tally(splits.weighed, splits.blocks, splits.metric, len(self.grid))
+        self._shortcut = Shortcut.of(self.learner, self.grid, splits, self.keep_bytes)
+        if self._shortcut:
+            self._shortcut.add_to(self._tally)
+            self._test_to_train.append(1 / (self.n_splits - 1))
+
+    @property
+    def n_splits(self) -> int:
+        return self._tally.n_splits
+
+    @property
+    def test_to_train(self) -> float:
+        return fmean(self._test_to_train)
+
+    @property
+    def fit_seconds(self) -> float:
+        """Of a typical split, scaled to the whole sample."""
+        return median(self._seconds or [np.inf])
+
+    def scores(self) -> Scores:
+        if not self.n_splits:
+            raise NothingFittedError(
+                "No split can both keep each group whole and train on earlier rows only. "
+                "Leave out data.group or data.time, or use estimator=holdout."
+            )
+        return self._tally.scores()
+
+    def out_of_sample(self, position: int, pools: Pools) -> OutOfSample:
+        """Each row's output from the first split that held it out. A model that was not kept is fitted again."""
+        if self._shortcut:
+            return self._shortcut.out_of_sample(position)
+        metric, fresh = self.splits.metric, self._fresh
+        kept = (Prediction(fitted, metric, position, fresh[number], number) for number, fitted in self._kept.items())
+        parts = list(pools.run_here(kept))
+        if lost := fresh.keys() - self._kept.keys():
+            pools.progress.start("Scoring the chosen model", len(lost))
+            again = (split for split in islice(self.splits, max(lost) + 1) if split.number in lost)
+            parts += pools.run(Prediction(self._fit(each), metric, position, each.fresh, each.number) for each in again)
+        return OutOfSample.joined(sorted(parts, key=lambda part: part.splits[0]))
+
+    def scoring(self, split: NumberedSplit, placed: Placed) -> Scoring:
+        share = max(len(split.fresh) / len(self.splits.sample.rows), 1 / self.splits.count) if len(split.fresh) else 0
+        weights = self.splits.weighed.table.weights
+        return Scoring(
+            self._fit(split), split.scored, weights, placed.within, len(placed.touched), share * self.keep_bytes
+        )
+
+    def add(self, split: NumberedSplit, placed: Placed, scored: Scored) -> None:
+        self._tally.add_split(split.rows, placed.touched, scored.sums)
+        n_trained = int(split.train.sum())
+        self._test_to_train.append(int(split.scored.sum()) / n_trained)
+        self._seconds.append(scored.fit_seconds * self.splits.sample.size / n_trained)
+        if len(split.fresh):
+            self._fresh[split.number] = split.fresh
+        if scored.kept.fitted:
+            self._kept[split.number] = scored.kept.fitted
+
+    def _fit(self, split: NumberedSplit) -> Fit:
+        seeds = self.splits.seeds.branch(Purpose.FIT, split.number)
+        return Fit(self.learner, self.splits.metric, self.grid, seeds, split.train)
+
+
+def evaluate(evaluations: Sequence[Evaluation], pools: Pools, label: str, stop: int | None = None) -> None:
+    """Bring evaluations of the same splits up to `stop` of them, or to the last."""
+    splits = evaluations[0].splits
+    stop = splits.count if stop is None else stop
+    starts = {evaluation: evaluation.n_splits for evaluation in evaluations if evaluation.n_splits < stop}
+    if not starts:
+        return
+    pools.progress.start(label, sum(stop - start for start in starts.values()))
+    waiting: deque[tuple[Evaluation, NumberedSplit, Placed]] = deque()
+
+    def jobs() -> Iterator[Scoring]:
+        for split in islice(splits, min(starts.values()), stop):
+            placed = splits.blocks.place(split.rows)
+            for evaluation, start in starts.items():
+                if split.number >= start:
+                    waiting.append((evaluation, split, placed))
+                    yield evaluation.scoring(split, placed)
+
+    for scored in pools.run(jobs()):
+        evaluation, split, placed = waiting.popleft()
+        evaluation.add(split, placed, scored)

@@ -1,0 +1,127 @@
+"""What a worker does with one split. A job holds counts and settings, never the table, so that it can travel."""
+
+import contextlib
+import io
+import pickle
+import time
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from learners.core.arrays import Floats, Ints
+from learners.core.contract import Grid, Learner, ModelPath
+from learners.core.loss import Loss
+from learners.core.sample import Sample
+from learners.core.table import Table
+from runner.study.metrics.metric import Metric
+from runner.study.search.out_of_sample import OutOfSample
+from runner.study.search.tally import SplitSums
+from runner.study.seeds import Seeds
+
+
+class Fitted(NamedTuple):
+    """A family of models, and the loss by which they decide."""
+
+    path: ModelPath
+    loss: Loss
+    seconds: float
+
+    def predict(self, position: int, table: Table, rows: Ints, metric: Metric, split: int = 0) -> OutOfSample:
+        return OutOfSample.of(table, rows, self.path.at(position).predict(table.x[rows]), self.loss, metric, split)
+
+    def total(self, scored: Sample, metric: Metric) -> Floats:
+        """(k, statistics), summed over the sample."""
+        total: Floats = metric.sums(self.path, self.loss, scored, np.zeros(len(scored.rows), np.intp), 1)[0]
+        return total
+
+
+@dataclass(frozen=True, eq=False)
+class Fit:
+    learner: Learner
+    metric: Metric
+    grid: Grid | None
+    seeds: Seeds
+    counts: Ints
+
+    def run(self, table: Table) -> Fitted:
+        train, started = Sample(table, self.counts), time.perf_counter()
+        loss = self.metric.loss_for(train)
+        path = self.learner.fit(self.metric.weigh(train), loss, self.grid, self.seeds.rng())
+        return Fitted(path, loss, time.perf_counter() - started)
+
+
+@dataclass(frozen=True)
+class Kept:
+    """Models that save a refit once k is chosen. They do not travel: another process hands back nothing."""
+
+    fitted: Fitted | None = None
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Kept, ()
+
+
+class Scored(NamedTuple):
+    sums: SplitSums
+    kept: Kept
+    fit_seconds: float
+
+
+@dataclass(frozen=True, eq=False)
+class Scoring:
+    fit: Fit
+    counts: Ints  # for each table row, as are the weights
+    weights: Floats | None
+    blocks: Ints  # for each scored row
+    n_blocks: int
+    keep_bytes: float  # the models are handed back if they are smaller than this
+
+    def run(self, table: Table) -> Scored:
+        fitted, scored = self.fit.run(table), Sample(table, self.counts).weighted(self.weights)
+        sums = self.fit.metric.sums(fitted.path, fitted.loss, scored, self.blocks, self.n_blocks)
+        weights = np.bincount(self.blocks, scored.weights[scored.rows]).astype(np.float64, copy=False)
+        is_kept = self.keep_bytes > 0 and _bytes_of(fitted.path) < self.keep_bytes
+        return Scored(
+            SplitSums.of(sums, weights, fitted.path.fitted), Kept(fitted if is_kept else None), fitted.seconds
+        )
+
+
+@dataclass(frozen=True, eq=False)
+class Prediction:
+    source: Fit | Fitted
+    metric: Metric
+    position: int
+    rows: Ints
+    split: int
+
+    def run(self, table: Table) -> OutOfSample:
+        fitted = self.source.run(table) if isinstance(self.source, Fit) else self.source
+        return fitted.predict(self.position, table, self.rows, self.metric, self.split)
+
+
+@dataclass(frozen=True, eq=False)
+class Summing:
+    fitted: Fitted
+    metric: Metric
+    sample: Sample
+    rows: Ints
+
+    def run(self, table: Table) -> Floats:
+        counts = np.zeros_like(self.sample.counts)
+        counts[self.rows] = self.sample.counts[self.rows]
+        return self.fitted.total(Sample(self.sample.table, counts), self.metric)
+
+
+class _WithoutTable(pickle.Pickler):
+    def persistent_id(self, obj: object) -> str | None:
+        return "table" if isinstance(obj, Table) else None
+
+
+def _bytes_of(path: ModelPath) -> float:
+    """Pickle finds the arrays of any object and, out of band, copies none of them."""
+    stream, arrays = io.BytesIO(), list[pickle.PickleBuffer]()
+    # A user's own estimator need not pickle.
+    with contextlib.suppress(pickle.PicklingError, TypeError, AttributeError):
+        _WithoutTable(stream, protocol=5, buffer_callback=arrays.append).dump(path)
+        return stream.tell() + sum(memoryview(array).nbytes for array in arrays)
+    return np.inf

@@ -1,0 +1,126 @@
+"""From a sample to one model: k is chosen within each candidate, and then one candidate among them."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from learners.core.contract import Grid
+from learners.core.predictor import Predictor
+from learners.core.sample import Sample
+from runner.execution.pools import Pools
+from runner.study.metrics.metric import Metric
+from runner.study.resampling.estimator import Estimator
+from runner.study.search.blocks import Blocks, most_blocks
+from runner.study.search.candidates import Candidate
+from runner.study.search.curve import end_of_least, first_least
+from runner.study.search.evaluation import Evaluation, NothingFittedError, evaluate
+from runner.study.search.jobs import Fit, Fitted
+from runner.study.search.out_of_sample import OutOfSample
+from runner.study.search.race import Dropped, hopeless, looks
+from runner.study.search.selection import Selection
+from runner.study.search.splits import SharedSplits
+from runner.study.search.trial import Entrant, Trial, nothing_fitted
+from runner.study.seeds import Purpose, Seeds
+
+MOST_WIDENINGS = 4
+# Models held until the choice is made, to save fitting them again for their out-of-sample outputs.
+KEPT_BYTES = 400e6
+
+
+@dataclass(frozen=True, eq=False)
+class Tuned:
+    trials: tuple[Trial, ...]  # in the order of the candidates. One that could not be fitted has none
+    dropped: tuple[Dropped, ...]
+    winner: Trial
+
+    @property
+    def splits(self) -> SharedSplits:
+        return self.winner.entrant.evaluation.splits
+
+    @property
+    def fitted(self) -> Fitted:
+        return self.winner.entrant.fitted
+
+    def model(self) -> Predictor:
+        return self.fitted.path.at(self.winner.position)
+
+    def out_of_sample(self, pools: Pools) -> OutOfSample:
+        return self.winner.entrant.evaluation.out_of_sample(self.winner.position, pools)
+
+
+@dataclass(frozen=True, eq=False)
+class Tuner:
+    """The whole procedure of choosing, which nested cross-validation repeats on each training part.
+
+    Candidates share their splits and their seeds, so each gets the curve that it would get alone.
+    """
+
+    candidates: tuple[Candidate, ...]
+    metric: Metric
+    estimator: Estimator
+    selection: Selection
+    seeds: Seeds
+    scale: float = 0.0  # the size of an ordinary error, against which rounding is judged
+
+    def run(self, sample: Sample, pools: Pools, keep: bool = False) -> Tuned:
+        """`keep` makes `Tuned.out_of_sample` nearly free."""
+        running, dropped = self._race(self._entrants(sample, pools, KEPT_BYTES * keep), pools)
+        trials, failures = [], []
+        for entrant in running:
+            try:
+                trials.append(self._widened(Trial.of(entrant, self.selection, self.scale, pools), pools))
+            except NothingFittedError as failure:
+                failures.append(failure)
+        if not trials:
+            raise failures[0]
+        winner = trials[int(first_least(np.array([trial.estimated for trial in trials]), self.scale))]
+        return Tuned(tuple(trials), tuple(dropped), winner)
+
+    def _entrants(self, sample: Sample, pools: Pools, keep_bytes: float) -> list[Entrant]:
+        pools.progress.start("Fitting all rows", len(self.candidates))
+        fits = []
+        for fitted in pools.run_here(self._fit(candidate, sample, None) for candidate in self.candidates):
+            fits.append(fitted)
+            pools.progress.advance()
+        usable = [
+            (candidate, fit) for candidate, fit in zip(self.candidates, fits, strict=True) if fit.path.fitted.any()
+        ]
+        if not usable:
+            raise nothing_fitted(self.candidates[0].learner, fits[0].path.grid, "these rows")
+        longest = max(len(fit.path.grid) for _, fit in usable)
+        blocks = Blocks(sample, most_blocks(longest), self.seeds.rng(Purpose.BLOCKS))
+        splits = SharedSplits(self.estimator, sample, self.metric, self.seeds, blocks)
+        return [
+            Entrant(candidate, fit, Evaluation(candidate.learner, fit.path.grid, splits, keep_bytes / len(usable)))
+            for candidate, fit in usable
+        ]
+
+    def _race(self, running: list[Entrant], pools: Pools) -> tuple[list[Entrant], list[Dropped]]:
+        splits, dropped = running[0].evaluation.splits, list[Dropped]()
+        label = self.estimator.describe(splits.sample)
+        for stop in looks(splits.count):
+            racing = [entrant for entrant in running if entrant.evaluation.n_splits < stop]
+            if len(racing) < 2:
+                break
+            evaluate([entrant.evaluation for entrant in racing], pools, f"{label}, {len(racing)} candidates", stop)
+            dropped += hopeless(racing, self.scale)
+            running = [entrant for entrant in running if all(each.entrant is not entrant for each in dropped)]
+        evaluate([entrant.evaluation for entrant in running], pools, label)
+        return running, dropped
+
+    def _widened(self, trial: Trial, pools: Pools) -> Trial:
+        """While the least error lies at an end of a default range, extend the range and score it again."""
+        candidate, first = trial.candidate, trial.entrant.evaluation
+        for _ in range(MOST_WIDENINGS):
+            if (grid := trial.entrant.wider_grid(end_of_least(trial.curve.estimated, self.scale))) is None:
+                break
+            pools.progress.start("Widening the range of k", 1)
+            fitted = self._fit(candidate, first.splits.sample, grid).run(first.splits.sample.table)
+            pools.progress.advance()
+            evaluation = Evaluation(candidate.learner, fitted.path.grid, first.splits, first.keep_bytes)
+            evaluate([evaluation], pools, self.estimator.describe(first.splits.sample))
+            trial = Trial.of(Entrant(candidate, fitted, evaluation), self.selection, self.scale, pools)
+        return trial
+
+    def _fit(self, candidate: Candidate, sample: Sample, grid: Grid | None) -> Fit:
+        return Fit(candidate.learner, self.metric, grid, self.seeds.branch(Purpose.FULL_FIT), sample.counts)
