@@ -9,11 +9,11 @@ from pathlib import Path
 from typing import Any
 
 from learners.core.errors import BestkError
+from runner.atomic import clear_abandoned_drafts
 from runner.report.text import printable
 from runner.results.folder import read_record
 from runner.results.lookup import all_runs, find_run, unreadable_runs
 from runner.results.record import Record
-from runner.results.staging import clear_abandoned_drafts
 from runner.secrets import redact
 from runner.tracking.courier import courier
 from runner.tracking.messages import Reply

@@ -1,18 +1,25 @@
 """The run folder: the record of one run, which holds no path to itself and so may be moved or copied."""
 
+import contextlib
 import errno
 import json
 import math
 import re
 import secrets
-from collections.abc import Callable
+import shutil
+import warnings
+from collections.abc import Callable, Iterator
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, cast
 
+from filelock import FileLock
+
 from learners.core.errors import BestkError
-from runner.results.files import files_under, replace_file
+from runner.atomic import draft_folder, flush_folder, write_file, writing_folder
+from runner.results.layout import CONFIG_FILE, MODEL_FOLDER, RECORD_FILE, RUN_FILES
 from runner.results.migration import migrated
+from runner.results.named_folder import check_named_folder, note_folder
 from runner.results.record import FORMAT, Record
 from runner.secrets import redact
 
@@ -20,38 +27,70 @@ if TYPE_CHECKING:
     from runner.results.model import Model
     from runner.results.run import Run
 
-RECORD_FILE = "result.json"
-CONFIG_FILE = "config.yaml"
-MODEL_FOLDER = "model"
+__all__ = ["CONFIG_FILE", "MODEL_FOLDER", "RECORD_FILE"]
+
 NAME_PART_LENGTH = 24
+LOCK_FILE = ".mlflow.lock"
 
 
 def write_run(
-    outputs: Path, finished: "Run", config_yaml: str, write_reports: Callable[[Path, Record, "Model"], None]
+    outputs: Path,
+    finished: "Run",
+    config_yaml: str,
+    write_reports: Callable[[Path, Record, "Model"], None],
+    folder: Path | None = None,
+    tell: Callable[[str], None] = warnings.warn,
 ) -> Path:
-    """Write a new folder under `outputs`, whole or not at all. Fills in the record's `model_bytes`."""
-    from runner.results.staging import staged
+    """Write the run whole or not at all: in a new folder under `outputs`, or in the `folder` that the user named.
 
-    record, model = finished.record, finished.model
-    run = record["run"]
-    run["overrides"], run["command"] = [redact(text) for text in run["overrides"]], redact(run["command"])
-    folder = outputs / _folder_name(record)
+    An earlier run in that folder moves to `outputs`, and `tell` is given a sentence that says so.
+    """
+    place = folder or outputs / _folder_name(finished.record)
     try:
-        with staged(folder) as draft:
+        with _replacing_run(folder, outputs, tell) if folder else writing_folder(place) as draft:
             (draft / MODEL_FOLDER).mkdir()
-            model.save(draft / MODEL_FOLDER)
-            record["model_bytes"] = sum(path.stat().st_size for path in files_under(draft / MODEL_FOLDER))
+            finished.model.save(draft / MODEL_FOLDER)
+            record = _as_stored(finished.record, draft)
             (draft / CONFIG_FILE).write_text(redact(config_yaml), encoding="utf-8", errors="backslashreplace")
             finished.row_outputs.save(draft)
-            write_reports(draft, record, model)
+            write_reports(draft, record, finished.model)
             write_record(draft, record)
     except OSError as error:
-        raise BestkError(_why_not_saved(outputs, error)) from error
-    return folder
+        raise BestkError(_why_not_saved(folder or outputs, error)) from error
+    return place
+
+
+def _as_stored(record: Record, draft: Path) -> Record:
+    run = record["run"].copy()
+    run["overrides"], run["command"] = [redact(text) for text in run["overrides"]], redact(run["command"])
+    return record | {"run": run, "model_bytes": sum(path.stat().st_size for path in (draft / MODEL_FOLDER).iterdir())}
+
+
+@contextlib.contextmanager
+def _replacing_run(folder: Path, outputs: Path, tell: Callable[[str], None]) -> Iterator[Path]:
+    with draft_folder(folder) as draft:
+        yield draft
+        flush_folder(draft)
+        note_folder(folder, outputs)
+        with FileLock(folder / LOCK_FILE):
+            check_named_folder(folder)
+            if (folder / RECORD_FILE).exists():
+                kept = outputs / _folder_name(read_record(folder))
+                with writing_folder(kept) as copy:
+                    for name in RUN_FILES:
+                        if (folder / name).exists():
+                            (shutil.copytree if (folder / name).is_dir() else shutil.copy2)(folder / name, copy / name)
+                for name in reversed(RUN_FILES):
+                    if (folder / name).exists():
+                        (folder / name).rename(draft / f"earlier-{name}")
+                tell(f"{folder} held an earlier run, which is now in {kept}.")
+            for name in RUN_FILES:
+                if (draft / name).exists():
+                    (draft / name).rename(folder / name)
 
 
 def write_record(folder: Path, record: Record) -> None:
-    replace_file(folder / RECORD_FILE, (json.dumps(_with_nulls(record), indent=2) + "\n").encode())
+    write_file(folder / RECORD_FILE, (json.dumps(_with_nulls(record), indent=2) + "\n").encode())
 
 
 def read_record(folder: Path) -> Record:

@@ -4,6 +4,7 @@ from pathlib import Path
 
 from learners.core.errors import BestkError
 from runner.results.folder import RECORD_FILE, ended_at, read_record
+from runner.results.named_folder import noted_folders
 from runner.results.record import Record
 
 LATEST = "latest"
@@ -46,7 +47,9 @@ def find_run(reference: str | Path, outputs: Path) -> Path:
 
 def _survey(outputs: Path) -> tuple[dict[Path, Record], dict[Path, BestkError]]:
     runs, unreadable = {}, {}
-    for path in sorted(outputs.glob(f"[!.]*/{RECORD_FILE}")):  # drafts are hidden
+    named = [folder / RECORD_FILE for folder in noted_folders(outputs) if (folder / RECORD_FILE).is_file()]
+    found = [*named, *outputs.glob(f"[!.]*/{RECORD_FILE}")]  # drafts are hidden
+    for path in sorted({path.resolve(): path for path in found}.values()):
         try:
             runs[path.parent] = read_record(path.parent)
         except BestkError as error:

@@ -13,7 +13,6 @@ from mlflow.entities import Dataset, DatasetInput, InputTag, Metric, Param, Run,
 from mlflow.exceptions import MlflowException
 
 from runner.data.fields import DataSummary
-from runner.results.files import files_under
 from runner.results.folder import (
     MODEL_FOLDER,
     RECORD_FILE,
@@ -128,7 +127,7 @@ def _log_lineage(store: Store, run_id: str, data: DataSummary) -> None:
 
 
 def _log_artifacts(store: Store, run_id: str, folder: Path, record: Record, config: dict[str, Any]) -> None:
-    size = sum(path.stat().st_size for path in files_under(folder))
+    size = sum(path.stat().st_size for path in (folder / MODEL_FOLDER).iterdir())
     with tempfile.TemporaryDirectory(prefix="bestk-") as scratch, pulse.excused(size / SLOWEST_UPLOAD):
         made = Path(scratch)
         write_record(made, record)

@@ -10,7 +10,7 @@ from mlflow.entities import ExperimentTag
 from mlflow.store.tracking.sqlalchemy_store import SqlAlchemyStore
 from mlflow.utils.file_utils import local_file_uri_to_path
 
-from runner.results.files import replace_file
+from runner.atomic import write_file
 from runner.tracking.destination import ARTIFACTS_FOLDER
 from runner.tracking.locks import holding
 
@@ -47,7 +47,7 @@ def _create(file: Path) -> None:
     with holding(file.with_name(f".{file.name}.lock")):
         if not _is_made(file):
             file.with_name(f"{file.name}-journal").unlink(missing_ok=True)  # a deleted store's would be replayed
-            replace_file(file, _empty_store())
+            write_file(file, _empty_store())
 
 
 @functools.cache

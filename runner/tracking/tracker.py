@@ -28,7 +28,7 @@ class Tracker(ABC):
         """Get ready in the background, while the study runs."""
 
     @abstractmethod
-    def submit(self, folder: Path) -> Future[Tracked]:
+    def submit(self, folder: Path, outputs: Path | None = None) -> Future[Tracked]:
         """Log the run, once however often it is submitted, and write its id into result.json."""
 
 
@@ -37,7 +37,7 @@ class NoTracking(Tracker):
     def start(self, outputs: Path) -> None:
         pass
 
-    def submit(self, folder: Path) -> Future[Tracked]:
+    def submit(self, folder: Path, outputs: Path | None = None) -> Future[Tracked]:
         nothing: Future[Tracked] = Future()
         nothing.set_result(Tracked(None, None))
         return nothing
@@ -59,8 +59,8 @@ class Mlflow(Tracker):
     def start(self, outputs: Path) -> None:
         courier().send(self.destination(outputs), None, self.timeout)
 
-    def submit(self, folder: Path) -> Future[Tracked]:
-        destination = self.destination(folder.absolute().parent)
+    def submit(self, folder: Path, outputs: Path | None = None) -> Future[Tracked]:
+        destination = self.destination(outputs or folder.absolute().parent)
         tracked: Future[Tracked] = Future()
         tracked.set_running_or_notify_cancel()
         reply = courier().send(destination, folder, self.timeout)

@@ -8,10 +8,10 @@ import pytest
 
 import bestk
 from learners.core.errors import BestkError
+from runner.atomic import clear_abandoned_drafts, writing_folder
 from runner.report.files import write_reports
 from runner.results.folder import read_config, read_record, write_record, write_run
 from runner.results.lookup import all_runs
-from runner.results.staging import clear_abandoned_drafts, staged
 from tests.runs import a_model, a_record, a_run, files_holding, finished, patients
 
 
@@ -22,11 +22,12 @@ def test_a_folder_holds_the_whole_run_and_loads_after_it_is_moved(tmp_path):
     names = {"config.yaml", "result.json", "curve.csv", "curve.png", "rules.txt", "report.html", "model"}
     names.add("out_of_sample.npz")
     assert {path.name for path in folder.iterdir()} == names
-    assert record["model_bytes"] == sum(path.stat().st_size for path in (folder / "model").rglob("*.*")) > 0
+    size = sum(path.stat().st_size for path in (folder / "model").rglob("*.*"))
+    assert record["model_bytes"] is None and size > 0
     assert not files_holding(str(tmp_path), folder)
 
     moved = shutil.move(folder, tmp_path / "another name")
-    assert read_record(moved) == record
+    assert read_record(moved) == record | {"model_bytes": size}
     assert list(bestk.load(moved).predict(patients())) == list(a_model().predict(patients()))
 
 
@@ -65,12 +66,13 @@ def test_a_full_disk_is_named_and_leaves_nothing(tmp_path):
 
 def test_a_killed_writers_draft_is_no_run_and_is_cleared_but_a_live_one_is_kept(tmp_path):
     script = (
-        "import os, pathlib, sys; from runner.results.staging import staged\n"
-        "with staged(pathlib.Path(sys.argv[1])) as draft: (draft / 'result.json').write_text(sys.argv[2]); os._exit(9)"
+        "import os, pathlib, sys; from runner.atomic import writing_folder\n"
+        "with writing_folder(pathlib.Path(sys.argv[1])) as draft:\n"
+        "    (draft / 'result.json').write_text(sys.argv[2]); os._exit(9)"
     )
     subprocess.run([sys.executable, "-c", script, tmp_path / "killed", json.dumps(a_record())], check=False)
     assert list(tmp_path.glob(".*/result.json")) and not all_runs(tmp_path)
-    with staged(tmp_path / "alive") as draft:
+    with writing_folder(tmp_path / "alive") as draft:
         clear_abandoned_drafts(tmp_path)
         assert draft.is_dir()
     assert [path.name for path in tmp_path.iterdir()] == ["alive"]
