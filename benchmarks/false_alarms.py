@@ -18,8 +18,8 @@ from learners.core.sample import Sample
 from learners.core.table import Table
 from learners.tree.learner import Tree
 from runner.compare.leaderboard import rank_runs
-from runner.compare.settings import Run
-from runner.compare.statistics import corrected_spread, t_test
+from runner.compare.settings import Competitor
+from runner.compare.statistics import corrected_variance, t_test
 from runner.config.call import plan_call
 from runner.experiment import Experiment
 from runner.populations.population import Population
@@ -102,7 +102,7 @@ def runs_of(scenario, trial):
         for name, job in _jobs(scenario).items():
             seeded = replace(job, design=replace(job.design, seed=seed), options=job.options | {"learner": name})
             record = Experiment.prepare(seeded, dataset).conduct(Progress()).record
-            yield Run(Path(f"{name}-{seed}"), record, job.config)
+            yield Competitor(Path(f"{name}-{seed}"), record, job.config)
 
 
 @cache
@@ -125,7 +125,7 @@ def alarms(scenario, trial):
     assert all(entry.paired for entry in group.entries[1:]), "a run that is not tested cannot raise an alarm"
     errors = [np.concatenate([run["pairing"]["errors"] for run in entry.runs.values()]) for entry in group.entries]
     differences = [other - errors[0] for other in errors[1:] if len(other) > 1]
-    plain = [t_test(each.mean(), corrected_spread(each, 0)) < 0.05 for each in differences]
+    plain = [t_test(each.mean(), corrected_variance(each, 0)) < 0.05 for each in differences]
     return any(entry.standing == "worse" for entry in group.entries), any(plain) if plain else math.nan
 
 

@@ -1,12 +1,12 @@
 """A leaderboard as plain data: the content of leaderboard.json, and the curves."""
 
 from dataclasses import dataclass, field
-from pathlib import Path
 from typing import Literal
 
+from runner.compare.settings import Competitor
 from runner.results.record import Record
 
-FORMAT = 1
+FORMAT = 2
 LEVEL = 0.05
 
 # unpaired: on other splits than the best, or on none that a test can use. unranked: without a real error.
@@ -38,6 +38,7 @@ class Entry:
     standing: Standing
     simplest: bool  # of the best and those tied with it
     options: dict[str, str]
+    learner: str  # of the model delivered, which a search has chosen
     measure: str
     k: float
     real_error: Interval | None
@@ -47,11 +48,33 @@ class Entry:
     true: float | None
     model_bytes: int | None
     paired: PairedTest | None
-    runs: dict[Path, Record] = field(repr=False)
+    runs: tuple[Competitor, ...] = field(repr=False)  # by seed
+
+    @property
+    def records(self) -> list[Record]:
+        return [run.record for run in self.runs]
+
+    @property
+    def record(self) -> Record:
+        return self.runs[0].record
+
+    @property
+    def is_worse_than_best(self) -> bool:
+        return self.standing == "worse" and self.paired is not None and self.paired.against == 1
 
     @property
     def seeds(self) -> list[int]:
-        return [record["run"]["seed"] for record in self.runs.values()]
+        return [record["run"]["seed"] for record in self.records]
+
+
+@dataclass(frozen=True)
+class Winner:
+    """The first entry. `real_error` is corrected for its having won, and is None if it had none to correct."""
+
+    name: str
+    run: Competitor = field(repr=False)
+    real_error: Interval | None
+    correction: str | None  # nested, redraws, or none where it had no rival
 
 
 @dataclass(frozen=True)
@@ -65,12 +88,13 @@ class Group:
     baseline: float
     bayes_error: float | None
     entries: list[Entry]
+    winner: Winner
     verdict: list[str]
 
     @property
     def record(self) -> Record:
         """One of the leading runs, for what all the runs have in common."""
-        return next(iter(self.entries[0].runs.values()))
+        return self.winner.run.record
 
     @property
     def title(self) -> str:

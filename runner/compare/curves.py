@@ -9,7 +9,7 @@ import numpy as np
 from learners.core.arrays import Floats
 from runner.compare.board import Entry, Group
 from runner.report.chart import INK, LITERAL, MUTED, PALETTE, Chart
-from runner.report.curve import Curve
+from runner.report.curve import CurveArrays
 from runner.report.text import shorten
 from runner.report.wording import describe_k, error_format
 
@@ -74,22 +74,22 @@ def side_by_side(pngs: Sequence[bytes]) -> bytes:
     return buffer.getvalue()
 
 
-def _typical_first(entry: Entry) -> list[Curve]:
+def _typical_first(entry: Entry) -> list[CurveArrays]:
     """First the seed that chose the k which the leaderboard shows."""
-    return [Curve.of(run) for run in sorted(entry.runs.values(), key=lambda run: run["chosen"]["k"] != entry.k)]
+    return [CurveArrays.of(run) for run in sorted(entry.records, key=lambda run: run["chosen"]["k"] != entry.k)]
 
 
-def _common_measure(group: Group, curves: Sequence[Curve]) -> str | None:
+def _common_measure(group: Group, curves: Sequence[CurveArrays]) -> str | None:
     measures = {entry.measure for entry in group.entries}
     directions = {bool(curve.k[0] < curve.k[-1]) for curve in curves if len(curve.k) > 1}
     return measures.pop() if len(measures) == 1 and len(directions) <= 1 else None
 
 
-def _places(curve: Curve) -> Floats:
+def _places(curve: CurveArrays) -> Floats:
     return np.linspace(0, 1, len(curve.k))
 
 
-def _draw(chart: Chart, curve: Curve, x: Floats, colour: str, layer: float, is_bold: bool) -> object:
+def _draw(chart: Chart, curve: CurveArrays, x: Floats, colour: str, layer: float, is_bold: bool) -> object:
     shown = curve.thinned(POINTS_DRAWN)
     width, opacity = (1.9, 1) if is_bold else (0.9, 0.5)
     line = chart.axes.plot(x[shown], curve.estimated[shown], color=colour, lw=width, alpha=opacity, zorder=layer)[0]

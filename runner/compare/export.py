@@ -1,18 +1,28 @@
 """A leaderboard for other programs: JSON by group, and CSV with a row for each entry."""
 
+import copy
 import csv
 import io
 import json
 from dataclasses import asdict, fields, replace
 from typing import Any
 
-from runner.compare.board import FORMAT, LEVEL, Entry, Group, Interval, Leaderboard, PairedTest
+from runner.compare.board import FORMAT, LEVEL, Entry, Group, Interval, Leaderboard, PairedTest, Winner
+from runner.compare.settings import Competitor
 from runner.report.text import spreadsheet_text
 
 
+def as_dict(board: Leaderboard) -> dict[str, Any]:
+    """The content of leaderboard.json."""
+    groups = [
+        vars(group) | {"entries": [_plain(entry) for entry in group.entries], "winner": _plain_winner(group.winner)}
+        for group in board.groups
+    ]
+    return copy.deepcopy({"format": FORMAT, "level": LEVEL, "groups": groups})
+
+
 def as_json(board: Leaderboard) -> str:
-    groups = [vars(group) | {"entries": [_plain(entry) for entry in group.entries]} for group in board.groups]
-    return json.dumps({"format": FORMAT, "level": LEVEL, "groups": groups}, indent=2, allow_nan=False) + "\n"
+    return json.dumps(as_dict(board), indent=2, allow_nan=False) + "\n"
 
 
 def as_csv(board: Leaderboard) -> str:
@@ -27,11 +37,18 @@ def as_csv(board: Leaderboard) -> str:
 
 
 def _plain(entry: Entry) -> dict[str, Any]:
-    runs = [
-        {"folder": folder.name, "seed": record["run"]["seed"], "mlflow_run_id": record["mlflow_run_id"]}
-        for folder, record in entry.runs.items()
-    ]
-    return asdict(replace(entry, runs={})) | {"runs": runs}
+    return asdict(replace(entry, runs=())) | {"runs": [_plain_run(run) for run in entry.runs]}
+
+
+def _plain_winner(winner: Winner) -> dict[str, Any]:
+    error = winner.real_error and asdict(winner.real_error)
+    return {"name": winner.name, "real_error": error, "correction": winner.correction} | _plain_run(winner.run)
+
+
+def _plain_run(run: Competitor) -> dict[str, Any]:
+    """A folder in outputs/ goes by its name, so that the project can be moved."""
+    folder = run.folder and (run.folder.name if run.folder.parent.name == "outputs" else str(run.folder))
+    return {"folder": folder, "seed": run.record["run"]["seed"], "mlflow_run_id": run.record["mlflow_run_id"]}
 
 
 def _row(entry: Entry, group: Group) -> dict[str, Any]:
@@ -42,10 +59,14 @@ def _row(entry: Entry, group: Group) -> dict[str, Any]:
         elif key == "paired":
             row |= _spread_out(value, PairedTest)
         else:
-            row |= value if key == "options" else {key: value}
-    seeds, folders = " ".join(map(str, entry.seeds)), " ".join(folder.name for folder in entry.runs)
-    return row | {"runs": folders, "seeds": seeds, "baseline": group.baseline}
+            row |= value if key == "options" else {"chosen_learner" if key == "learner" else key: value}
+    seeds, folders = " ".join(map(str, entry.seeds)), " ".join(run.folder.name for run in entry.runs if run.folder)
+    corrected = group.winner.real_error if entry is group.entries[0] else None
+    row |= {"runs": folders, "seeds": seeds, "baseline": group.baseline}
+    return row | {
+        f"winner_{key}": value for key, value in _spread_out(corrected and asdict(corrected), Interval).items()
+    }
 
 
-def _spread_out(value: dict[str, Any] | None, kind: Any) -> dict[str, Any]:
+def _spread_out(value: Any, kind: Any) -> dict[str, Any]:
     return value or dict.fromkeys(field.name for field in fields(kind))

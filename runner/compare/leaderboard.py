@@ -8,31 +8,32 @@ from pathlib import Path
 from statistics import fmean, median_low
 
 from runner.compare.board import LEVEL, Entry, Group, Interval, Leaderboard, PairedTest, Standing
-from runner.compare.pairing import paired_test, scores_of
-from runner.compare.settings import METHOD_GROUPS, Run, data_names, gather, method_names
+from runner.compare.pairing import errors_of, paired_test
+from runner.compare.settings import METHOD_GROUPS, Competitor, data_names, gather, method_names
 from runner.compare.statistics import holm
 from runner.compare.verdict import group_verdict
+from runner.compare.winner import winner_of
 from runner.results.folder import read_config
 from runner.results.record import Record
 
 
 def leaderboard(records: Mapping[Path, Record]) -> Leaderboard:
-    return rank_runs(Run(folder, record, read_config(folder)) for folder, record in records.items())
+    return rank_runs(Competitor(folder, record, read_config(folder)) for folder, record in records.items())
 
 
-def rank_runs(runs: Iterable[Run]) -> Leaderboard:
+def rank_runs(runs: Iterable[Competitor]) -> Leaderboard:
     problems = gather(runs, lambda run: run.problem)
     names = data_names([same_problem[0] for same_problem in problems])
     return Leaderboard([_group(name, same_problem) for name, same_problem in zip(names, problems, strict=True)])
 
 
-def _group(name: str, runs: list[Run]) -> Group:
+def _group(name: str, runs: list[Competitor]) -> Group:
     methods = [_one_for_each_seed(same_method) for same_method in gather(runs, lambda run: run.method)]
     names = method_names([seeds[0].method for seeds in methods])
     entries = sorted(map(_pooled, names, methods), key=_order)
     ranked = _mark_simplest(_tested([entry for entry in entries if entry.real_error]))
     entries = ranked + entries[len(ranked) :]
-    leading = list(entries[0].runs.values())
+    leading, winner = entries[0].records, winner_of(entries)
     data, population = leading[0]["data"], leading[0]["population"]
     return Group(
         data=name,
@@ -42,17 +43,18 @@ def _group(name: str, runs: list[Run]) -> Group:
         baseline=fmean(record["baseline"] for record in leading),
         bayes_error=population["bayes_error"] if population else None,
         entries=entries,
-        verdict=group_verdict(entries),
+        winner=winner,
+        verdict=group_verdict(entries, winner),
     )
 
 
-def _one_for_each_seed(runs: list[Run]) -> list[Run]:
+def _one_for_each_seed(runs: list[Competitor]) -> list[Competitor]:
     """A run made twice is no more evidence than a run made once. The later one counts."""
     latest = {run.record["run"]["seed"]: run for run in sorted(runs, key=lambda run: run.record["run"]["started"])}
     return [latest[seed] for seed in sorted(latest)]
 
 
-def _pooled(name: str, runs: list[Run]) -> Entry:
+def _pooled(name: str, runs: list[Competitor]) -> Entry:
     records = [run.record for run in runs]
     chosen = [record["chosen"] for record in records]
     true = [point["true"] for point in chosen if point["true"] is not None]
@@ -63,8 +65,9 @@ def _pooled(name: str, runs: list[Run]) -> Entry:
         standing="unranked",
         simplest=False,
         options={group: runs[0].method[group] for group in METHOD_GROUPS},
+        learner=chosen[0]["learner"],
         measure=records[0]["measure"],
-        k=median_low(point["k"] for point in chosen),
+        k=median_low(point["k"] for point in chosen if point["learner"] == chosen[0]["learner"]),
         real_error=_pooled_interval(records),
         estimated=fmean(point["estimated"] for point in chosen),
         optimistic=records[0]["resampling"]["optimistic"],
@@ -72,7 +75,7 @@ def _pooled(name: str, runs: list[Run]) -> Entry:
         true=fmean(true) if true else None,
         model_bytes=median_low(sizes) if sizes else None,
         paired=None,
-        runs={run.folder: run.record for run in runs},
+        runs=tuple(runs),
     )
 
 
@@ -96,7 +99,7 @@ def _order(entry: Entry) -> tuple[bool, bool, float, int, str]:
 
 def _tested(entries: list[Entry]) -> list[Entry]:
     """The best was picked by its errors, so Holm's correction covers every pair, not just those that include it."""
-    scores = [scores_of(list(entry.runs.values())) for entry in entries]
+    scores = [errors_of(entry.records) for entry in entries]
     outcomes = {
         (better, worse): outcome
         for better, worse in combinations(range(len(entries)), 2)
@@ -128,8 +131,8 @@ def _mark_simplest(entries: list[Entry]) -> list[Entry]:
     tied = [entry for entry in entries if entry.standing in ("best", "tied")]
     if not tied:
         return entries
-    kinds = {"leaves" if entry.measure == "leaves" else (entry.options["learner"], entry.measure) for entry in tied}
-    curves = [record["curve"] for entry in tied for record in entry.runs.values()]
+    kinds = {"leaves" if entry.measure == "leaves" else (entry.learner, entry.measure) for entry in tied}
+    curves = [record["curve"] for entry in tied for record in entry.records]
     directions = {math.copysign(1, curve[-1]["k"] - curve[0]["k"]) for curve in curves if len(curve) > 1}
     if len(kinds) == 1 and len(directions) == 1:
         direction = directions.pop()

@@ -3,8 +3,8 @@
 from pathlib import Path
 
 from runner.compare.board import LEVEL, Group, Leaderboard
-from runner.compare.cells import bounds, cells_of
 from runner.compare.curves import draw_curves, side_by_side
+from runner.compare.entry_text import bounds, text_of
 from runner.compare.export import as_csv, as_json
 from runner.report.html import render
 from runner.results.files import replace_file
@@ -36,7 +36,7 @@ def _rows(group: Group) -> list[dict[str, object]]:
     for entry in group.entries:
         real = entry.real_error
         bar = {name: round(100 * (value - low) / span, 1) for name, value in vars(real).items()} if real else None
-        rows.append({"entry": entry, "cells": cells_of(entry, group), "bar": bar})
+        rows.append({"entry": entry, "cells": text_of(entry, group), "bar": bar})
     return rows
 
 
@@ -44,6 +44,6 @@ def _warnings(group: Group) -> dict[str, list[str]]:
     """Each warning once, with the entries that gave it."""
     names: dict[str, list[str]] = {}
     for entry in group.entries:
-        for warning in dict.fromkeys(warning for record in entry.runs.values() for warning in record["warnings"]):
+        for warning in dict.fromkeys(warning for record in entry.records for warning in record["warnings"]):
             names.setdefault(warning, []).append(entry.name)
     return names

@@ -9,7 +9,7 @@ from statistics import fmean
 import numpy as np
 
 from learners.core.arrays import Floats, Ints
-from runner.compare.statistics import Spread, corrected_spread, mcnemar, pooled_spread, t_test
+from runner.compare.statistics import Variance, corrected_variance, mcnemar, pooled_variance, t_test
 from runner.results.record import Record
 from runner.study.findings.fields import Pairing
 
@@ -18,7 +18,7 @@ FEWEST_HOLDOUTS = 5
 
 
 @dataclass(frozen=True)
-class Scores:
+class SplitErrors:
     """What a test needs of one run."""
 
     pairing: Pairing
@@ -26,46 +26,46 @@ class Scores:
 
 
 # By the digests of the rows and of their splits.
-ScoresBySplits = dict[tuple[str, str], Scores]
-Pair = tuple[Scores, Scores]
+ErrorsBySplits = dict[tuple[str, str], SplitErrors]
+Pair = tuple[SplitErrors, SplitErrors]
 
 
 @dataclass(frozen=True)
-class Outcome:
+class Significance:
     test: str
     difference: float  # the first's error less the second's
     p: float
 
 
-def scores_of(records: Sequence[Record]) -> ScoresBySplits:
+def errors_of(records: Sequence[Record]) -> ErrorsBySplits:
     """An optimistic estimator scores training rows, which says nothing of a difference in real error."""
     return {
-        (record["data"]["digest"], pairing["splits_digest"]): Scores(pairing, real_error["estimate"])
+        (record["data"]["digest"], pairing["splits_digest"]): SplitErrors(pairing, real_error["estimate"])
         for record in records
         if (pairing := record["pairing"]) and (real_error := record["real_error"])
         if not record["resampling"]["optimistic"]
     }
 
 
-def paired_test(first: ScoresBySplits, second: ScoresBySplits) -> Outcome | None:
+def paired_test(first: ErrorsBySplits, second: ErrorsBySplits) -> Significance | None:
     """None where they share no splits. Splits that only one of them has play no part."""
     by_rows: dict[str, list[Pair]] = defaultdict(list)
     for key in sorted(first.keys() & second.keys()):
         by_rows[key[0]].append((first[key], second[key]))
     samples = list(by_rows.values())
-    spreads = [spread for spread in map(_spread, samples) if spread]
-    if not samples or len(spreads) < len(samples):
+    variances = [variance for variance in map(_variance, samples) if variance]
+    if not samples or len(variances) < len(samples):
         return None
     means = np.array([_differences(pairs).mean() for pairs in samples])
     real = fmean(fmean(one.real_error - other.real_error for one, other in pairs) for pairs in samples)
     difference = _lesser(float(means.mean()), real)
     if _are_resamples(samples[0]):
-        return Outcome("corrected t", difference, t_test(difference, pooled_spread(means, spreads)))
+        return Significance("corrected t", difference, t_test(difference, pooled_variance(means, variances)))
     if len(samples) == len(samples[0]) == 1 and (by_row := _row_differences(samples[0][0])) is not None:
         # Rows of lead: one row is worth the same share of the error in both runs.
         lead = difference / means[0] * by_row.sum() if means[0] else 0.0
-        return Outcome("McNemar", difference, mcnemar(lead, int(np.count_nonzero(by_row))))
-    return Outcome("paired t", difference, t_test(difference, pooled_spread(means, spreads)))
+        return Significance("McNemar", difference, mcnemar(lead, int(np.count_nonzero(by_row))))
+    return Significance("paired t", difference, t_test(difference, pooled_variance(means, variances)))
 
 
 def _lesser(on_splits: float, real: float) -> float:
@@ -85,23 +85,23 @@ def _are_resamples(pairs: list[Pair]) -> bool:
     return len(pairs[0][0].pairing["errors"]) > 1 or len(pairs) >= FEWEST_HOLDOUTS
 
 
-def _spread(pairs: list[Pair]) -> Spread | None:
+def _variance(pairs: list[Pair]) -> Variance | None:
     if _are_resamples(pairs):
-        return corrected_spread(_differences(pairs), fmean(one.pairing["test_to_train"] for one, _ in pairs))
-    spreads = [spread for spread in map(_spread_of_holdout, pairs) if spread]
-    if len(spreads) < len(pairs):
+        return corrected_variance(_differences(pairs), fmean(one.pairing["test_to_train"] for one, _ in pairs))
+    variances = [variance for variance in map(_variance_of_holdout, pairs) if variance]
+    if len(variances) < len(pairs):
         return None
     # However much the holdouts overlap, their mean varies no more than one of them does.
-    return Spread(fmean(spread.variance for spread in spreads), min(spread.degrees for spread in spreads))
+    return Variance(fmean(variance.value for variance in variances), min(variance.degrees for variance in variances))
 
 
-def _spread_of_holdout(pair: Pair) -> Spread | None:
+def _variance_of_holdout(pair: Pair) -> Variance | None:
     one, other = (scores.pairing for scores in pair)
     if (by_row := _row_differences(pair)) is not None:
         n_rows = _scored_rows(one) or _scored_rows(other) or len(by_row)
-        return corrected_spread(by_row[:n_rows].astype(np.float64), 0) if n_rows > 1 else None
+        return corrected_variance(by_row[:n_rows].astype(np.float64), 0) if n_rows > 1 else None
     blocks, other_blocks = one["block_errors"] or [], other["block_errors"] or []
-    return corrected_spread(np.subtract(blocks, other_blocks), 0) if len(blocks) == len(other_blocks) > 1 else None
+    return corrected_variance(np.subtract(blocks, other_blocks), 0) if len(blocks) == len(other_blocks) > 1 else None
 
 
 def _row_differences(pair: Pair) -> Ints | None:

@@ -11,6 +11,7 @@ from typing import Any, TypeVar
 
 from runner.report.text import shorten
 from runner.results.record import Record
+from runner.results.row_outputs import RowOutputs
 
 Item = TypeVar("Item")
 Settings = dict[str, str]
@@ -20,10 +21,17 @@ LONGEST_VALUE = 30
 
 
 @dataclass(frozen=True, eq=False)
-class Run:
-    folder: Path
+class Competitor:
+    """A run in a comparison. One that was not recorded has no folder, and brings its rows' outputs with it."""
+
+    folder: Path | None
     record: Record
     config: Mapping[str, Any]
+    outputs_in_memory: RowOutputs | None = None
+
+    @cached_property
+    def row_outputs(self) -> RowOutputs | None:
+        return self.outputs_in_memory or (RowOutputs.load(self.folder) if self.folder else None)
 
     @cached_property
     def problem(self) -> Settings:
@@ -45,6 +53,9 @@ class Run:
         for group in METHOD_GROUPS:
             settings |= _flat(group, self.config.get(group))
         settings.pop("family.name", None)  # `auto` is the same family as the one that it stands for
+        if "learner.candidates" in settings:  # all of their settings tell searches apart, and their names name them
+            settings["learner._option_"] = settings["learner.candidates"]
+            settings["learner.candidates"] = ",".join(dict.fromkeys(each["learner"] for each in self.record["search"]))
         return settings | {"version": run["versions"].get("bestk", "")}
 
 
@@ -69,7 +80,7 @@ def method_names(methods: Sequence[Settings]) -> list[str]:
     return _numbered(names)
 
 
-def data_names(runs: Sequence[Run]) -> list[str]:
+def data_names(runs: Sequence[Competitor]) -> list[str]:
     """For one run of each group: the data's name, and the settings that tell it from a namesake."""
     titles = [(*itemgetter("name", "rows", "target")(run.record["data"]), run.record["loss"]) for run in runs]
     settings = [run.data_settings | run.problem for run in runs]
@@ -84,7 +95,7 @@ def data_names(runs: Sequence[Run]) -> list[str]:
 
 
 def _is_telling(key: str, value: str, peers: Sequence[Settings]) -> bool:
-    return not _names_class(key) and any(peer.get(key) != value for peer in peers)
+    return not _names_class(key) and any(peer.get(key, "null") != value for peer in peers)
 
 
 def _names_class(key: str) -> bool:

@@ -3,7 +3,7 @@
 import sys
 
 from runner.compare.board import Group, Leaderboard
-from runner.compare.cells import bounds, cells_of
+from runner.compare.entry_text import bounds, text_of
 from runner.report.console import say, say_wrapped, screen_width, text_table
 from runner.report.text import shorten
 
@@ -38,7 +38,7 @@ def show_leaderboard(board: Leaderboard) -> None:
 
 def _table(group: Group) -> list[str]:
     """Without the columns that are empty; and, on a narrow screen, without those that can be spared."""
-    rows = [vars(cells_of(entry, group)) | {"name": shorten(entry.name, LONGEST_NAME)} for entry in group.entries]
+    rows = [vars(text_of(entry, group)) | {"name": shorten(entry.name, LONGEST_NAME)} for entry in group.entries]
     columns = [column for column in COLUMNS if any(row[column] not in ("", "-") for row in rows)]
     spare = ["p", "true"]
     if all(entry.rank for entry in group.entries):

@@ -12,43 +12,43 @@ NO_DIFFERENCE = 1e-12
 
 
 @dataclass(frozen=True)
-class Spread:
+class Variance:
     """The estimated variance of a mean difference."""
 
-    variance: float
+    value: float
     degrees: int
 
 
-def corrected_spread(differences: Floats, test_to_train: float) -> Spread:
+def corrected_variance(differences: Floats, test_to_train: float) -> Variance:
     """Nadeau and Bengio's correction: resamples share training rows, so more of them cannot shrink it to nothing.
 
     With a ratio of 0 it is the usual variance of a mean of independent values.
     """
     n_resamples = len(differences)
-    return Spread(float(differences.var(ddof=1)) * (1 / n_resamples + test_to_train), n_resamples - 1)
+    return Variance(float(differences.var(ddof=1)) * (1 / n_resamples + test_to_train), n_resamples - 1)
 
 
-def pooled_spread(means: Floats, spreads: Sequence[Spread]) -> Spread:
+def pooled_variance(means: Floats, variances: Sequence[Variance]) -> Variance:
     """For the mean over independent samples: what they claim for themselves, or their scatter if that is more."""
-    if len(spreads) == 1:
-        return spreads[0]
-    claimed = sum(spread.variance for spread in spreads) / len(spreads) ** 2
-    return Spread(max(claimed, corrected_spread(means, 0).variance), sum(spread.degrees for spread in spreads))
+    if len(variances) == 1:
+        return variances[0]
+    claimed = sum(variance.value for variance in variances) / len(variances) ** 2
+    return Variance(max(claimed, corrected_variance(means, 0).value), sum(variance.degrees for variance in variances))
 
 
-def t_statistic(difference: float, spread: Spread) -> float:
-    return difference / math.sqrt(spread.variance)
+def t_statistic(difference: float, variance: Variance) -> float:
+    return difference / math.sqrt(variance.value)
 
 
-def t_test(difference: float, spread: Spread) -> float:
+def t_test(difference: float, variance: Variance) -> float:
     from scipy.special import stdtr
 
     if abs(difference) < NO_DIFFERENCE:
         return 1.0
-    if math.sqrt(spread.variance) < NO_DIFFERENCE * abs(difference):
+    if math.sqrt(variance.value) < NO_DIFFERENCE * abs(difference):
         # Counts of errors can agree by chance in every resample. All that is known then is that their signs agree.
-        return 0.5**spread.degrees
-    return float(2 * stdtr(spread.degrees, -abs(t_statistic(difference, spread))))
+        return 0.5**variance.degrees
+    return float(2 * stdtr(variance.degrees, -abs(t_statistic(difference, variance))))
 
 
 def mcnemar(lead: float, disagreements: int) -> float:

@@ -2,16 +2,17 @@
 
 from collections.abc import Sequence
 
-from runner.compare.board import LEVEL, Entry
+from runner.compare.board import LEVEL, Entry, Interval, Winner
+from runner.compare.entry_text import describe_model
 from runner.report.text import shorten
-from runner.report.wording import baseline_name, count_of, describe_k, error_format, list_some
+from runner.report.wording import baseline_name, count_of, error_format, list_some
 
 NAMES_WIDTH = 120
 
 
-def group_verdict(entries: Sequence[Entry]) -> list[str]:
+def group_verdict(entries: Sequence[Entry], winner: Winner) -> list[str]:
     """`entries` are in order, those without a rank last."""
-    sentences = _about_the_best(entries) if entries[0].rank else []
+    sentences = _about_the_best(entries, winner.real_error) if winner.real_error else []
     if unranked := [entry for entry in entries if not entry.rank]:
         sentences.append(
             f"Not ranked: {_names(unranked)}. With assessment=none there is no real error, and the least estimated "
@@ -22,10 +23,8 @@ def group_verdict(entries: Sequence[Entry]) -> list[str]:
     return sentences
 
 
-def _about_the_best(entries: Sequence[Entry]) -> list[str]:
-    best, records = entries[0], list(entries[0].runs.values())
-    assert best.real_error is not None
-    show, real = error_format(records[0]), best.real_error
+def _about_the_best(entries: Sequence[Entry], real: Interval) -> list[str]:
+    best, show = entries[0], error_format(entries[0].record)
     error = f"a real error of {show(real.estimate)} (95% interval {show(real.low)} to {show(real.high)})"
     if len(entries) == 1:
         sentences = [
@@ -33,10 +32,13 @@ def _about_the_best(entries: Sequence[Entry]) -> list[str]:
             "on the same data."
         ]
     else:
-        sentences = [f"Best: {_described(best)}, with {error}.", *_about_the_others(entries)]
-    if not any(record["beats_baseline"] for record in records):
+        is_changed = best.real_error and show(best.real_error.estimate) != show(real.estimate)
+        why = " Its figure in the table is lower, as the best of several is partly luck." if is_changed else ""
+        sentences = [f"Best: {_described(best)}, with {error}, corrected for having won.{why}"]
+        sentences += _about_the_others(entries)
+    if not any(record["beats_baseline"] and real.high < record["baseline"] for record in best.records):
         subject = "It" if len(entries) == 1 else "Even the best"
-        sentences.append(f"{subject} cannot be told from {baseline_name(records[0])}.")
+        sentences.append(f"{subject} cannot be told from {baseline_name(best.record)}.")
     return sentences
 
 
@@ -67,13 +69,13 @@ def _about_seeds(entries: Sequence[Entry]) -> str:
     pooled = (
         f"Errors are means over {'' if is_even else 'up to '}{count_of(len(most.runs), 'seed')}, and k is the median."
     )
-    if next(iter(most.runs.values()))["population"]:
+    if most.record["population"]:
         return f"{pooled} Each seed drew new rows, so more seeds narrow the intervals."
     return f"{pooled} The seeds split the same rows, so they do not narrow the intervals."
 
 
 def _described(entry: Entry) -> str:
-    return f"{shorten(entry.name, NAMES_WIDTH)} ({describe_k(entry.k, entry.measure)})"
+    return f"{shorten(entry.name, NAMES_WIDTH)} ({describe_model(entry)})"
 
 
 def _names(entries: Sequence[Entry]) -> str:

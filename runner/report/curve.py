@@ -16,7 +16,7 @@ def curve_columns(record: Record) -> list[str]:
 
 
 @dataclass(frozen=True, eq=False)
-class Curve:
+class CurveArrays:
     """Simplest first, with NaN where k was not fitted. `chosen` and `flat` are positions."""
 
     k: Floats
@@ -28,7 +28,7 @@ class Curve:
     flat: tuple[int, int]
 
     @classmethod
-    def of(cls, record: Record) -> "Curve":
+    def of(cls, record: Record) -> "CurveArrays":
         k, apparent, estimated, se, true = (
             np.array([point.get(name) for point in record["curve"]], np.float64) for name in ("k", *ERRORS)
         )
@@ -75,7 +75,7 @@ class CurveTable:
 
 
 def curve_table(record: Record, room: int) -> CurveTable:
-    curve, show = Curve.of(record), error_format(record)
+    curve, show = CurveArrays.of(record), error_format(record)
     positions, least = curve.thinned(room), curve.least
     columns = curve_columns(record)[1:]
     rows = []
@@ -90,7 +90,7 @@ def curve_table(record: Record, room: int) -> CurveTable:
     return CurveTable([record["measure"], *header, ""], rows, positions.index(curve.chosen), caption)
 
 
-def _remark(curve: Curve, position: int, least: int) -> str:
+def _remark(curve: CurveArrays, position: int, least: int) -> str:
     if position == curve.chosen:
         return "<- chosen"
     if np.isnan(curve.estimated[position]):

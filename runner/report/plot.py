@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from runner.report.chart import INK, MUTED, PALETTE, Chart
-from runner.report.curve import Curve
+from runner.report.curve import CurveArrays
 from runner.report.wording import describe_k, describe_resampling, error_format, run_title
 from runner.results.record import Record
 
@@ -21,7 +21,7 @@ def plot_curve(record: Record) -> bytes:
 
 
 def draw_curve(record: Record) -> Chart:
-    curve = Curve.of(record)
+    curve = CurveArrays.of(record)
     title = f"{run_title(record)}: {describe_k(record['chosen']['k'], record['measure'])}"
     chart = Chart(title, _subtitle(record))
     bottom, top = _error_range(record, curve)
@@ -41,7 +41,7 @@ def _subtitle(record: Record) -> str:
     return f"Real error {show(real['estimate'])} ({interval}); {describe_resampling(record)}"
 
 
-def _error_range(record: Record, curve: Curve) -> tuple[float, float]:
+def _error_range(record: Record, curve: CurveArrays) -> tuple[float, float]:
     """Neither a model that blows up nor a baseline far above the curve may flatten the part that matters."""
     errors = np.concatenate([curve.apparent, curve.estimated + np.nan_to_num(curve.se), curve.true])
     baseline, highest = record["baseline"], float(np.nanmax(errors))
@@ -52,7 +52,7 @@ def _error_range(record: Record, curve: Curve) -> tuple[float, float]:
     return bottom, highest + 0.06 * (highest - bottom)
 
 
-def _draw_errors(chart: Chart, record: Record, curve: Curve, top: float) -> dict[str, Any]:
+def _draw_errors(chart: Chart, record: Record, curve: CurveArrays, top: float) -> dict[str, Any]:
     shown = curve.thinned(POINTS_DRAWN)
     k, estimated = curve.k[shown], curve.estimated[shown]
     se = np.where(estimated <= top, curve.se[shown], np.nan)  # the band of a point off the scale would flood the chart
@@ -89,7 +89,7 @@ def _draw_bounds(chart: Chart, record: Record, top: float) -> dict[str, Any]:
     return handles
 
 
-def _draw_choice(chart: Chart, curve: Curve) -> dict[str, Any]:
+def _draw_choice(chart: Chart, curve: CurveArrays) -> dict[str, Any]:
     k, handles = curve.k[curve.chosen], dict[str, Any]()
     if curve.flat[0] != curve.flat[1]:
         handles["flat region"] = chart.axes.axvspan(*curve.k[list(curve.flat)], color=FLAT, linewidth=0, zorder=0)

@@ -27,14 +27,14 @@ UNEVEN = 1.5
 
 
 @dataclass(frozen=True)
-class Standing:
+class AgainstBaseline:
     baseline: float
     signal: Signal
     rare_class: RareClass | None
     warnings: tuple[str, ...]
 
 
-def compare(plan: Plan, tuner: Tuner, tuned: Tuned, assessed: Assessed, pools: Pools) -> Standing:
+def compare(plan: Plan, tuner: Tuner, tuned: Tuned, assessed: Assessed, pools: Pools) -> AgainstBaseline:
     error, warnings = assessed.error, []
     if plan.sample.table.time is not None:
         baseline = bar = _constant_from_the_past(plan, tuner, assessed)
@@ -43,14 +43,14 @@ def compare(plan: Plan, tuner: Tuner, tuned: Tuned, assessed: Assessed, pools: P
         if assessed.judges.size < plan.sample.table.n_rows:  # which may by luck be easier than the others
             bar = min(baseline, best_constant(assessed.judges, plan.metric))
     if error["high"] < bar:
-        return Standing(baseline, "found", None, ())
+        return AgainstBaseline(baseline, "found", None, ())
     if error["high"] < baseline:
         warnings.append(
             f"On the rows that judged the model, one constant answer has an error of {bar:.3g}, against "
             f"{baseline:.3g} on all rows. The model cannot be told from that."
         )
     rare_class = _rare_class(tuner, tuned, pools)
-    return Standing(baseline, _short_of_proof(error, bar, rare_class), rare_class, tuple(warnings))
+    return AgainstBaseline(baseline, _short_of_proof(error, bar, rare_class), rare_class, tuple(warnings))
 
 
 def best_constant(train: Sample, metric: Metric, scored: Sample | None = None) -> float:

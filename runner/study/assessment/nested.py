@@ -22,7 +22,7 @@ class OuterFolds(NamedTuple):
     """With the estimates, a later choice among runs can be nested too, and needs no refit."""
 
     outputs: OutOfSample
-    estimates: Floats  # for each of those rows, the error that its model was estimated to have without that row
+    estimates: Floats  # for each of those rows, its model's error on the inner splits, which never held that row
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,7 +43,7 @@ class _OuterFold:
         except NothingFittedError:
             return None
         outputs = tuned.fitted.predict(tuned.winner.position, table, rows, tuner.metric, self.number)
-        return OuterFolds(outputs, np.full(len(rows), tuned.winner.estimated))
+        return OuterFolds(outputs, np.full(len(rows), tuned.winner.scores.error[tuned.winner.position]))
 
 
 def cross_validate(tuner: Tuner, sample: Sample, nesting: Nested, pools: Pools) -> OuterFolds:

@@ -7,7 +7,7 @@ import numpy as np
 import yaml
 
 from runner.compare.leaderboard import rank_runs
-from runner.compare.settings import Run
+from runner.compare.settings import Competitor
 from runner.results.folder import write_record
 from tests.runner.report.records import known_population, record_of
 
@@ -35,7 +35,7 @@ def run_of(learner, errors=FLAT, real="the mean", *, seed=0, splits="folds", row
         "block_errors": None,
     } | pairing
     record["run"] |= {"seed": seed, "options": {"learner": learner, "estimator": splits, "tracking": "none"} | options}
-    return Run(Path(f"{learner}-{splits}-{seed}"), record, {"seed": seed} | config)
+    return Competitor(Path(f"{learner}-{splits}-{seed}"), record, {"seed": seed} | config)
 
 
 def entries_of(*runs):

@@ -5,7 +5,7 @@ import numpy as np
 from benchmarks.false_alarms import SCENARIOS, runs_of
 from runner.compare import pairing
 from runner.compare.leaderboard import rank_runs
-from runner.compare.statistics import corrected_spread
+from runner.compare.statistics import corrected_variance
 
 
 def called_different(trials):
@@ -21,7 +21,7 @@ def simulate(name, n_trials):
 def test_equal_learners_are_seldom_called_different(monkeypatch):
     trials = simulate("seeds", 30)
     assert called_different(trials) <= 0.1  # 3 of 30: a rate of 5% gives more once in 16 times
-    monkeypatch.setattr(pairing, "corrected_spread", lambda differences, ratio: corrected_spread(differences, 0))
+    monkeypatch.setattr(pairing, "corrected_variance", lambda differences, ratio: corrected_variance(differences, 0))
     assert called_different(trials) > 0.2
 
 

@@ -2,24 +2,24 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from runner.compare.statistics import Spread, corrected_spread, holm, mcnemar, pooled_spread, t_statistic, t_test
+from runner.compare.statistics import Variance, corrected_variance, holm, mcnemar, pooled_variance, t_statistic, t_test
 from tests.runner.compare.made_up import DIFFERENCES
 
 
 def test_the_worked_corrected_t():
-    assert t_statistic(DIFFERENCES.mean(), corrected_spread(DIFFERENCES, 1 / 9)) == pytest.approx(3.7697, abs=5e-5)
-    assert t_statistic(DIFFERENCES.mean(), corrected_spread(DIFFERENCES, 0)) == pytest.approx(5.4772, abs=5e-5)
+    assert t_statistic(DIFFERENCES.mean(), corrected_variance(DIFFERENCES, 1 / 9)) == pytest.approx(3.7697, abs=5e-5)
+    assert t_statistic(DIFFERENCES.mean(), corrected_variance(DIFFERENCES, 0)) == pytest.approx(5.4772, abs=5e-5)
 
 
 def test_without_the_correction_it_is_the_usual_t_test():
-    p = t_test(DIFFERENCES.mean(), corrected_spread(DIFFERENCES, 0))
+    p = t_test(DIFFERENCES.mean(), corrected_variance(DIFFERENCES, 0))
     assert p == pytest.approx(stats.ttest_1samp(DIFFERENCES, 0).pvalue)
 
 
 def test_differences_without_scatter_prove_only_their_sign():
-    assert t_test(0, Spread(0, 9)) == 1
-    assert t_test(0.1, corrected_spread(np.array([0.3 - 0.2, 0.1]), 1)) == 0.5
-    assert t_test(0.1, corrected_spread(np.full(10, 0.1), 1 / 9)) < 0.01
+    assert t_test(0, Variance(0, 9)) == 1
+    assert t_test(0.1, corrected_variance(np.array([0.3 - 0.2, 0.1]), 1)) == 0.5
+    assert t_test(0.1, corrected_variance(np.full(10, 0.1), 1 / 9)) < 0.01
 
 
 @pytest.mark.parametrize(("first", "second"), [(9, 1), (3, 12), (5, 5), (0, 6), (40, 61)])
@@ -36,7 +36,7 @@ def test_holm():
     assert holm([]) == []
 
 
-def test_samples_that_disagree_widen_the_pooled_spread():
-    spreads = [Spread(0.01, 9)] * 2
-    assert pooled_spread(np.array([0.1, 0.1]), spreads) == Spread(0.005, 18)
-    assert pooled_spread(np.array([0.0, 1.0]), spreads).variance == pytest.approx(0.25)
+def test_samples_that_disagree_widen_the_pooled_variance():
+    variances = [Variance(0.01, 9)] * 2
+    assert pooled_variance(np.array([0.1, 0.1]), variances) == Variance(0.005, 18)
+    assert pooled_variance(np.array([0.0, 1.0]), variances).value == pytest.approx(0.25)

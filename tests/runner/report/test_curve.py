@@ -2,13 +2,13 @@ import numpy as np
 from hypothesis import given
 from hypothesis import strategies as st
 
-from runner.report.curve import Curve, curve_table
+from runner.report.curve import CurveArrays, curve_table
 from tests.runner.report.records import record_of
 
 
 @given(st.integers(1, 400), st.integers(10, 40), st.integers(0, 1000))
 def test_thinning_fills_its_room_and_keeps_the_landmarks(size, room, seed):
-    curve = Curve.of(record_of(range(size, 0, -1), np.random.default_rng(seed).uniform(0.1, 0.9, size).tolist()))
+    curve = CurveArrays.of(record_of(range(size, 0, -1), np.random.default_rng(seed).uniform(0.1, 0.9, size).tolist()))
     kept = curve.thinned(room)
     assert kept == sorted(set(kept))
     assert len(kept) == min(size, room)

@@ -7,7 +7,7 @@ from runner.report.wording import baseline_name, describe_k, error_format
 
 
 @dataclass(frozen=True)
-class Cells:
+class EntryText:
     rank: str
     name: str
     k: str
@@ -20,12 +20,12 @@ class Cells:
     p: str
 
 
-def cells_of(entry: Entry, group: Group) -> Cells:
+def text_of(entry: Entry, group: Group) -> EntryText:
     show, real, paired = error_format(group.record), entry.real_error, entry.paired
-    return Cells(
+    return EntryText(
         rank=str(entry.rank or "-"),
         name=entry.name,
-        k=describe_k(entry.k, entry.measure),
+        k=describe_model(entry),
         real_error=show(real.estimate) if real else "-",
         interval=f"{show(real.low)} to {show(real.high)}" if real else "",
         estimated=show(entry.estimated) + " (optimistic)" * entry.optimistic,
@@ -34,6 +34,12 @@ def cells_of(entry: Entry, group: Group) -> Cells:
         test=f"{paired.test} against {paired.against}" if paired else "",
         p="" if paired is None else "<0.001" if paired.p_adjusted < 0.001 else f"{paired.p_adjusted:.3f}",
     )
+
+
+def describe_model(entry: Entry) -> str:
+    """Such as "5 leaves", or for a search "lda, shrinkage = 0.2"."""
+    k = describe_k(entry.k, entry.measure)
+    return f"{entry.learner}, {k}" if len(entry.record["search"]) > 1 else k
 
 
 def bounds(group: Group) -> str:

@@ -1,0 +1,117 @@
+"""The error of a comparison's winner. It won partly by luck, so its own real error is too low."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from statistics import fmean
+
+import numpy as np
+
+from learners.core.arrays import Floats
+from runner.compare.board import Entry, Interval, Winner
+from runner.compare.settings import Competitor
+from runner.results.row_outputs import RowOutputs
+from runner.study.assessment.intervals import CROSS_VALIDATION_WIDENING, Z
+
+DRAWS = 2000
+BLOCKS = 256
+RATES = ("zero_one", "balanced")
+
+
+def winner_of(entries: Sequence[Entry]) -> Winner:
+    """`entries` are in order. Of several seeds the lowest is delivered: the luckiest would be another choice."""
+    best, own = entries[0], entries[0].real_error
+    if own is None:
+        return Winner(best.name, best.runs[0], None, None)
+    # An entry that is worse beyond doubt could not have won, and takes no share of the luck.
+    rivals = [entry for entry in entries if entry.real_error and not entry.is_worse_than_best]
+    if len(rivals) == 1:
+        return Winner(best.name, best.runs[0], own, "none")
+    method, estimate = ("nested", _nested(rivals)) if _can_nest(rivals) else ("redraws", _redrawn(rivals))
+    luck, most = max(estimate - own.estimate, 0), 1.0 if best.record["loss"] in RATES else np.inf
+    corrected = Interval(*(min(value + luck, most) for value in (own.estimate, own.low, own.high)))
+    return Winner(best.name, best.runs[0], corrected, method)
+
+
+def _can_nest(rivals: Sequence[Entry]) -> bool:
+    runs = [run for entry in rivals for run in entry.runs]
+    if not all(run.row_outputs and run.row_outputs.nested_weights.any() for run in runs):
+        return False
+    have_same_samples = len({frozenset(_by_sample(entry)) for entry in rivals}) == 1
+    return have_same_samples and not any(entry.optimistic for entry in rivals)
+
+
+def _nested(rivals: Sequence[Entry]) -> float:
+    """For each row, the loss of the rival that looked best when that row was left out of every search.
+
+    Each rival stored both, so the choice among them is cross-validated with no refit.
+    """
+    samples = [_by_sample(entry) for entry in rivals]
+    errors = np.array([[_real_error(by_sample[digest]) for digest in samples[0]] for by_sample in samples])
+    chosen = []
+    for number, digest in enumerate(samples[0]):
+        weights, losses, estimates = np.stack([_nested_rows(by_sample[digest]) for by_sample in samples], axis=1)
+        # The other samples of a population count in the choice too, and owe nothing to this one's rows.
+        estimates += (errors.sum(axis=1) - errors[:, number])[:, None]
+        estimates[weights == 0] = np.inf
+        is_picked = (estimates <= estimates.min(axis=0)) & (weights > 0)
+        shares = is_picked / np.maximum(is_picked.sum(axis=0), 1) * weights
+        chosen.append(float((shares * losses).sum() / shares.sum()))
+    return fmean(chosen)
+
+
+def _nested_rows(runs: Sequence[Competitor]) -> Floats:
+    """(3, rows): each row's weight, loss and estimate, as means over the seeds that scored it."""
+    stored = [run.row_outputs for run in runs if run.row_outputs]
+    rows = np.array([[each.nested_weights, each.nested_statistics[:, 0], each.nested_estimates] for each in stored])
+    is_scored = rows[:, :1] > 0
+    means: Floats = (rows * is_scored).sum(axis=0) / np.maximum(is_scored.sum(axis=0), 1)
+    return means
+
+
+def _redrawn(rivals: Sequence[Entry]) -> float:
+    """Add noise like the rows' own to every error, pick the least, and read its error with that noise taken off.
+
+    The two are independent, so the reading is free of the pick's luck, as out-of-bag rows are in a bootstrap.
+    """
+    rng = np.random.default_rng(0)
+    by_sample: dict[str, Floats] = defaultdict(lambda: rng.normal(size=(DRAWS, BLOCKS)))
+
+    def noise_of(run: Competitor) -> Floats:
+        draws = by_sample[run.record["data"]["digest"]]
+        if run.row_outputs:
+            return draws @ _deviations(run.row_outputs)
+        # A run of format 1 kept no rows. To take its luck as its own, shared with no rival, errs on the safe side.
+        real = run.record["real_error"]
+        assert real is not None
+        return rng.normal(size=DRAWS) * (real["high"] - real["low"]) / (2 * Z * CROSS_VALIDATION_WIDENING)
+
+    noise = np.transpose([np.mean([noise_of(run) for run in entry.runs], axis=0) for entry in rivals])
+    noise = np.vstack([noise, -noise])  # so that a rival that always wins keeps its error exactly
+    errors = np.array([_real_error(entry.runs) for entry in rivals])
+    picked = np.argmin(errors + noise, axis=1)
+    return float(np.mean(errors[picked] - noise[np.arange(len(noise)), picked]))
+
+
+def _deviations(rows: RowOutputs) -> Floats:
+    """(blocks,): what each block of whole groups adds to the error, beyond what its weight would give it."""
+    is_nested = rows.nested_weights.any()
+    weights, statistics = (
+        (rows.nested_weights, rows.nested_statistics) if is_nested else (rows.weights, rows.statistics)
+    )
+    excess = statistics[:, 0] - np.average(statistics[:, 0], weights=weights)
+    blocks = np.unique(rows.groups, return_inverse=True)[1] % BLOCKS
+    # A huge table keeps only a sample of its rows, which would overstate the noise.
+    share_kept = len(rows.rows) / (rows.rows[-1] + 1)
+    deviations: Floats = np.bincount(blocks, weights * excess, BLOCKS) / weights.sum() * np.sqrt(share_kept)
+    return deviations
+
+
+def _by_sample(entry: Entry) -> dict[str, list[Competitor]]:
+    runs = defaultdict(list)
+    for run in entry.runs:
+        runs[run.record["data"]["digest"]].append(run)
+    return dict(runs)
+
+
+def _real_error(runs: Sequence[Competitor]) -> float:
+    return fmean(error["estimate"] for run in runs if (error := run.record["real_error"]))
