@@ -12,7 +12,15 @@ import numpy as np
 from threadpoolctl import threadpool_limits
 
 from benchmarks.calibration import print_row
-from benchmarks.calibration_populations import Drawn, noise, noise_of_three, ringnorm, six_clouds, small_tree, weak_slope
+from benchmarks.calibration_populations import (
+    Drawn,
+    noise,
+    noise_of_three,
+    ringnorm,
+    six_clouds,
+    small_tree,
+    weak_slope,
+)
 from runner.compare.leaderboard import rank_runs
 from runner.compare.settings import Competitor
 from runner.config.call import plan_call

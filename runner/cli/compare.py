@@ -5,6 +5,7 @@ import sys
 from pathlib import Path
 
 from learners.core.errors import BestkError
+from runner.atomic import write_file
 from runner.compare.board import Leaderboard
 from runner.compare.choice import Choice, Runs
 from runner.compare.export import as_csv, as_json
@@ -14,8 +15,7 @@ from runner.compare.show import show_leaderboard
 from runner.report.console import say, say_wrapped
 from runner.report.terminal import show_warning
 from runner.report.wording import count_of
-from runner.results.files import replace_file
-from runner.results.folder import RECORD_FILE
+from runner.results.layout import RECORD_FILE
 from runner.results.lookup import unreadable_runs
 from runner.results.record import Record
 
@@ -89,7 +89,7 @@ def _save(board: Leaderboard, path: Path, printed: str | None) -> None:
     try:
         if as_text:
             path.parent.mkdir(parents=True, exist_ok=True)
-            replace_file(path, as_text(board).encode(errors="backslashreplace"))
+            write_file(path, as_text(board).encode(errors="backslashreplace"))
         else:
             write_comparison(board, path)
     except OSError as error:

@@ -2,12 +2,12 @@
 
 from pathlib import Path
 
+from runner.atomic import write_file
 from runner.compare.board import LEVEL, Group, Leaderboard
 from runner.compare.curves import draw_curves, side_by_side
 from runner.compare.entry_text import bounds, text_of
 from runner.compare.export import as_csv, as_json
 from runner.report.html import render
-from runner.results.files import replace_file
 
 JSON_FILE = "leaderboard.json"
 
@@ -20,11 +20,11 @@ def write_comparison(board: Leaderboard, folder: Path) -> None:
     ]
     page = render("compare/templates/comparison.html.jinja", sections=sections, level=LEVEL)
     folder.mkdir(parents=True, exist_ok=True)
-    replace_file(folder / "leaderboard.csv", as_csv(board).encode(errors="backslashreplace"))
-    replace_file(folder / JSON_FILE, as_json(board).encode())
-    replace_file(folder / "report.html", page.encode())
+    write_file(folder / "leaderboard.csv", as_csv(board).encode(errors="backslashreplace"))
+    write_file(folder / JSON_FILE, as_json(board).encode())
+    write_file(folder / "report.html", page.encode())
     if plots:
-        replace_file(folder / "curves.png", side_by_side(plots))
+        write_file(folder / "curves.png", side_by_side(plots))
 
 
 def _rows(group: Group) -> list[dict[str, object]]:

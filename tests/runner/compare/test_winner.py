@@ -64,7 +64,9 @@ def test_copies_of_one_model_share_their_luck_and_so_gain_nothing(assessment):
 
 
 def test_the_verdict_and_the_json_quote_the_corrected_error_of_runs_that_kept_no_rows():
-    group = group_of(run_of("tree"), run_of("knn", FLAT + DIFFERENCES - 0.019), run_of("lda", FLAT - DIFFERENCES + 0.022))
+    group = group_of(
+        run_of("tree"), run_of("knn", FLAT + DIFFERENCES - 0.019), run_of("lda", FLAT - DIFFERENCES + 0.022)
+    )
     winner = as_dict(rank_runs([run for entry in group.entries for run in entry.runs]))["groups"][0]["winner"]
     assert (winner["name"], winner["folder"], winner["correction"]) == ("tree", "tree-folds-0", "redraws")
     assert winner["real_error"]["estimate"] > 0.21
