@@ -71,6 +71,11 @@ def _tiles(record: Record) -> list[tuple[str, str, str]]:
     ]
     if real:
         tiles.append((f"Real {name}", show(real["estimate"]), f"95%: {show(real['low'])} to {show(real['high'])}"))
+    if unseen := record.get("unseen_subjects"):
+        error = unseen["real_error"]
+        tiles.append(
+            ("On unseen subjects", show(error["estimate"]), f"95%: {show(error['low'])} to {show(error['high'])}")
+        )
     estimated = "Estimated (optimistic)" if record["resampling"]["optimistic"] else "Estimated"
     tiles.append((estimated, show(chosen["estimated"]), f"apparent {show(chosen['apparent'])}"))
     if record["population"] and chosen["true"] is not None:

@@ -14,6 +14,7 @@ from runner.report.wording import (
     format_share,
     list_some,
     rule_name,
+    setting,
 )
 from runner.results.record import Record
 
@@ -31,7 +32,18 @@ SELECTIONS = {
 
 def verdict(record: Record) -> list[str]:
     """The most important first. The text is not escaped: whatever shows it does that."""
-    parts = (_search, _choice, _real_error, _baseline, _rare_class, _truth, _rules, _flat_region, _stability)
+    parts = (
+        _search,
+        _choice,
+        _real_error,
+        _unseen_subjects,
+        _baseline,
+        _rare_class,
+        _truth,
+        _rules,
+        _flat_region,
+        _stability,
+    )
     return [sentence for part in parts if (sentence := part(record))]
 
 
@@ -61,6 +73,18 @@ def _real_error(record: Record) -> str:
         f"Expect a real {error_name(record['loss'])} of {show(real['estimate'])} on new rows "
         f"(95% interval {show(real['low'])} to {show(real['high'])}, "
         f"by {ASSESSMENTS.get(real['method'], real['method'])}){covers}."
+    )
+
+
+def _unseen_subjects(record: Record) -> str | None:
+    if not (unseen := record.get("unseen_subjects")):
+        return None
+    real, show, name = unseen["real_error"], error_format(record), shorten(unseen["column"], NAME_WIDTH)
+    return (
+        f"That holds only for more rows of the same subjects: '{name}' looks like a subject with many rows "
+        f"({unseen['subjects']:,} of them). On unseen subjects, expect {show(real['estimate'])} "
+        f"(95% interval {show(real['low'])} to {show(real['high'])}). If the model is for those, run again with "
+        f"{setting('data.group', unseen['column'])}."
     )
 
 

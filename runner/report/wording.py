@@ -2,6 +2,7 @@
 
 import json
 import math
+import shlex
 from collections.abc import Callable, Sequence
 from functools import partial
 
@@ -94,6 +95,11 @@ def describe_candidate(entry: SearchEntry) -> str:
         f"{key}={value if isinstance(value, str) else json.dumps(value)}" for key, value in entry["settings"].items()
     )
     return f"{entry['learner']} ({settings})" if settings else entry["learner"]
+
+
+def setting(key: str, text: str) -> str:
+    """As it is typed in a shell."""
+    return shlex.quote(f"{key}={text}")
 
 
 def count_of(count: float, noun: str, plural: str | None = None) -> str:

@@ -16,9 +16,11 @@ from runner.progress import Progress
 from runner.study import workload
 from runner.study.assessment import baseline, real_error
 from runner.study.assessment.nested import OuterFolds
-from runner.study.assessment.options import AutomaticAssessment, Nested, NoAssessment
+from runner.study.assessment.options import NoAssessment
 from runner.study.assessment.real_error import OWN_FOLDS, Assessed
 from runner.study.assessment.redraws import Redraws
+from runner.study.assessment.subjects import subject_column
+from runner.study.assessment.unseen import on_unseen_subjects
 from runner.study.design import Plan
 from runner.study.findings import choice
 from runner.study.findings.cautions import cautions
@@ -26,7 +28,7 @@ from runner.study.findings.diagnostics import diagnose
 from runner.study.findings.fields import Findings
 from runner.study.findings.pairing import pairing
 from runner.study.resampling.kfold import KFold
-from runner.study.search.evaluation import Evaluation, NothingFittedError, evaluate
+from runner.study.search.evaluation import Evaluation, evaluate
 from runner.study.search.out_of_sample import OutOfSample
 from runner.study.search.tuner import KEPT_BYTES, Tuned, Tuner
 from runner.study.seeds import Seeds
@@ -53,13 +55,17 @@ def conduct(dataset: Dataset, plan: Plan, executor: Executor, n_jobs: int, progr
     with Pools.open(executor, table, n_jobs, progress) as pools:
         tuned = tuner.run(plan.sample, pools, keep=True)
         winner, redraws, on_splits = tuned.winner, Redraws.of(tuner, tuned), tuned.out_of_sample(pools)
-        if plan.final_set is None:
-            found, assessed = on_splits, _assess(plan, tuner, redraws, on_splits, pools)
-            ranked = _on_folds(tuned, pools) or found
-        else:
-            found = ranked = tuned.fitted.predict(winner.position, table, plan.final_set.rows, plan.metric)
-            assessed = real_error.on_final_set(tuner, found, plan.final_set)
+        found, assessed = _assess(plan, tuner, redraws, on_splits, pools)
+        ranked = found if plan.final_set else _on_folds(tuned, pools) or found
         standing = baseline.compare(plan, tuner, tuned, assessed, pools)
+
+    model, unseen = tuned.model(), None
+    # A population's rows are independent, and a user who has named the groups has thought of it.
+    may_hold_subjects = dataset.truth is None and dataset.summary["group"] is None
+    if may_hold_subjects and standing.signal == "found" and not isinstance(plan.assessment, NoAssessment):
+        column = subject_column(table, found, model.importances(table.schema))
+        if column is not None:
+            unseen = on_unseen_subjects(plan, tuner, column, assessed.error, executor, n_jobs, progress)
 
     truth, (path, loss, _) = dataset.truth, tuned.fitted
     curve = choice.points(winner.curve, None if truth is None else truth.errors(path, loss))
@@ -78,6 +84,7 @@ def conduct(dataset: Dataset, plan: Plan, executor: Executor, n_jobs: int, progr
         "flat_region": choice.flat_region(winner.curve),
         "stability": choice.stability(redraws),
         "real_error": None if isinstance(plan.assessment, NoAssessment) else assessed.error,
+        "unseen_subjects": unseen,
         "baseline": standing.baseline,
         "beats_baseline": standing.signal == "found",
         "signal": standing.signal,
@@ -93,20 +100,20 @@ def conduct(dataset: Dataset, plan: Plan, executor: Executor, n_jobs: int, progr
         "fit_seconds": winner.fit_seconds,
         "warnings": [*cautions(tuned, assessed.judges), *standing.warnings],
     }
-    return Conclusion(findings, tuned.model(), loss, found, assessed.outer_folds)
+    return Conclusion(findings, model, loss, found, assessed.outer_folds)
 
 
-def _assess(plan: Plan, tuner: Tuner, redraws: Redraws, found: OutOfSample, pools: Pools) -> Assessed:
+def _assess(
+    plan: Plan, tuner: Tuner, redraws: Redraws, on_splits: OutOfSample, pools: Pools
+) -> tuple[OutOfSample, Assessed]:
+    """With the outputs that describe the delivered model best."""
+    if plan.final_set is not None:
+        tuned, final_set = redraws.tuned, plan.final_set
+        found = tuned.fitted.predict(tuned.winner.position, final_set.table, final_set.rows, plan.metric)
+        return found, real_error.on_final_set(tuner, found, final_set)
     if isinstance(plan.assessment, NoAssessment):
-        return real_error.without_refits(tuner, redraws, found)
-    if isinstance(plan.assessment, Nested):
-        try:
-            return real_error.by_nesting(tuner, redraws, plan.assessment, pools)
-        except NothingFittedError:
-            # Parts of parts may be too small to fit; `auto` then has another way.
-            if not isinstance(plan.design.assessment, AutomaticAssessment):
-                raise
-    return real_error.by_bias_correction(tuner, redraws, pools)
+        return on_splits, real_error.without_refits(tuner, redraws, on_splits)
+    return on_splits, real_error.assess(plan, tuner, redraws, pools)
 
 
 def _on_folds(tuned: Tuned, pools: Pools) -> OutOfSample | None:

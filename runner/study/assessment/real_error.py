@@ -12,12 +12,13 @@ from runner.study.assessment.intervals import (
     interval,
 )
 from runner.study.assessment.nested import OuterFolds, cross_validate
-from runner.study.assessment.options import Nested
+from runner.study.assessment.options import AutomaticAssessment, Nested
 from runner.study.assessment.redraws import Redraws
+from runner.study.design import Plan
 from runner.study.findings.fields import RealError
 from runner.study.resampling.automatic import one_pass
 from runner.study.resampling.estimator import Estimator
-from runner.study.search.evaluation import Evaluation, evaluate
+from runner.study.search.evaluation import Evaluation, NothingFittedError, evaluate
 from runner.study.search.out_of_sample import OutOfSample
 from runner.study.search.tally import Scores
 from runner.study.search.tuner import Tuned, Tuner
@@ -32,6 +33,18 @@ class Assessed:
     judges: Sample  # the rows that it rests on
     splits: tuple[Estimator, Seeds] | None = None  # those that scored them, unless the curve's did
     outer_folds: OuterFolds | None = None
+
+
+def assess(plan: Plan, tuner: Tuner, redraws: Redraws, pools: Pools) -> Assessed:
+    """By resampling, as the plan says."""
+    if isinstance(plan.assessment, Nested):
+        try:
+            return by_nesting(tuner, redraws, plan.assessment, pools)
+        except NothingFittedError:
+            # Parts of parts may be too small to fit; `auto` then has another way.
+            if not isinstance(plan.design.assessment, AutomaticAssessment):
+                raise
+    return by_bias_correction(tuner, redraws, pools)
 
 
 def by_bias_correction(tuner: Tuner, redraws: Redraws, pools: Pools) -> Assessed:

@@ -1,6 +1,6 @@
 """The study's part of result.json."""
 
-from typing import Any, Literal
+from typing import Any, Literal, NotRequired
 
 from typing_extensions import TypedDict
 
@@ -44,6 +44,14 @@ class RealError(TypedDict):
     low: float
     high: float
     method: str
+
+
+class UnseenSubjects(TypedDict):
+    """A column looks like a subject with many rows, and the error on new subjects is well above `real_error`."""
+
+    column: str
+    subjects: int
+    real_error: RealError
 
 
 class RareClass(TypedDict):
@@ -114,6 +122,7 @@ class Findings(TypedDict):
     flat_region: FlatRegion
     stability: Stability | None
     real_error: RealError | None
+    unseen_subjects: NotRequired[UnseenSubjects | None]
     baseline: float
     beats_baseline: bool  # False where the model cannot be told from the majority rule
     signal: Signal

@@ -1,17 +1,15 @@
-"""Repeated rows. A copy on each side of a split is an answer seen in advance; a repeat by chance is a fair draw."""
+"""Telling copies of a row from repeats by chance, which are fair draws."""
 
 import math
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
-from numpy.typing import NDArray
 
 from learners.core.arrays import Flags, Floats, Ints
 from learners.core.table import Table
-from runner.data.matrix import has_fraction, map_blocks, map_threaded
-
-Hashes = NDArray[np.uint64]
+from runner.data.matrix import has_fraction, map_threaded
+from runner.data.repeats.hashes import Hashes, cell_hashes, row_hashes
 
 FIRST_COLUMNS = 7  # enough to tell the rows of most tables apart
 COMMON_SHARE = 0.1  # a row that fills more of the table than this is a common case, not a copy
@@ -34,7 +32,7 @@ class Repeats:
     def of(cls, table: Table) -> "Repeats | None":
         hashes = np.zeros(table.n_rows, np.uint64)
         for part in [slice(FIRST_COLUMNS), slice(FIRST_COLUMNS, None)][: 1 + (table.x.shape[1] > FIRST_COLUMNS)]:
-            hashes += _row_hashes(table.x, part)
+            hashes += row_hashes(table.x, part)
             if _starts(np.sort(hashes)).all():
                 return None
         _, patterns, sizes = np.unique(hashes, return_inverse=True, return_counts=True)
@@ -47,7 +45,7 @@ class Repeats:
         if not is_rare.any():
             return None
         x, hashes = self.table.x[rows], self.hashes[rows]
-        labels = _mix(self.table.y[rows].astype(np.float64), -1)
+        labels = cell_hashes(self.table.y[rows].astype(np.float64), -1)
         pairs = _pairs(hashes + labels)
         if pairs and pairs >= AGREEING_SHARE * _pairs(hashes) and self._are_copies(x, hashes, labels):
             is_copy = is_rare
@@ -109,23 +107,6 @@ class Repeats:
         return (is_sparse and _has_favourite_size(sizes)) or not _chance_explains(x, hashes, strata, varying)
 
 
-def joined(first: Ints, second: Ints) -> Ints:
-    """The finest groups that divide neither a group of `first` nor one of `second`."""
-    from scipy.sparse import coo_array
-    from scipy.sparse.csgraph import connected_components
-
-    second = second + first.max() + 1
-    links = coo_array((np.ones(len(first), np.bool_), (first, second)), shape=(second.max() + 1,) * 2)
-    components: Ints = connected_components(links, directed=False)[1]
-    return components[first]
-
-
-def renumbered(codes: Ints) -> Ints:
-    """0, 1, ... in order of first appearance."""
-    _, first, inverse = np.unique(codes, return_index=True, return_inverse=True)
-    return np.argsort(np.argsort(first)).astype(np.int32)[inverse]
-
-
 @np.errstate(over="ignore")
 def _is_fine_grained(distinct: Floats, n_patterns: int) -> bool:
     """Whether different rows all but never share a value, on a scale with far more steps than rows."""
@@ -152,7 +133,7 @@ def _chance_explains(x: Floats, hashes: Hashes, strata: Hashes, tested: list[int
     both = _pairs_by(hashes + strata, stratum)
     cuts = sorted({x.shape[1] * quarter // 4 for quarter in (1, 2, 3)} - {0})
     for part in [*(slice(0, cut) for cut in cuts), *(slice(index, index + 1) for index in tested)]:
-        own = _row_hashes(x, part)
+        own = row_hashes(x, part)
         inside, outside = (_pairs_by(side + strata, stratum) - both for side in (own, hashes - own))
         neither = sizes * (sizes - 1) / 2 - both - inside - outside
         # A part that hardly varies would turn a handful of near pairs into any number.
@@ -182,22 +163,3 @@ def _pairs_by(hashes: Hashes, stratum: Ints) -> Floats:
 
 def _starts(ordered: Hashes) -> Flags:
     return np.concatenate([np.ones(min(1, len(ordered)), np.bool_), ordered[1:] != ordered[:-1]])
-
-
-def _row_hashes(x: Floats, part: slice) -> Hashes:
-    """A sum over the cells, so that the hash of the other columns is a subtraction away."""
-    positions = np.arange(x.shape[1])[part]
-    blocks = map_blocks(lambda rows: np.einsum("ij->i", _mix(x[rows, part], positions)), (len(x), len(positions)))
-    hashes: Hashes = np.concatenate(blocks)
-    return hashes
-
-
-def _mix(cells: Floats, positions: Ints | int) -> Hashes:
-    bits = cells.view(np.uint64)
-    mixed = bits ^ (bits >> np.uint64(32))
-    mixed += np.atleast_1d(positions).astype(np.uint64) * np.uint64(0x9E3779B97F4A7C15)
-    mixed *= np.uint64(0xBF58476D1CE4E5B9)
-    mixed ^= mixed >> np.uint64(29)
-    mixed *= np.uint64(0x94D049BB133111EB)
-    mixed ^= mixed >> np.uint64(32)
-    return mixed

@@ -1,0 +1,30 @@
+"""Hashes of rows, by which equal rows are found in one sort."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from learners.core.arrays import Floats, Ints
+from runner.data.matrix import map_blocks
+
+Hashes = NDArray[np.uint64]
+
+
+def row_hashes(x: Floats, part: slice) -> Hashes:
+    """A sum over the cells, so that the hash of the other columns is a subtraction away."""
+    positions = np.arange(x.shape[1])[part]
+    blocks = map_blocks(
+        lambda rows: np.einsum("ij->i", cell_hashes(x[rows, part], positions)), (len(x), len(positions))
+    )
+    hashes: Hashes = np.concatenate(blocks)
+    return hashes
+
+
+def cell_hashes(cells: Floats, positions: Ints | int) -> Hashes:
+    bits = cells.view(np.uint64)
+    mixed = bits ^ (bits >> np.uint64(32))
+    mixed += np.atleast_1d(positions).astype(np.uint64) * np.uint64(0x9E3779B97F4A7C15)
+    mixed *= np.uint64(0xBF58476D1CE4E5B9)
+    mixed ^= mixed >> np.uint64(29)
+    mixed *= np.uint64(0x94D049BB133111EB)
+    mixed ^= mixed >> np.uint64(32)
+    return mixed
