@@ -9,8 +9,9 @@ from pathlib import Path
 import learners
 from learners.core.errors import BestkError
 from learners.core.predictor import Predictor
-from learners.store.own_code import stored_own_object
+from learners.store.own_code import locate
 from learners.store.parts import Part
+from learners.store.trust import require_trusted
 
 
 def is_built_in(cls: type) -> bool:
@@ -28,14 +29,12 @@ def built_in_class(kind: str) -> type:
     raise BestkError(f"This model is of the kind {kind!r}, which this release does not know. Upgrade bestk.")
 
 
-def own_class(name: str, model_folder: Path) -> type:
-    cls = stored_own_object(name, model_folder)
-    if isinstance(cls, type) and issubclass(cls, Predictor | Part):
-        return cls
-    raise BestkError(
-        f"This model needs the predictor class {name!r}. "
-        "Run from the folder that holds its file, or put that folder on PYTHONPATH."
-    )
+def own_class(name: str, received: Path) -> type:
+    require_trusted([name], received)
+    cls = locate(name)
+    if not (isinstance(cls, type) and issubclass(cls, Predictor | Part)):
+        raise BestkError(f"This model needs the predictor class {name!r}, and what has that name here is none.")
+    return cls
 
 
 def _modules(kind: str) -> Iterator[str]:

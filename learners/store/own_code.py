@@ -36,28 +36,6 @@ def own_source(name: str) -> Path | None:
     return None if any(source.is_relative_to(Path(folder).resolve()) for folder in installed) else source
 
 
-def stored_own_object(name: str, model_folder: Path) -> Any | None:
-    """The class or function that a stored model names, if the user's own code defines it.
-
-    Code that arrived with the model is not the user's own, and neither is what their files merely import.
-    """
-    if not name.startswith("__main__."):
-        source = own_source(name)
-        if source is None or name.partition(".")[0] in ("learners", "runner") or _came_with(source, model_folder):
-            return None
-    module_name, _, attribute = name.rpartition(".")
-    if module_name.endswith(".__main__"):
-        return None
-    found = getattr(locate(f"{module_name}:"), attribute, None)
-    return found if getattr(found, "__module__", None) == module_name else None
-
-
-def _came_with(source: Path, model_folder: Path) -> bool:
-    model_folder = model_folder.resolve()
-    in_run_folder = model_folder.is_relative_to(source.parent) and (source.parent / "result.json").exists()
-    return in_run_folder or source.is_relative_to(model_folder) or model_folder.is_relative_to(source)
-
-
 def _search_working_folder() -> None:
     # Last, so that a file of the user's never hides an installed package.
     if str(Path.cwd()) not in sys.path:

@@ -77,7 +77,7 @@ class Packer:
 class Unpacker:
     arrays: Mapping[str, NDArray[Any]]
     estimators: Sequence[LibraryObject]
-    folder: Path
+    received: Path
 
     def unpack(self, node: Any) -> Any:
         match node:
@@ -88,7 +88,7 @@ class Unpacker:
             case {"kind": kind, "fields": fields}:
                 return self._build(built_in_class(kind), fields)
             case {"class": name, "fields": fields}:
-                return self._build(own_class(name, self.folder), fields)
+                return self._build(own_class(name, self.received), fields)
             case {"estimator": position}:
                 return self.estimators[position]
             case {"items": items}:

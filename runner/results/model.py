@@ -17,9 +17,11 @@ from learners.core.loss import CostLoss, Loss
 from learners.core.predictor import Predictor
 from learners.core.schema import Schema
 from learners.core.target import Amount, Label
+from learners.store.folder import described_predictor, read_description, reporting_damage, save_predictor
 from runner.data.matrix import map_threaded, stack
 from runner.data.options import Saving
-from runner.results.model_file import Description, read_description, write_description
+from runner.results.layout import RECORD_FILE
+from runner.results.model_entries import entries_of, read_entries
 
 if TYPE_CHECKING:
     from runner.data.encode import Encoder
@@ -103,17 +105,16 @@ class Model:
         return np.argsort(expected, axis=1, kind="stable")
 
     def save(self, folder: Path) -> None:
-        from learners.store import save_predictor
-
-        save_predictor(self.predictor, folder)
-        write_description(Description(self.schema, self.loss, self.spelling), folder)
+        save_predictor(self.predictor, folder, entries_of(self.schema, self.loss, self.spelling))
 
     @classmethod
     def load(cls, folder: Path) -> "Model":
-        from learners.store import load_predictor
-
-        schema, loss, spelling = read_description(Path(folder))
-        return cls(schema, loss, load_predictor(Path(folder), schema), spelling)
+        folder = Path(folder).resolve()
+        received = folder.parent if (folder.parent / RECORD_FILE).exists() else folder
+        with reporting_damage(folder):
+            description = read_description(folder)
+            schema, loss, spelling = read_entries(description)
+            return cls(schema, loss, described_predictor(description, folder, schema, received), spelling)
 
     def __repr__(self) -> str:
         return (

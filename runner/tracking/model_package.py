@@ -18,7 +18,7 @@ from typing import Any
 
 import yaml
 
-from learners.store import own_code_files
+from learners.store.folder import own_code_files
 from runner.results.folder import MODEL_FOLDER
 from runner.results.record import Record
 from runner.tracking import bestk_pyfunc

@@ -9,10 +9,12 @@ import sklearn
 from sklearn.preprocessing import FunctionTransformer
 
 from learners.core.errors import BestkError
+from learners.core.loss import LogLoss
 from learners.scikit.model import LibraryModel
 from learners.store import folder as files
-from learners.store import load_predictor, own_code_files, save_predictor
+from learners.store import load_predictor, save_predictor
 from learners.store.parts import LibraryObject
+from runner.results.model import Model
 from tests.fits import fit, learner_named, with_k
 from tests.tables import mixed_table
 
@@ -107,9 +109,10 @@ def test_unsound_fields_under_a_valid_checksum_reach_no_kernel(tmp_path, monkeyp
 @pytest.mark.parametrize(
     ("changes", "message"),
     [
-        ({"format": 2}, "newer format 2"),
+        ({"format": 3}, "newer format 3"),
         ({"predictor": {"kind": "later", "fields": {}}}, "kind 'later'.*Upgrade"),
-        ({"predictor": {"class": "fractions.Fraction", "fields": {}}}, "needs the predictor class"),
+        ({"predictor": {"class": "fractions.Fraction", "fields": {}}}, "does not load unasked"),
+        ({"predictor": {"class": "sklearn.svm.SVC", "fields": {}}}, "needs the predictor class"),
     ],
 )
 def test_what_this_release_cannot_vouch_for_is_refused(tmp_path, changes, message):
@@ -151,7 +154,7 @@ def test_a_users_predictor_keeps_every_kind_of_field(working_folder):
     anything = {1: (None, "é", -np.inf, np.int64(3)), "kind": np.eye(2, dtype=bool).T}
     save_predictor(locate("mine.Mine")(anything), working_folder / "model")
     np.testing.assert_equal(load_predictor(working_folder / "model", TABLE.schema).anything, anything)
-    assert own_code_files(working_folder / "model") == [working_folder.resolve() / "mine.py"]
+    assert files.own_code_files(working_folder / "model") == [working_folder.resolve() / "mine.py"]
     with pytest.raises(BestkError, match="cannot be stored with a value of type set"):
         save_predictor(locate("mine.Mine")({1}), working_folder / "other")
 
@@ -159,11 +162,11 @@ def test_a_users_predictor_keeps_every_kind_of_field(working_folder):
 @pytest.mark.parametrize(("start_in", "name"), [(".", "run.mine.Mine"), ("run", "mine.Mine")])
 def test_code_inside_a_run_folder_is_not_imported(working_folder, monkeypatch, start_in, name):
     run = working_folder / "run"
-    save_predictor(model_of("majority", 1), run / "model")
+    Model(TABLE.schema, LogLoss(), model_of("majority", 1)).save(run / "model")
     rewrite(run / "model", predictor={"class": name, "fields": {"anything": 1}})
     (run / "mine.py").write_text(OWN_PREDICTOR)
     (run / "result.json").touch()
     monkeypatch.chdir(start_in)
-    with pytest.raises(BestkError, match="needs the predictor class"):
-        load_predictor(run / "model", TABLE.schema)
+    with pytest.raises(BestkError, match="does not load unasked"):
+        Model.load(run / "model")
     assert not list(working_folder.rglob("imported"))

@@ -7,9 +7,9 @@ import pytest
 
 from learners.core.errors import BestkError
 from learners.core.loss import CostLoss, LogLoss
+from learners.store.folder import DESCRIPTION
 from runner.results import model as model_module
 from runner.results.model import Model
-from runner.results.model_file import MODEL_FILE, Description, write_description
 from tests.models import grown_model, patients
 
 
@@ -115,21 +115,20 @@ def test_a_moved_model_keeps_its_loss(model, tmp_path):
 )
 def test_a_damaged_description_is_refused(model, tmp_path, damage):
     model.save(tmp_path)
-    (tmp_path / MODEL_FILE).write_text(damage((tmp_path / MODEL_FILE).read_text()))
+    (tmp_path / DESCRIPTION).write_text(damage((tmp_path / DESCRIPTION).read_text()))
     with pytest.raises(BestkError, match="is damaged"):
         Model.load(tmp_path)
 
 
 def test_a_sound_description_of_another_model_is_refused(model, tmp_path):
-    model.save(tmp_path)
     other = grown_model(patients()[["smokes", "y"]])
-    write_description(Description(other.schema, other.loss, None), tmp_path)
+    Model(other.schema, other.loss, model.predictor).save(tmp_path)
     with pytest.raises(BestkError, match="is damaged"):
         Model.load(tmp_path)
 
 
 def test_a_newer_format_is_refused(model, tmp_path):
     model.save(tmp_path)
-    (tmp_path / MODEL_FILE).write_text(json.dumps({"format": 2}))
-    with pytest.raises(BestkError, match=r"newer format 2.*Upgrade"):
+    (tmp_path / DESCRIPTION).write_text(json.dumps({"format": 3}))
+    with pytest.raises(BestkError, match=r"newer format 3.*Upgrade"):
         Model.load(tmp_path)

@@ -1,30 +1,16 @@
-"""model.json: the columns, labels and loss of a stored model, as plain data."""
+"""The columns, labels and loss of a model, as entries of its stored description."""
 
-import hashlib
-import json
-from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
-from learners.core.errors import BestkError
 from learners.core.loss import CostLoss, DistanceLoss, LogLoss, Loss
 from learners.core.schema import MAX_LEVELS, Column, Schema
 from learners.core.target import Amount, target_named
 
-FORMAT = 1
-MODEL_FILE = "model.json"
 
-
-class Description(NamedTuple):
-    schema: Schema
-    loss: Loss
-    spelling: dict[str, Any] | None
-
-
-def write_description(description: Description, folder: Path) -> None:
-    schema, loss, spelling = description
-    content = {
+def entries_of(schema: Schema, loss: Loss, spelling: dict[str, Any] | None) -> dict[str, Any]:
+    return {
         "target": schema.target.name,
         "classes": schema.target.labels or None,
         "columns": [{"name": c.name, "levels": c.levels, "is_date": c.is_date} for c in schema.columns],
@@ -32,30 +18,13 @@ def write_description(description: Description, folder: Path) -> None:
         "costs": loss.weighted_costs.tolist() if isinstance(loss, CostLoss) else None,
         "spelling": spelling,
     }
-    stored = {"format": FORMAT, "sha256": _checksum(content), **content}
-    (folder / MODEL_FILE).write_text(json.dumps(stored, allow_nan=False), encoding="ascii")
 
 
-def read_description(folder: Path) -> Description:
-    try:
-        content = json.loads((folder / MODEL_FILE).read_bytes())
-        stored_format, checksum = content.pop("format"), content.pop("sha256", None)
-        if stored_format > FORMAT:
-            raise BestkError(
-                f"The model in {folder} has the newer format {stored_format}; this release reads format {FORMAT}. "
-                "Upgrade bestk."
-            )
-        _require(stored_format == FORMAT and checksum == _checksum(content), "its checksum does not match")
-        schema = _schema(content)
-        _require(isinstance(content["spelling"], dict | None), "its spelling is not a mapping")
-        return Description(schema, _loss(content, schema), content["spelling"])
-    except BestkError:
-        raise
-    except (OSError, ValueError, LookupError, TypeError, AttributeError, RecursionError) as error:
-        raise BestkError(
-            f"The model in {folder} is damaged ({MODEL_FILE}: {error}). "
-            "Restore it from a copy, or run the experiment again."
-        ) from error
+def read_entries(content: dict[str, Any]) -> tuple[Schema, Loss, dict[str, Any] | None]:
+    """The checksum catches damage but not forgery, so what kernels rely on is checked here."""
+    schema = _schema(content)
+    _require(isinstance(content["spelling"], dict | None), "its spelling is not a mapping")
+    return schema, _loss(content, schema), content["spelling"]
 
 
 def _schema(content: dict[str, Any]) -> Schema:
@@ -87,10 +56,6 @@ def _loss(content: dict[str, Any], schema: Schema) -> Loss:
 
 def _tuple(items: list[Any] | None) -> tuple[Any, ...] | None:
     return None if items is None else tuple(items)
-
-
-def _checksum(content: dict[str, Any]) -> str:
-    return hashlib.sha256(json.dumps(content, sort_keys=True).encode()).hexdigest()
 
 
 def _require(holds: bool, problem: str) -> None:
