@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import Any, Protocol
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,23 +13,31 @@ from learners.core.loss import CostLoss, Loss
 from learners.core.sample import Sample
 from learners.core.schema import Schema
 from learners.core.table import Table
-from learners.core.target import Amount
+from learners.core.target import Amount, Label
 from runner.data.fields import PopulationSummary
 from runner.populations.rules import Joint
-
-if TYPE_CHECKING:
-    from runner.populations.population import Population
 
 # Standard errors of at most 0.16 and 0.36 points. A tree scores a row in one walk; other models cost far more a row.
 FRESH_ROWS = 100_000
 FRESH_ROWS_IF_SLOW = 20_000
 
 
+class KnownRows(Protocol):
+    """What the truth needs of a population."""
+
+    @property
+    def classes(self) -> tuple[Label, ...] | None: ...
+
+    def fresh(self, n_rows: int) -> tuple[Floats, NDArray[Any]]: ...
+
+    def joint(self) -> Joint | None: ...
+
+
 @dataclass(frozen=True, eq=False)
 class SampledTruth:
     """The truth about models of one table, whose `schema` has the population's classes in an order of its own."""
 
-    population: "Population"
+    population: KnownRows
     schema: Schema
     _bayes_errors: dict[Loss, float] = field(default_factory=dict, init=False, repr=False)
 

@@ -84,7 +84,8 @@ class Estimator(EstimatorOption):
         if sample.table.time is not None and not self.respects_time:
             raise BestkError(
                 f"estimator={self.option} shuffles the rows, so with data.time it would train on the future. "
-                "Use estimator=time_ordered or estimator=holdout, or leave data.time out."
+                "Add estimator=auto, which then scores time-ordered windows, or estimator=holdout; or leave "
+                "data.time out."
             )
         if sample.n_units < 2:
             raise BestkError(
