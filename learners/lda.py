@@ -13,7 +13,8 @@ from learners.core.predictor import Predictor
 from learners.core.sample import Sample
 from learners.core.schema import Schema
 from learners.core.target import Task
-from learners.fitting.encoding import Encoding, encoded_width, slices
+from learners.fitting.cells import slices
+from learners.fitting.encoding import Encoding, encoded_width
 from learners.fitting.quiet import quiet_libraries
 from learners.fitting.targets import class_counts, floor_of, shares, softmax
 from learners.fitting.triangle import triangle

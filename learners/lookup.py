@@ -14,7 +14,7 @@ from learners.core.loss import DistanceLoss, Loss
 from learners.core.predictor import Predictor
 from learners.core.sample import Sample
 from learners.core.schema import Schema
-from learners.fitting.distinct import row_keys
+from learners.fitting.cells import row_keys
 from learners.fitting.targets import NUDGE, class_counts, floor_of, shares
 from learners.majority import Constant
 from learners.store.parts import check_array

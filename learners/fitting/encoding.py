@@ -1,19 +1,21 @@
 """Scaling, imputation and the coding of levels, learnt from one training part."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
 from typing import ClassVar
 
 import numpy as np
 
-from learners.core.arrays import Floats, Ints
-from learners.core.contract import CHUNK_CELLS
+from learners.core.arrays import Flags, Floats, Ints
 from learners.core.sample import Sample
-from learners.core.schema import Schema
+from learners.core.schema import MAX_LEVELS, Schema
+from learners.fitting.cells import CELLS_IN_CACHE, level_codes, slices
+from learners.fitting.effects import Effects
+from learners.fitting.many_levels import FEW_LEVELS, TRUSTED_LEVELS, effect_width, judge
+from learners.fitting.quiet import quiet_libraries
 from learners.store.parts import Part, check_array, check_indices
 
 MOST_LEVELS = 100
-CELLS_IN_CACHE = 2**16
 # In standard deviations: far beyond any training row, and still finite when squared in single precision.
 FARTHEST = 1e15
 
@@ -23,6 +25,7 @@ class Encoding(Part):
     """The columns that vary in a sample, the numeric ones first.
 
     Each frequent level of a nominal column has a slot. One more, the last, takes missing cells and all other levels.
+    A column of many levels has effects instead, or as well.
     """
 
     kind: ClassVar[str] = "encoding"
@@ -33,38 +36,59 @@ class Encoding(Part):
     nominal: Ints
     slot_of_level: tuple[Ints, ...]  # for each nominal column; the last entry is for a missing cell
     n_slots: Ints  # without the last slot if no training row fell in it
+    effects: Effects | None = None
 
     @classmethod
     def of(cls, sample: Sample, most_levels: int = MOST_LEVELS) -> "Encoding":
+        """Nominal columns of several levels are judged by the target, as `many_levels` describes."""
+        plain, columns = cls.plain(sample, MAX_LEVELS), sample.table.schema.columns
+        judged = [int(index) for index in plain.nominal if len(columns[index].levels or ()) > TRUSTED_LEVELS]
+        if not judged:
+            return plain if most_levels >= TRUSTED_LEVELS else plain._with_slots(sample, most_levels, {})
+        others = plain._with_slots(sample, most_levels, dict.fromkeys(judged, np.False_))
+        with quiet_libraries():
+            indicated, effects = judge(sample, judged, others.apply, others.n_columns)
+        encoding = replace(plain._with_slots(sample, most_levels, indicated), effects=effects)
+        # With no other column to harm, even a doubtful one is better than none.
+        return encoding if encoding.n_columns else plain._with_slots(sample, most_levels, {})
+
+    @classmethod
+    def plain(cls, sample: Sample, most_levels: int = MOST_LEVELS) -> "Encoding":
+        """Every column that varies, whatever the target."""
         x, columns, rows = sample.table.x, sample.table.schema.columns, sample.rows
         copies = sample.counts[rows].astype(np.float64)
-        numeric = np.array([index for index, column in enumerate(columns) if not column.is_nominal], np.int32)
+        is_nominal = np.array([column.is_nominal for column in columns], np.bool_)
+        numeric, nominal = (np.flatnonzero(flags).astype(np.int32) for flags in (~is_nominal, is_nominal))
         centre, scale = np.zeros((2, len(numeric)))
         for part in slices(len(numeric), len(rows), CELLS_IN_CACHE):
             centre[part], scale[part] = _moments(x.T[numeric[part]].take(rows, axis=1), copies)
-        slots = {
-            index: _slots(x[rows, index], copies, len(column.levels), most_levels)
-            for index, column in enumerate(columns)
-            if column.levels is not None
-        }
+        numbers = cls(numeric[scale > 0], centre[scale > 0], scale[scale > 0], nominal, (), np.zeros(0, np.int32))
+        return numbers._with_slots(sample, most_levels, {})
+
+    def _with_slots(self, sample: Sample, most_levels: int, allowed: Mapping[int, Flags | np.bool_]) -> "Encoding":
+        """Slots for those levels of `nominal` that are allowed one. A column left with a single slot goes."""
+        slots = {index: _slots(sample, index, most_levels, allowed.get(index, np.True_)) for index in self.nominal}
         nominal = [index for index, (_, n_slots) in slots.items() if n_slots > 1]
-        return cls(
-            numeric[scale > 0],
-            centre[scale > 0],
-            scale[scale > 0],
-            np.array(nominal, np.int32),
-            tuple(slots[index][0] for index in nominal),
-            np.array([slots[index][1] for index in nominal], np.int32),
+        return replace(
+            self,
+            nominal=np.array(nominal, np.int32),
+            slot_of_level=tuple(slots[index][0] for index in nominal),
+            n_slots=np.array([slots[index][1] for index in nominal], np.int32),
         )
 
     @property
+    def n_numbers(self) -> int:
+        """The numeric columns and the effects."""
+        return len(self.numeric) + (self.effects.width if self.effects else 0)
+
+    @property
     def n_columns(self) -> int:
-        return len(self.numeric) + len(self.nominal)
+        return self.n_numbers + len(self.nominal)
 
     @property
     def width(self) -> int:
         """The number of columns that `apply` gives."""
-        return len(self.numeric) + int(self.n_slots.sum())
+        return self.n_numbers + int(self.n_slots.sum())
 
     def scaled(self, x: Floats, missing: float = 0.0) -> Floats:
         """The numeric columns as z-scores. By default a missing cell takes the mean."""
@@ -75,6 +99,9 @@ class Encoding(Part):
         np.clip(scores, -FARTHEST, FARTHEST, out=scores)
         scores[np.isnan(scores)] = missing
         return scores
+
+    def level_effects(self, x: Floats) -> Floats:
+        return self.effects.apply(x) if self.effects else np.empty((len(x), 0))
 
     def slots(self, x: Floats) -> Ints:
         slots = np.empty((len(x), len(self.nominal)), np.int32)
@@ -90,8 +117,8 @@ class Encoding(Part):
         return indicators
 
     def apply(self, x: Floats) -> Floats:
-        """(rows, width), all finite: z-scores, then a 0 or 1 for each slot."""
-        return np.hstack([self.scaled(x), self.one_hot(x)])
+        """(rows, width), all finite: z-scores, effects, then a 0 or 1 for each slot."""
+        return np.hstack([self.scaled(x), self.level_effects(x), self.one_hot(x)])
 
     def check(self, schema: Schema) -> None:
         check_indices("numeric", self.numeric, (None,), len(schema.columns))
@@ -103,23 +130,14 @@ class Encoding(Part):
             raise ValueError("a column's scale is not positive")
         for column, slot_of_level, n_slots in zip(self.nominal, self.slot_of_level, self.n_slots, strict=True):
             check_indices("slot_of_level", slot_of_level, (len(schema.columns[column].levels or ()) + 1,), n_slots + 1)
-
-
-def level_codes(cells: Floats) -> Ints:
-    """Nominal cells as whole numbers, with -1 for a missing one."""
-    codes: Ints = np.fmax(cells, -1).astype(np.intp)
-    return codes
-
-
-def slices(length: int, cells_each: int, cells: int = CHUNK_CELLS) -> Iterator[slice]:
-    """Consecutive parts of a range, each of about `cells` cells."""
-    step = max(1, cells // max(cells_each, 1))
-    return (slice(start, start + step) for start in range(0, length, step))
+        if self.effects:
+            self.effects.check(schema)
 
 
 def encoded_width(schema: Schema) -> int:
     """About what `Encoding.width` will be, before any fit."""
-    return sum(min(len(column.levels), MOST_LEVELS) if column.levels else 1 for column in schema.columns)
+    sizes = (len(column.levels) if column.levels else 1 for column in schema.columns)
+    return sum(size if size <= FEW_LEVELS else effect_width(schema) for size in sizes)
 
 
 def _moments(cells: Floats, copies: Floats) -> tuple[Floats, Floats]:
@@ -140,8 +158,9 @@ def _moments(cells: Floats, copies: Floats) -> tuple[Floats, Floats]:
     return 2 * (lowest + span * mean), 2 * (span * np.sqrt(variance))
 
 
-def _slots(cells: Floats, copies: Floats, n_levels: int, most_levels: int) -> tuple[Ints, int]:
-    frequency = np.bincount(level_codes(cells) + 1, copies, n_levels + 1)[1:]
+def _slots(sample: Sample, column: int, most_levels: int, allowed: Flags | np.bool_) -> tuple[Ints, int]:
+    copies, n_levels = sample.counts[sample.rows], len(sample.table.schema.columns[column].levels or ())
+    frequency = np.bincount(level_codes(sample.table.x[sample.rows, column]) + 1, copies, n_levels + 1)[1:] * allowed
     # Levels that tie at the cut all go, so that their names do not choose among them.
     cut = np.sort(frequency)[-most_levels - 1] if n_levels > most_levels else 0
     is_kept = np.append(frequency > cut, False)

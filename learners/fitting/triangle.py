@@ -8,7 +8,7 @@ import numpy as np
 from learners.core.arrays import Floats, Ints
 from learners.core.contract import CHUNK_CELLS
 from learners.core.sample import Sample
-from learners.fitting.encoding import slices
+from learners.fitting.cells import slices
 
 
 def triangle(sample: Sample, width: int, matrix_of: Callable[[Ints], Floats]) -> Floats:

@@ -11,7 +11,7 @@ from learners.core.contract import Grid, Learner, Measure, ModelPath
 from learners.core.loss import Loss
 from learners.core.sample import Sample
 from learners.core.target import Task
-from learners.fitting.encoding import CELLS_IN_CACHE, slices
+from learners.fitting.cells import CELLS_IN_CACHE, slices
 from learners.fitting.ranges import whole_numbers
 from learners.fitting.targets import floor_of
 from learners.naive_bayes.leave_one_out import predict_without

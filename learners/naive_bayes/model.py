@@ -9,7 +9,7 @@ from learners.core.arrays import Flags, Floats, Ints
 from learners.core.contract import Grid, ModelPath
 from learners.core.predictor import Predictor
 from learners.core.schema import Schema
-from learners.fitting.encoding import slices
+from learners.fitting.cells import slices
 from learners.fitting.targets import shares, softmax
 from learners.naive_bayes.tallies import Tallies
 from learners.store.parts import check_array, check_indices

@@ -12,7 +12,8 @@ import numpy as np
 from learners.core.arrays import Floats, Ints
 from learners.core.sample import Sample
 from learners.core.schema import Schema
-from learners.fitting.encoding import Encoding, level_codes, slices
+from learners.fitting.cells import level_codes, slices
+from learners.fitting.encoding import Encoding
 from learners.store.parts import Part, check_array, check_indices
 
 # Each class's variance takes in this much of a row with the column's own variance, so that it is never 0.
@@ -99,7 +100,7 @@ class Tallies(Part):
 
     @classmethod
     def of(cls, sample: Sample) -> "Tallies":
-        table, encoding, n_classes = sample.table, Encoding.of(sample), sample.table.schema.n_outputs
+        table, encoding, n_classes = sample.table, Encoding.plain(sample), sample.table.schema.n_outputs
         nominal = np.array([index for index, column in enumerate(table.schema.columns) if column.levels], np.int32)
         n_levels = np.array([len(table.schema.columns[index].levels or ()) for index in nominal], np.int32)
         n_numeric = len(encoding.numeric)

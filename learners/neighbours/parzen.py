@@ -13,7 +13,7 @@ from learners.core.loss import Loss
 from learners.core.predictor import Predictor
 from learners.core.sample import Sample
 from learners.core.schema import Schema
-from learners.fitting.encoding import CELLS_IN_CACHE, slices
+from learners.fitting.cells import CELLS_IN_CACHE, slices
 from learners.fitting.ranges import extended
 from learners.fitting.targets import shares
 from learners.neighbours.points import Points

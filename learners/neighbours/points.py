@@ -13,7 +13,7 @@ from learners.core.sample import Sample
 from learners.core.schema import MAX_LEVELS, Schema
 from learners.core.table import Table
 from learners.core.target import Amount
-from learners.fitting.distinct import row_keys
+from learners.fitting.cells import row_keys
 from learners.fitting.encoding import Encoding
 from learners.fitting.targets import class_counts, imaginary_row
 from learners.store.parts import Part, check_array, check_indices
@@ -52,7 +52,7 @@ class Points(Part):
     @cached_property
     def caps(self) -> Floats:
         """The most that each coordinate can add to a squared distance."""
-        return np.where(np.arange(self.coordinates.shape[1]) < len(self.encoding.numeric), np.inf, MISMATCH)
+        return np.where(np.arange(self.coordinates.shape[1]) < self.encoding.n_numbers, np.inf, MISMATCH)
 
     def check(self, schema: Schema) -> None:
         self.encoding.check(schema)
@@ -73,7 +73,9 @@ def _place(encoding: Encoding, x: Floats) -> Floats:
     if not encoding.n_columns:
         return np.zeros((len(x), 1))
     scores = encoding.scaled(x)
-    return np.hstack([scores, MISMATCH * encoding.slots(x)]) if len(encoding.nominal) else scores
+    if encoding.n_columns == len(encoding.numeric):
+        return scores
+    return np.hstack([scores, encoding.level_effects(x), MISMATCH * encoding.slots(x)])
 
 
 def _distinct_examples(table: Table) -> tuple[Ints, Ints]:

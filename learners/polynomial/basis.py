@@ -11,7 +11,8 @@ import numpy as np
 from learners.core.arrays import Floats, Ints
 from learners.core.sample import Sample
 from learners.core.schema import Schema
-from learners.fitting.encoding import Encoding, slices
+from learners.fitting.cells import slices
+from learners.fitting.encoding import Encoding
 from learners.store.parts import Part, check_array, check_indices
 
 # A column of v distinct values has no polynomial beyond degree v - 1; what remains of the next is rounding.
@@ -32,7 +33,7 @@ def crossed_degree(n_numeric: int, degree: int, max_products: int) -> int:
 
 @dataclass(frozen=True, eq=False)
 class Basis(Part):
-    """The constant, the nominal columns' indicators, then products of each numeric column's orthonormal polynomials.
+    """The constant, the nominal columns, then products of each numeric column's orthonormal polynomials.
 
     Those follow p[d + 1] = ((z - shift[d]) p[d] - norm[d - 1] p[d - 1]) / norm[d], and are 0 from where norm is.
     """
@@ -60,7 +61,7 @@ class Basis(Part):
 
     def width_at(self, degree: int) -> int:
         n_products = int(np.count_nonzero(self.powers.sum(axis=1) <= degree))
-        return 1 + (int(self.encoding.n_slots.sum()) + n_products if degree else 0)
+        return 1 + (self.encoding.width - len(self.encoding.numeric) + n_products if degree else 0)
 
     def up_to(self, degree: int) -> "Basis":
         kept = self.powers.sum(axis=1) <= degree
@@ -84,7 +85,7 @@ class Basis(Part):
         products = np.ones((len(self.powers), len(x)))
         for columns, powers in zip(self.columns.T, self.powers.T, strict=True):
             products *= single[powers, columns]
-        return np.hstack([np.ones((len(x), 1)), self.encoding.one_hot(x), products.T])
+        return np.hstack([np.ones((len(x), 1)), self.encoding.level_effects(x), self.encoding.one_hot(x), products.T])
 
     def check(self, schema: Schema) -> None:
         self.encoding.check(schema)

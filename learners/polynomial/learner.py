@@ -12,7 +12,7 @@ from learners.core.contract import Grid, Learner, Measure, ModelPath
 from learners.core.loss import Loss
 from learners.core.sample import Sample
 from learners.core.target import Amount
-from learners.fitting.distinct import row_keys
+from learners.fitting.cells import row_keys
 from learners.fitting.encoding import encoded_width
 from learners.fitting.quiet import quiet_libraries
 from learners.fitting.ranges import extended

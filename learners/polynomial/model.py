@@ -10,7 +10,7 @@ from learners.core.contract import Grid, ModelPath
 from learners.core.predictor import Predictor
 from learners.core.schema import Schema
 from learners.core.target import Classes
-from learners.fitting.encoding import slices
+from learners.fitting.cells import slices
 from learners.fitting.quiet import quiet_libraries
 from learners.fitting.targets import shares
 from learners.polynomial.basis import Basis

@@ -15,6 +15,7 @@ from learners.core.errors import BestkError
 from learners.core.loss import Loss
 from learners.core.predictor import Predictor
 from learners.core.sample import Sample
+from learners.core.schema import MAX_LEVELS
 from learners.core.target import Amount
 from learners.fitting.encoding import Encoding
 from learners.fitting.inner_splits import inner_splits
@@ -41,8 +42,10 @@ class Training:
 
     @cached_property
     def inputs(self) -> Inputs:
-        columns = self.sample.table.schema.columns if self.form == "frame" else ()
-        return Inputs(self.form, Encoding.of(self.sample), tuple((column.name, column.levels) for column in columns))
+        if self.form != "frame":
+            return Inputs(self.form, Encoding.of(self.sample))
+        columns = tuple((column.name, column.levels) for column in self.sample.table.schema.columns)
+        return Inputs(self.form, Encoding.plain(self.sample, MAX_LEVELS), columns)
 
     @cached_property
     def rows(self) -> Ints:

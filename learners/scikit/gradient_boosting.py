@@ -96,7 +96,7 @@ class GradientBoosting(Learner):
             "max_leaf_nodes": self.leaves,
             "min_samples_leaf": self._min_leaf(training.sample),
             "l2_regularization": 1.0,
-            "categorical_features": list(range(len(encoding.numeric), encoding.n_columns)) or None,
+            "categorical_features": list(range(encoding.n_numbers, encoding.n_columns)) or None,
             "early_stopping": False,
             "random_state": 0,
         }

@@ -1,6 +1,7 @@
 """A fitted scikit-learn estimator with the preparation of its input."""
 
 import contextlib
+from collections.abc import Sized
 from dataclasses import dataclass, replace
 from typing import Any, ClassVar, Literal, get_args
 
@@ -11,7 +12,8 @@ from learners.core.errors import BestkError
 from learners.core.predictor import Predictor
 from learners.core.schema import Schema
 from learners.core.target import Classes
-from learners.fitting.encoding import Encoding, level_codes, slices
+from learners.fitting.cells import level_codes, slices
+from learners.fitting.encoding import Encoding
 from learners.fitting.quiet import quiet_libraries
 from learners.fitting.targets import shares, softmax
 from learners.scikit.bounds import check_trees
@@ -38,18 +40,23 @@ class Inputs(Part):
             return encoding.apply(x)
         if self.form == "unscaled":
             numbers = x[:, encoding.numeric]
-            return np.hstack([np.where(np.isnan(numbers), encoding.centre, numbers), encoding.one_hot(x)])
+            # Like indicators, effects are never negative here: some estimators accept only counts.
+            effects = encoding.level_effects(x) - (encoding.effects.lowest if encoding.effects else 0)
+            return np.hstack([np.where(np.isnan(numbers), encoding.centre, numbers), effects, encoding.one_hot(x)])
         if self.form == "codes":
-            return np.hstack([x[:, encoding.numeric], encoding.slots(x)])
+            return np.hstack([x[:, encoding.numeric], encoding.level_effects(x), encoding.slots(x)])
         return self._frame(x)
 
     def made_up_rows(self, n_rows: int) -> Floats:
         """Rows spread like the training rows, without being any of them."""
         encoding, rng = self.encoding, np.random.default_rng(0)
-        x = np.zeros((n_rows, max(len(self.columns), 1 + max([0, *encoding.numeric, *encoding.nominal]))))
+        by_level: dict[int, Sized] = dict(zip(encoding.nominal, encoding.slot_of_level, strict=True))
+        if encoding.effects:
+            by_level.update(zip(encoding.effects.columns, encoding.effects.of_level, strict=True))
+        x = np.zeros((n_rows, max(len(self.columns), 1 + max([0, *encoding.numeric, *by_level]))))
         x[:, encoding.numeric] = rng.normal(encoding.centre, encoding.scale, (n_rows, len(encoding.numeric)))
-        for column, slot_of_level in zip(encoding.nominal, encoding.slot_of_level, strict=True):
-            x[:, column] = rng.integers(len(slot_of_level) - 1, size=n_rows)
+        for column, entries in by_level.items():
+            x[:, column] = rng.integers(len(entries) - 1, size=n_rows)
         return x
 
     def _frame(self, x: Floats) -> Any:

@@ -36,8 +36,8 @@ def plain_votes(table, counts, queries, k):
 def test_the_search_agrees_with_measuring_every_distance(seed, n_rows, n_columns, with_ties, regression):
     rng = np.random.default_rng(seed)
     x = rng.integers(4, size=(n_rows, n_columns)) * 1.0 if with_ties else rng.standard_cauchy((n_rows, n_columns))
-    levels = {column: 6 for column in range(n_columns) if rng.random() < 0.3}
-    x[:, list(levels)] = rng.integers(6, size=(n_rows, len(levels)))
+    levels = {column: 4 for column in range(n_columns) if rng.random() < 0.3}
+    x[:, list(levels)] = rng.integers(4, size=(n_rows, len(levels)))
     x[rng.random(x.shape) < 0.05] = np.nan
     table = table_of(x, rng.normal(size=n_rows) if regression else rng.integers(3, size=n_rows), levels, regression)
     counts = rng.integers(0, 3, n_rows) + (np.arange(n_rows) < 2)

@@ -1,0 +1,57 @@
+"""Small steps on a table's cells that every learner takes."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from learners.core.arrays import Floats, Ints
+from learners.core.contract import CHUNK_CELLS
+
+CELLS_IN_CACHE = 2**16
+
+
+def level_codes(cells: Floats) -> Ints:
+    """Nominal cells as whole numbers, with -1 for a missing one."""
+    codes: Ints = np.fmax(cells, -1).astype(np.intp)
+    return codes
+
+
+def slices(length: int, cells_each: int, cells: int = CHUNK_CELLS) -> Iterator[slice]:
+    """Consecutive parts of a range, each of about `cells` cells."""
+    step = max(1, cells // max(cells_each, 1))
+    return (slice(start, start + step) for start in range(0, length, step))
+
+
+def sums_by(index: Ints, values: Floats, length: int = 0) -> Floats:
+    """From (rows, width) to (length, width): the sum of the rows that have each index."""
+    return np.stack([np.bincount(index, column, length) for column in values.T], axis=1, dtype=np.float64)
+
+
+def row_keys(x: Floats) -> NDArray[Any]:
+    """One sortable value for each row. Missing cells are equal to each other, and so are 0 and -0."""
+    cells = _comparable(x)
+    return cells.view(f"V{cells.itemsize * cells.shape[1]}")[:, 0]
+
+
+def row_hashes(x: Floats) -> NDArray[np.uint64]:
+    """As `row_keys`, in 64 bits that look random. Stored models hold these, so the formula cannot change."""
+    hashes = np.empty(len(x), np.uint64)
+    salts = _scrambled(np.arange(1, x.shape[1] + 1, dtype=np.uint64))
+    for part in slices(len(x), x.shape[1], CELLS_IN_CACHE):
+        hashes[part] = _scrambled(_comparable(x[part]).view(np.uint64) ^ salts).sum(axis=1)
+    return hashes
+
+
+def _comparable(x: Floats) -> Floats:
+    cells: Floats = np.add(x, 0.0, order="C")
+    cells[np.isnan(cells)] = np.inf
+    return cells
+
+
+def _scrambled(bits: NDArray[np.uint64]) -> NDArray[np.uint64]:
+    """The last step of the SplitMix64 generator."""
+    bits = (bits ^ (bits >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)
+    bits = (bits ^ (bits >> np.uint64(27))) * np.uint64(0x94D049BB133111EB)
+    return bits ^ (bits >> np.uint64(31))
