@@ -50,6 +50,10 @@ def a_record(**changes):
     return record | changes
 
 
+def curve_of(length):
+    return [{"k": k, "apparent": 0.1, "estimated": 0.2, "se": 0.01, "true": None} for k in range(1, length + 1)]
+
+
 def finished(record=None, model=None):
     return Run(record or a_record(), model or a_model(), _study().row_outputs)
 

@@ -2,6 +2,7 @@
 
 import importlib
 import pkgutil
+import re
 import site
 import sys
 import sysconfig
@@ -11,33 +12,46 @@ from typing import Any
 
 from learners.core.errors import BestkError
 
+BESTK_PACKAGES = ("bestk", "learners", "runner")
+
 
 def locate(name: str) -> Any:
     """The object with this dotted name, installed or in the working folder. For names that the user wrote."""
-    _search_working_folder()
+    make_importable(name)
     try:
         return pkgutil.resolve_name(name)
     except Exception as error:
-        raise BestkError(
-            f"Cannot import '{name}' ({type(error).__name__}: {error}). "
-            "Write it as module.Name, where the module is installed or is a .py file in the working folder."
-        ) from error
+        cure = "Write it as module.Name, where the module is installed or is a .py file in the working folder."
+        if (package := package_of(name)) in BESTK_PACKAGES and Path(f"{package}.py").exists():
+            cure = f"Rename {package}.py: bestk has a package of that name."
+        raise BestkError(f"Cannot import '{name}' ({type(error).__name__}: {error}). {cure}") from error
+
+
+def make_importable(name: str) -> None:
+    """The working folder may be a received run, so it joins the search path only for a name that is found there.
+
+    It comes last, so that a file of the user's never hides an installed package.
+    """
+    package, here = package_of(name), str(Path.cwd())
+    if package in sys.modules or here in sys.path:
+        return
+    importlib.invalidate_caches()
+    spec = PathFinder.find_spec(package)
+    is_installed = package in sys.stdlib_module_names or (spec and spec.has_location)
+    if not is_installed and PathFinder.find_spec(package, [here]):
+        sys.path.append(here)
+
+
+def package_of(name: str) -> str:
+    return re.split("[.:]", name)[0]
 
 
 def own_source(name: str) -> Path | None:
     """The file or package that a dotted name begins with, unless it is installed or absent. Imports nothing."""
-    _search_working_folder()
-    top = name.partition(".")[0]
-    spec = None if top in sys.stdlib_module_names else PathFinder.find_spec(top)
+    package = package_of(name)
+    spec = None if package in sys.stdlib_module_names else PathFinder.find_spec(package, [*sys.path, str(Path.cwd())])
     if spec is None:
         return None
     source = Path(next(iter(spec.submodule_search_locations or [str(spec.origin)]))).resolve()
     installed = [*site.getsitepackages(), site.getusersitepackages(), sysconfig.get_path("scripts")]
     return None if any(source.is_relative_to(Path(folder).resolve()) for folder in installed) else source
-
-
-def _search_working_folder() -> None:
-    # Last, so that a file of the user's never hides an installed package.
-    if str(Path.cwd()) not in sys.path:
-        sys.path.append(str(Path.cwd()))
-        importlib.invalidate_caches()

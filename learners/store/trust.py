@@ -9,10 +9,9 @@ from typing import Any
 import numpy as np
 
 from learners.core.errors import BestkError
-from learners.store.own_code import locate, own_source
+from learners.store.own_code import BESTK_PACKAGES, locate, make_importable, own_source, package_of
 
 TRUST_VARIABLE = "BESTK_TRUST"
-BESTK_PACKAGES = ("bestk", "learners", "runner")
 
 # Beyond skops's own list of public estimators, arrays and plain containers.
 TRUSTED_TYPES = frozenset({
@@ -41,9 +40,9 @@ def require_trusted(names: Iterable[str], received: Path) -> None:
     unknown = [name for name in sorted({name.replace(":", ".") for name in names}) if not _is_trusted(name, received)]
     # An installed extension of scikit-learn, such as LightGBM, may bring the classes that its estimator is made of.
     classes = {name: cls for name in unknown if _extends_scikit_learn(name) and isinstance(cls := _defined(name), type)}
-    extensions = {_package(name) for name, cls in classes.items() if hasattr(cls, "__sklearn_tags__")}
-    if refused := [name for name in unknown if name not in classes or _package(name) not in extensions]:
-        packages = ",".join(sorted(set(map(_package, refused))))
+    extensions = {package_of(name) for name, cls in classes.items() if hasattr(cls, "__sklearn_tags__")}
+    if refused := [name for name in unknown if name not in classes or package_of(name) not in extensions]:
+        packages = ",".join(sorted(set(map(package_of, refused))))
         raise BestkError(
             f"{received} needs {', '.join(map(repr, refused))}, which bestk does not load unasked. If that is your own "
             "code, run from the folder that holds its file, or put that folder on PYTHONPATH. If it is installed or "
@@ -52,8 +51,10 @@ def require_trusted(names: Iterable[str], received: Path) -> None:
 
 
 def _is_trusted(name: str, received: Path) -> bool:
-    source = own_source(name)
-    if name in TRUSTED_TYPES or _package(name) in os.environ.get(TRUST_VARIABLE, "").replace(",", " ").split():
+    if name in TRUSTED_TYPES:
+        return True
+    if package_of(name) in os.environ.get(TRUST_VARIABLE, "").replace(",", " ").split():
+        make_importable(name)
         return True
     if _scikit_learn_part(name) in TRUSTED_PARTS:
         found = _defined(name)
@@ -61,7 +62,7 @@ def _is_trusted(name: str, received: Path) -> bool:
         return found is not None and _scikit_learn_part(found.__module__) in parts
     if name.rpartition(".")[0] in UFUNC_MODULES:
         return isinstance(_found(name), np.ufunc)
-    if name.startswith("__main__.") or _is_users_own(source, received.resolve()):
+    if name.startswith("__main__.") or _is_users_own(own_source(name), received.resolve()):
         found = _found(name)
         is_built_estimator = hasattr(found, "get_params") and not callable(found)
         return is_built_estimator or _defined(name) is not None
@@ -81,15 +82,15 @@ def _scikit_learn_part(name: str) -> str | None:
 
 
 def _extends_scikit_learn(name: str) -> bool:
-    distributions = importlib.metadata.packages_distributions().get(_package(name), [])
+    distributions = importlib.metadata.packages_distributions().get(package_of(name), [])
     needs = (need for distribution in distributions for need in importlib.metadata.requires(distribution) or [])
-    return _package(name) not in BESTK_PACKAGES and any(need.startswith("scikit-learn") for need in needs)
+    return package_of(name) not in BESTK_PACKAGES and any(need.startswith("scikit-learn") for need in needs)
 
 
 def _defined(name: str) -> Any | None:
     """What the name's own package defines; not what it merely imports."""
     found = _found(name)
-    return found if _package(getattr(found, "__module__", None) or "") == _package(name) else None
+    return found if package_of(getattr(found, "__module__", None) or "") == package_of(name) else None
 
 
 def _found(name: str) -> Any | None:
@@ -97,7 +98,3 @@ def _found(name: str) -> Any | None:
     if not module or "__main__" in name.split(".")[1:]:  # importing that runs a program
         return None
     return getattr(locate(f"{module}:"), attribute, None)
-
-
-def _package(name: str) -> str:
-    return name.partition(".")[0]

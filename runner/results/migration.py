@@ -1,6 +1,9 @@
 """Records of earlier formats, as today's. The files on disk stay as they are."""
 
-from typing import Any
+from typing import Any, cast
+
+from runner.results.record import Record
+from runner.results.thinning import thinned
 
 
 def migrated(record: dict[str, Any]) -> dict[str, Any]:
@@ -11,7 +14,8 @@ def migrated(record: dict[str, Any]) -> dict[str, Any]:
 def _from_format_1(record: dict[str, Any]) -> dict[str, Any]:
     chosen, learner = record["chosen"], record["run"]["options"]["learner"]
     only = {"learner": learner, "settings": {}, "measure": record["measure"], "status": "chosen"}
-    return record | {
+    return {
+        **thinned(cast(Record, record)),
         "chosen": chosen | {"learner": learner},
         "search": [only | {"k": chosen["k"], "estimated": chosen["estimated"]}],
         "signal": "found" if record["beats_baseline"] else "none",

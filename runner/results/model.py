@@ -127,20 +127,12 @@ class Model:
         return np.array(classes, object if any(isinstance(label, str) for label in classes) else None)
 
     def _apply(self, convert: Callable[[Floats], NDArray[Any]], rows: Any, keywords: dict[str, Any]) -> NDArray[Any]:
-        from runner.data.formats.files import read_file
-        from runner.data.formats.typed import frame_cells
+        from runner.data.new_rows import NewRows  # imports pyarrow
 
-        saving = Saving(**keywords)
-        encoder = self.encoder(saving, "the argument {}=")
-        if isinstance(rows, str | os.PathLike):
-            chunks = read_file(Path(rows).expanduser(), saving, self.column_names, whole=False)
-        else:
-            chunks = iter([frame_cells(self._as_frame(rows), self.column_names)])
-        answers, notes = [], []
-        for cells in chunks:
-            answers.append(self.answer(encoder.encode(cells), convert))
-            notes = cells.notes  # the rows that get no answer, and the sheets
-        for warning in [*notes, *encoder.warnings]:
+        reader = NewRows(self.schema, self.spelling, keywords)
+        source = rows if isinstance(rows, str | os.PathLike) else self._as_frame(rows)
+        answers = [self.answer(columns, convert) for columns in reader.columns(source)]
+        for warning in reader.warnings:
             warnings.warn(warning, stacklevel=3)
         return answers[0] if len(answers) == 1 else np.concatenate(answers)
 

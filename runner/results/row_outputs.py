@@ -11,11 +11,11 @@ from numpy.typing import NDArray
 from learners.core.arrays import Floats, Ints
 from learners.core.errors import BestkError
 from learners.core.table import Table
+from runner.results.layout import ROW_OUTPUTS_FILE
 from runner.study.assessment.nested import OuterFolds
 from runner.study.metrics.metric import Metric
 from runner.study.search.out_of_sample import OutOfSample
 
-ROW_OUTPUTS_FILE = "out_of_sample.npz"
 MOST_ROWS, MOST_OUTPUTS = 50_000, 1_000_000
 
 

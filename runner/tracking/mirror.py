@@ -16,13 +16,12 @@ from runner.data.fields import DataSummary
 from runner.results.folder import (
     MODEL_FOLDER,
     RECORD_FILE,
-    ended_at,
     read_config,
     read_record,
-    started_at,
     write_record,
 )
 from runner.results.record import Record
+from runner.results.record_file import ended_at, started_at
 from runner.tracking import content
 from runner.tracking.locks import WAIT_SECONDS, holding
 from runner.tracking.messages import LONGEST_REQUEST_SECONDS

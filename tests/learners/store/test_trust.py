@@ -75,3 +75,14 @@ def test_code_that_came_with_the_run_is_not_even_imported_unless_it_is_vouched_f
     assert not list(received.parent.rglob("imported")) and "this" not in sys.modules
     monkeypatch.setenv("BESTK_TRUST", name.partition(".")[0])
     require_trusted([name], received)
+
+
+def test_a_received_run_that_is_the_working_folder_stays_off_the_search_path(received, monkeypatch):
+    (received / "numexpr.py").write_text(OWN_CODE)  # pandas would import it, if it could be found
+    (received / "sklearn.py").write_text(OWN_CODE)
+    monkeypatch.chdir(received)
+    before = list(sys.path)
+    require_trusted(["sklearn.svm.SVC", "numpy.log1p"], received)
+    with pytest.raises(BestkError):
+        require_trusted(["numexpr.make"], received)
+    assert sys.path == before

@@ -50,7 +50,7 @@ def test_no_password_is_written(tmp_path):
     record["run"] |= {"overrides": [f"tracking.uri={uri}"], "command": f"bestk tracking.uri={uri}"}
     folder = a_run(tmp_path, record, uri=uri)
     assert not files_holding("hunter2", tmp_path)
-    assert read_config(folder)["tracking"]["uri"] == "https://ann:***@127.0.0.1"
+    assert read_config(folder)["tracking"]["uri"] == "https://***@127.0.0.1"
 
 
 def test_a_full_disk_is_named_and_leaves_nothing(tmp_path):
@@ -84,7 +84,7 @@ def test_a_killed_writers_draft_is_no_run_and_is_cleared_but_a_live_one_is_kept(
         ('{"format": 1, "cur', "damaged: it is not JSON"),
         ("[1]", "damaged: it has no format number"),
         ('{"format": 1}', "damaged: it lacks 'chosen'"),
-        ('{"format": 2}', "damaged: it lacks baseline"),
+        ('{"format": 2}', "damaged: it lacks 'loss'"),
         ('{"format": 3}', "has format 3.*Upgrade bestk"),
     ],
 )
