@@ -9,7 +9,7 @@ from learners.core.errors import BestkError
 from learners.core.predictor import Predictor
 from learners.fitting.encoding import Encoding
 from learners.scikit.own import ScikitLearn
-from runner.api import load, run
+from runner.api import load, run, sweep
 
 __all__ = [
     "BestkError",
@@ -22,4 +22,5 @@ __all__ = [
     "SeparateModels",
     "load",
     "run",
+    "sweep",
 ]

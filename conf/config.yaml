@@ -21,8 +21,12 @@ defaults:
 seed: 0  # decides the splits, and the rows of a known population
 n_jobs: null  # threads for one run; null is all cores. The numbers do not depend on it
 
-# A run writes its own folder under outputs/, so Hydra keeps none.
 hydra:
-  output_subdir: null
+  run:
+    dir: ""  # where a run is saved; empty is a new folder in outputs/
+  sweep:
+    dir: ""  # where a sweep's report and runs are saved; empty is outputs/
+    subdir: ""  # each run's folder in there; empty is the job's number
+  output_subdir: null  # a run folder has its own config.yaml
   job:
     name: bestk

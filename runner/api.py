@@ -1,4 +1,4 @@
-"""`bestk.run` and `bestk.load`."""
+"""`bestk.run`, `bestk.sweep` and `bestk.load`."""
 
 import os
 from pathlib import Path
@@ -11,6 +11,7 @@ if TYPE_CHECKING:
 
     from runner.result import Result
     from runner.results.model import Model
+    from runner.sweep.result import SweepResult
 
 OUTPUTS = "outputs"
 
@@ -39,19 +40,46 @@ def run(
     from runner.results.folder import read_record
 
     experiment = Experiment.prepare(job)
+    if record:
+        experiment.check_folder()
     with TerminalProgress() as progress:
         finished = experiment.conduct(progress)
         if not record:
             return Result(finished.record, finished.model, None)
-        folder, tracking = experiment.keep(finished, outputs)
+        folder, tracking = experiment.keep(finished, outputs, progress.note)
         if warning := tracking.result().warning:
             progress.note(warning)
-    return Result(read_record(folder), finished.model, folder)
+    return Result(read_record(folder) | {"curve": finished.record["curve"]}, finished.model, folder)
+
+
+def sweep(
+    *overrides: str,
+    data: "pd.DataFrame | str | os.PathLike[str] | None" = None,
+    target: Any = None,
+    record: bool = True,
+    config_dir: str | os.PathLike[str] | None = None,
+) -> "SweepResult":
+    """Run every combination of the values in `overrides`, such as "learner=tree,knn", and rank the runs.
+
+    The arguments are those of `run`. A job that fails is listed in the result's `failures`, and the others go on.
+    """
+    from runner.config.call import plan_sweep_call
+
+    plan = plan_sweep_call(overrides, data, target, config_dir)
+    outputs = Path(OUTPUTS).absolute() if record else None
+    if outputs:
+        plan.start_tracking(outputs)
+
+    from runner.report.terminal import TerminalProgress
+    from runner.sweep.engine import run_sweep
+
+    with TerminalProgress() as progress:
+        return run_sweep(plan, outputs, progress)
 
 
 def load(run: str | os.PathLike[str]) -> "Model":
-    """The model of a run: its folder, its MLflow run id or the start of that, or "latest"."""
-    from runner.results.folder import MODEL_FOLDER
+    """The model of a run: its folder, its MLflow run id or the start of that, "latest" or "best"."""
+    from runner.results.layout import MODEL_FOLDER
     from runner.results.lookup import find_run
     from runner.results.model import Model
 

@@ -1,6 +1,7 @@
-"""The one flow behind the command line and `bestk.run`: read, study, write the run folder, mirror it."""
+"""The one flow behind every run: read, study, write the run folder, mirror it."""
 
 import time
+from collections.abc import Callable, Hashable
 from concurrent.futures import Future
 from dataclasses import dataclass
 from datetime import UTC, datetime
@@ -8,15 +9,19 @@ from pathlib import Path
 
 from learners.core.errors import BestkError
 from runner.config.yaml_files import write_yaml
-from runner.data.dataset import Dataset, DataSource
+from runner.data.dataset import Dataset
+from runner.data.sources import Frame
+from runner.failures import hiding_secrets
 from runner.fingerprint import fingerprint, versions
 from runner.job import Job
 from runner.progress import Progress
 from runner.results.folder import write_run
 from runner.results.model import Model
+from runner.results.named_folder import check_named_folder
 from runner.results.record import FORMAT, Record
 from runner.results.row_outputs import RowOutputs
 from runner.results.run import Run
+from runner.secrets import redact
 from runner.study.design import Plan
 from runner.study.study import conduct
 from runner.tracking.tracker import Tracked
@@ -33,21 +38,28 @@ class Experiment:
 
     @classmethod
     def prepare(cls, job: Job, dataset: Dataset | None = None) -> "Experiment":
-        dataset = dataset or job.source.load(job.design.seed)
+        dataset = dataset or _load(job)
         return cls(job, dataset, job.design.plan(dataset.table), fingerprint(job.config, dataset.summary["digest"]))
+
+    def check_folder(self) -> None:
+        """Whether the run can be kept where the user wants it, asked before the work is done."""
+        if self.job.folder:
+            check_named_folder(self.job.folder)
 
     def conduct(self, progress: Progress, sweep: str | None = None) -> Run:
         job, dataset = self.job, self.dataset
         started, clock = datetime.now(UTC), time.perf_counter()
-        conclusion = conduct(dataset, self.plan, job.executor, job.n_jobs, progress)
+        with hiding_secrets(job.secrets):
+            conclusion = conduct(dataset, self.plan, job.executor, job.n_jobs, progress)
         schema = dataset.table.schema
         shares = conclusion.predictor.importances(schema)
         names = [column.name for column in schema.columns]
+        warnings = [*dataset.warnings, *conclusion.findings["warnings"]]
         record: Record = {
             "format": FORMAT,
             "data": dataset.summary,
             **conclusion.findings,
-            "warnings": list(dict.fromkeys([*dataset.warnings, *conclusion.findings["warnings"]])),
+            "warnings": list(dict.fromkeys(redact(warning, job.secrets) for warning in warnings)),
             "importances": None if shares is None else dict(zip(names, shares.tolist(), strict=True)),
             "model_bytes": None,
             "mlflow_run_id": None,
@@ -71,25 +83,25 @@ class Experiment:
         """What `auto` came to. An option of the user's own keeps its name."""
         return {"estimator": self.plan.estimator.option} if self.job.options.get("estimator") == "auto" else {}
 
-    def keep(self, run: Run, outputs: Path) -> tuple[Path, Future[Tracked]]:
+    def keep(self, run: Run, outputs: Path, tell: Callable[[str], None]) -> tuple[Path, Future[Tracked]]:
         """The folder is whole before tracking hears of it, and tracking goes on in the background."""
         from runner.report.files import write_reports  # Matplotlib is slow to import, and the verdict does not wait
 
-        folder = write_run(outputs, run, write_yaml(self.job.config), write_reports)
-        return folder, self.job.tracker.submit(folder)
+        folder = write_run(outputs, run, write_yaml(self.job.config), write_reports, self.job.folder, tell)
+        return folder, self.job.tracker.submit(folder, outputs)
 
 
 class Tables:
     """Prepares the jobs of a sweep, reading each table once, or failing to once."""
 
     def __init__(self) -> None:
-        self._read: dict[tuple[DataSource, int | None], Dataset | BestkError] = {}
+        self._read: dict[tuple[Hashable, int | None], Dataset | BestkError] = {}
 
     def prepare(self, job: Job) -> Experiment:
-        key = (job.source, job.design.seed if job.source.depends_on_seed else None)
+        key = (table_of(job), job.design.seed if job.source.depends_on_seed else None)
         if key not in self._read:
             try:
-                self._read[key] = job.source.load(job.design.seed)
+                self._read[key] = _load(job)
             except BestkError as error:
                 self._read[key] = error
         dataset = self._read[key]
@@ -98,6 +110,16 @@ class Tables:
         return Experiment.prepare(job, dataset)
 
 
+def table_of(job: Job) -> Hashable:
+    """Equal for the jobs of a sweep that read the same. They share any DataFrame, so only its options count."""
+    return repr(job.source) if isinstance(job.source, Frame) else job.source
+
+
 def score(record: Record) -> float:
     """What a sweeper should make small: the real error, or without an assessment the estimated one."""
     return record["real_error"]["estimate"] if record["real_error"] else record["chosen"]["estimated"]
+
+
+def _load(job: Job) -> Dataset:
+    with hiding_secrets(job.secrets):
+        return job.source.load(job.design.seed)

@@ -1,6 +1,7 @@
-"""One run, checked and ready."""
+"""A job: the settings of one run, checked and ready. A sweep is many jobs."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Any
 
 from runner.data.dataset import DataSource
@@ -11,13 +12,16 @@ from runner.tracking.tracker import Tracker
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Job:
-    source: DataSource
-    design: Design
+    source: DataSource = field(repr=False)
+    design: Design = field(repr=False)
     executor: Executor
     tracker: Tracker
     n_jobs: int
-    # The rest is only for the record, and holds no password.
+    folder: Path | None = None  # where the user wants the run; otherwise it gets a new folder in outputs/
+    secrets: tuple[str, ...] = field(default=(), repr=False)  # which the user's own code may quote in a message
+    # The rest is only for people and for the record, and holds no secret.
     options: dict[str, str]
     config: dict[str, Any]
     overrides: tuple[str, ...] = ()
     command: str = ""
+    label: str = ""  # what tells it from the other jobs of its sweep

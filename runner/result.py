@@ -13,6 +13,7 @@ from runner.report.text import printable
 from runner.report.verdict import verdict
 from runner.report.wording import run_title
 from runner.results.record import Record
+from runner.results.thinning import thinned
 from runner.study.findings.fields import RealError
 
 if TYPE_CHECKING:
@@ -56,7 +57,7 @@ class Result:
 
     def to_dict(self) -> dict[str, Any]:
         """The content of result.json."""
-        return dict(copy.deepcopy(self.record))
+        return dict(copy.deepcopy(thinned(self.record)))
 
     def __repr__(self) -> str:
         warnings = [f"Warning: {warning}" for warning in self.record["warnings"]]

@@ -7,45 +7,46 @@ from contextlib import suppress
 from datetime import datetime
 from pathlib import Path
 
+from runner.atomic import write_file
+from runner.results.layout import LAST_SWEEP_FILE, SWEEPS_FOLDER
 from runner.results.record import Record
 
-SWEEPS_FOLDER = "sweeps"
-# A sweep whose jobs were all skipped leaves no newer run to tell that it came last.
-LAST_SWEEP = ".last"
+__all__ = ["SWEEPS_FOLDER", "last_sweep", "new_sweep_name", "note_as_last", "resume"]
 
 
 def new_sweep_name() -> str:
     return f"{datetime.now():%Y-%m-%d_%H%M%S}_{secrets.token_hex(3)}"
 
 
-def resume(fingerprints: Sequence[str], runs: dict[Path, Record]) -> tuple[str, list[Path | None]]:
+def resume(jobs: Sequence[tuple[str, Path | None]], runs: dict[Path, Record]) -> tuple[str, list[Path | None]]:
     """The sweep's name, and for each job the folder that answers it already, if any.
 
-    A sweep continues an earlier one if it asks for every run that the earlier one finished. So one name never
-    covers runs from before and after a change of data, config or code.
+    A job is given as its fingerprint and the folder, if any, that the user named for it. A sweep continues an earlier
+    one if it asks for every run that the earlier one finished. So one name never covers runs from before and after
+    a change of data, config or code.
     """
-    sweeps: defaultdict[str, list[tuple[str, Path]]] = defaultdict(list)
+    wanted = [(fingerprint, folder and folder.resolve()) for fingerprint, folder in jobs]
+    distinct = set(wanted)
+    sweeps: defaultdict[str, defaultdict[tuple[str, Path | None], list[Path]]] = defaultdict(lambda: defaultdict(list))
     for folder, record in runs.items():
         if name := record["run"]["sweep"]:
-            sweeps[name].append((record["run"]["fingerprint"], folder))
-    wanted = set(fingerprints)
-    begun = [name for name, finished in sweeps.items() if all(fingerprint in wanted for fingerprint, _ in finished)]
+            in_place = (record["run"]["fingerprint"], folder.resolve())
+            sweeps[name][in_place if in_place in distinct else (in_place[0], None)].append(folder)
+    begun = [name for name, finished in sweeps.items() if finished.keys() <= distinct]
     name = max(reversed(begun), key=lambda name: len(sweeps[name]), default=None) or new_sweep_name()
-    folders = defaultdict(list)
-    for fingerprint, folder in reversed(sweeps[name]):
-        folders[fingerprint].append(folder)
-    return name, [folders[fingerprint].pop() if folders[fingerprint] else None for fingerprint in fingerprints]
+    return name, [sweeps[name][job].pop(0) if sweeps[name][job] else None for job in wanted]
 
 
 def note_as_last(name: str, outputs: Path) -> None:
+    """A sweep whose jobs were all skipped leaves no newer run to tell that it came last."""
     with suppress(OSError):  # the runs' own times will do
-        (outputs / SWEEPS_FOLDER / LAST_SWEEP).write_text(name, "utf-8")
+        write_file(outputs / SWEEPS_FOLDER / LAST_SWEEP_FILE, name.encode())
 
 
 def last_sweep(runs: dict[Path, Record], outputs: Path) -> str | None:
     """`runs` are in the order in which they ended."""
     names = [name for record in runs.values() if (name := record["run"]["sweep"])]
     with suppress(OSError, ValueError):
-        if (noted := (outputs / SWEEPS_FOLDER / LAST_SWEEP).read_text("utf-8")) in names:
+        if (noted := (outputs / SWEEPS_FOLDER / LAST_SWEEP_FILE).read_text("utf-8")) in names:
             return noted
     return names[-1] if names else None

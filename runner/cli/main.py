@@ -9,6 +9,7 @@ import sys
 import traceback
 
 from learners.core.errors import BestkError
+from runner.failures import is_interrupt
 from runner.secrets import redact
 
 COMMANDS = {
@@ -41,11 +42,6 @@ def main() -> int:
     signal.signal(signal.SIGINT, signal.SIG_DFL)
     gc.freeze()  # spares the interpreter a last walk over every library's objects
     return status
-
-
-def is_interrupt(error: BaseException | None) -> bool:
-    """Ctrl-C in the middle of an import or a compilation may come out wrapped in another exception."""
-    return error is not None and (isinstance(error, KeyboardInterrupt) or is_interrupt(error.__context__))
 
 
 def _heed_lost_interrupt(unraisable: "sys.UnraisableHookArgs") -> None:

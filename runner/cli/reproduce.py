@@ -19,7 +19,8 @@ from runner.fingerprint import versions
 from runner.job import Job
 from runner.report.console import say
 from runner.report.terminal import TerminalProgress
-from runner.results.folder import CONFIG_FILE, read_record
+from runner.results.folder import read_record
+from runner.results.layout import CONFIG_FILE
 from runner.results.lookup import find_run
 from runner.results.record import Record
 

@@ -7,12 +7,16 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from learners.core.errors import BestkError
+from runner.api import OUTPUTS
 from runner.cli.main import COMMANDS
 from runner.config.arguments import read_arguments
 from runner.config.catalogue import BUILT_IN, default_options, options_in
 
 if TYPE_CHECKING:
+    from runner.config.sweep_plan import SweepPlan
     from runner.job import Job
+
+FOR_SWEEPS = ("hydra.sweep", "hydra.launcher", "hydra.callbacks")
 
 
 def main(argv: list[str]) -> int:
@@ -30,23 +34,23 @@ def main(argv: list[str]) -> int:
 
     from runner.config.overrides import read_overrides
     from runner.config.planner import Planner
+    from runner.config.sweep_plan import plan_sweep
 
     planner = Planner(arguments.config_dirs, arguments.config_name)
     overrides = read_overrides(arguments.words, arguments.multirun)
     if arguments.cfg:
-        from runner.cli.show_config import config_text
+        from runner.config.shown import config_text
 
         print(config_text(planner, overrides, arguments.cfg, arguments.package), end="")
         return 0
-    outputs = Path("outputs").absolute()
+    outputs = Path(OUTPUTS).absolute()
     is_sweep = arguments.multirun or planner.composer.asks_for_sweep(overrides)
     for override in overrides:
         _warn_if_idle(override.key, is_sweep)
     if is_sweep:
-        from runner.cli.sweep import sweep
-
-        return sweep(planner, overrides, outputs)
-    run_one(planner.plan(overrides), outputs)
+        run_many(plan_sweep(planner, overrides), outputs)
+    else:
+        run_one(planner.plan_run(overrides), outputs)
     return 0
 
 
@@ -57,21 +61,44 @@ def run_one(job: "Job", outputs: Path) -> None:
     from runner.report.terminal import TerminalProgress, show_data, show_files, show_findings, show_warning
 
     experiment = Experiment.prepare(job)
+    experiment.check_folder()
     show_data(experiment.dataset.summary)
     with TerminalProgress() as progress:
         run = experiment.conduct(progress)
     show_findings(run.record)
-    folder, tracking = experiment.keep(run, outputs)
+    folder, tracking = experiment.keep(run, outputs, show_warning)
     tracked = tracking.result()
     show_files(folder, tracked.run_id)
     if tracked.warning:
         show_warning(tracked.warning)
 
 
+def run_many(plan: "SweepPlan", outputs: Path) -> None:
+    plan.start_tracking(outputs)
+
+    from runner.compare.show import show_leaderboard
+    from runner.report.console import say
+    from runner.report.terminal import TerminalProgress, show_data
+    from runner.sweep.engine import run_sweep
+    from runner.sweep.result import failure_summary
+
+    with TerminalProgress() as progress:
+        result = run_sweep(plan, outputs, progress, show_data)
+    show_leaderboard(result.leaderboard)
+    if result.folder:
+        shown = result.folder.relative_to(Path.cwd()) if result.folder.is_relative_to(Path.cwd()) else result.folder
+        say(f"Report:    {shown / 'report.html'}")
+    say("Dashboard: bestk ui" if plan.is_tracked else "Dashboard: bestk sync RUN, then bestk ui")
+    if result.failures:
+        raise BestkError(failure_summary(result.failures, result.n_finished))
+
+
 def _warn_if_idle(key: str, is_sweep: bool) -> None:
-    if key.startswith(("hydra.run.", "hydra.sweep.", "hydra.job.chdir")):
-        reason = "each run writes a folder of its own under outputs/"
-    elif not is_sweep and key.startswith(("hydra/launcher", "hydra/sweeper", "hydra/callbacks", "hydra.callbacks")):
+    if key == "hydra.job.chdir":
+        reason = "paths are always read from the working folder"
+    elif is_sweep and key.startswith("hydra.run."):
+        reason = "a sweep goes in hydra.sweep.dir"
+    elif not is_sweep and key.replace("/", ".").startswith(FOR_SWEEPS):
         reason = "it is for sweeps. Add -m"
     else:
         return

@@ -10,12 +10,13 @@ from annotated_types import Ge, Lt
 from learners.core.contract import Learner
 from learners.core.errors import BestkError, suggest
 from runner.config.catalogue import default_options
-from runner.config.schema import OPTION, Builder
+from runner.config.options import OPTION
+from runner.config.schema import Builder
 from runner.data.dataset import DataSource
 from runner.data.sources import File, Frame
 from runner.execution.executor import Executor
 from runner.job import Job
-from runner.secrets import redact
+from runner.secrets import redact_settings, secrets_in
 from runner.study.assessment.options import Assessment
 from runner.study.design import Design
 from runner.study.metrics.options import LossOption
@@ -62,7 +63,7 @@ def build_job(settings: dict[str, Any], options: dict[str, str], builder: Builde
     for group, base in BASES.items():
         own = settings.pop(group, None)
         if group in options:
-            own, options[group] = builder.without_leftovers(base, own, group, options[group])
+            own, options[group] = builder.options.without_leftovers(own, group, options[group])
         built[group], stored[group] = builder.build(base, own, group, options.get(group))
     root, stored_root = builder.fill(Root, settings, "")
     learner = built["learner"]
@@ -72,6 +73,7 @@ def build_job(settings: dict[str, Any], options: dict[str, str], builder: Builde
         name = options.get("learner") or stored["learner"].get(OPTION, type(learner).__name__)
         candidates = (Candidate(learner, name),)
         family = {"name": learner.family_name, "values": stored["learner"].pop("family", {}).get("values")}
+    config = {"data": stored["data"], "learner": stored["learner"], "family": family} | stored | stored_root
     return Job(
         source=_source(built["data"], frame),
         design=Design(
@@ -86,18 +88,9 @@ def build_job(settings: dict[str, Any], options: dict[str, str], builder: Builde
         tracker=built["tracking"],
         n_jobs=_all_cores() if root.n_jobs in (None, -1) else root.n_jobs,
         options=options | {"family": family["name"] or "auto"} | ({} if frame is None else {"data": "frame"}),
-        config=without_passwords(
-            {"data": stored["data"], "learner": stored["learner"], "family": family} | stored | stored_root
-        ),
+        config=redact_settings(config),
+        secrets=tuple(secrets_in([config["data"], config["learner"]])),
     )
-
-
-def without_passwords(value: Any) -> Any:
-    if isinstance(value, dict):
-        return {key: without_passwords(item) for key, item in value.items()}
-    if isinstance(value, list):
-        return [without_passwords(item) for item in value]
-    return redact(value) if isinstance(value, str) else value
 
 
 def _check_root_keys(settings: dict[str, Any]) -> None:

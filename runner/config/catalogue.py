@@ -1,6 +1,6 @@
 """Where options come from: the user's folders first, then the built-in one."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from functools import cache
 from importlib.resources import files
 from pathlib import Path
@@ -14,7 +14,9 @@ SUFFIXES = (".yaml", ".yml")
 
 
 def find_file(folder: Path, name: str) -> Path | None:
-    """`name` is such as learner/knn, with or without its suffix."""
+    """`name` is such as learner/knn, with or without its suffix. No name leads out of the folder."""
+    if ".." in Path(name).parts:
+        return None
     candidates = [folder / name] if name.endswith(SUFFIXES) else [folder / (name + suffix) for suffix in SUFFIXES]
     return next((path for path in candidates if path.is_file()), None)
 
@@ -47,16 +49,3 @@ def default_options() -> dict[str, str | None]:
 def built_in_classes(group: str) -> dict[str, Any]:
     """The `_target_` of each built-in option."""
     return {name: read_yaml(path).get("_target_") for name, path in options_in([BUILT_IN], group).items()}
-
-
-def options_meant(group: str, name: str | None, keys: Collection[str]) -> list[str]:
-    """The built-in options that a file which names no class may be adjusting. It is clear if there is just one."""
-    if group == "data" and "path" in keys:
-        return ["file"]
-    if name in built_in_classes(group):
-        return [str(name)]
-    shared = {option: len(read_yaml(path).keys() & keys) for option, path in options_in([BUILT_IN], group).items()}
-    nearest = [option for option, count in shared.items() if 0 < count == max(shared.values())]
-    # Many learners share keys, and a file called my_forest must not quietly be a tree.
-    usual = {"data": "file", "learner": None}.get(group, default_options().get(group))
-    return [usual] if usual and usual in nearest else nearest

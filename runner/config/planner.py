@@ -3,42 +3,82 @@
 import os
 import shlex
 from collections.abc import Sequence
-from dataclasses import replace
-from functools import cache
+from dataclasses import dataclass, field, replace
+from functools import cache, cached_property
 from pathlib import Path
 from typing import Any
 
-from learners.core.errors import BestkError
 from runner.config.build import build_job
 from runner.config.catalogue import ROOT
-from runner.config.compose import Composer
+from runner.config.compose import Composed, Composer, as_plain
+from runner.config.options import Options
 from runner.config.overrides import Override
+from runner.config.quoting import not_interpolated
 from runner.config.schema import Builder
+from runner.failures import hiding_secrets
 from runner.job import Job
-from runner.secrets import redact
+from runner.secrets import secrets_in
 
 
+@dataclass(frozen=True, eq=False)
 class Planner:
-    def __init__(self, folders: Sequence[Path] = (), root: str = ROOT) -> None:
-        self.folders = tuple(folders)
-        self.composer = Composer(folders, root) if folders or root != ROOT else _built_in_composer()
-        self._flags = [word for folder in folders for word in ("--config-dir", os.fspath(folder))]
-        self._flags += ["--config-name", root] if root != ROOT else []
+    folders: Sequence[Path] = ()
+    root: str = ROOT
+    frame: Any = field(default=None, repr=False)  # the table, where it was passed from Python
 
-    def plan(self, overrides: Sequence[Override], frame: Any = None) -> Job:
-        try:
+    @cached_property
+    def composer(self) -> Composer:
+        return Composer(self.folders, self.root) if self.folders or self.root != ROOT else _built_in_composer()
+
+    def plan(self, overrides: Sequence[Override]) -> Job:
+        with hiding_secrets():
             composed = self.composer.compose(overrides)
-            job = build_job(composed.settings, composed.options, Builder(tuple(self.composer.folders)), frame)
-        except BestkError as error:
-            error.args = (redact(str(error)),)
-            raise error from None
-        words = tuple(redact(str(override)) for override in overrides if not override.is_for_hydra)
-        command = shlex.join(["bestk", *self._flags, *words]) if frame is None else self._call(words)
-        return replace(job, overrides=words, command=command)
+            settings = composed.settings
+        with hiding_secrets(secrets_in([settings.get("data"), settings.get("learner")])):
+            job = build_job(settings, composed.options, Builder(Options(self.composer.folders)), self.frame)
+        words = _shown(overrides)
+        return replace(job, overrides=words, command=self._command(words))
 
-    def _call(self, words: Sequence[str]) -> str:
-        arguments = [repr(word) for word in (*self._flags, *words) if not word.startswith("data.path=")]
+    def plan_run(self, overrides: Sequence[Override]) -> Job:
+        """A job on its own, which goes in hydra.run.dir."""
+        folder = self.folder("run.dir", overrides)
+        return replace(self.plan(overrides), folder=Path(folder).expanduser().absolute() if folder else None)
+
+    def folder(self, key: str, overrides: Sequence[Override], number: int = 0) -> str:
+        """Hydra's run.dir, sweep.dir or sweep.subdir for the job of this number. Empty where the user gave none."""
+        section, name = key.split(".")
+        template: str = as_plain(self.composer.hydra_settings(overrides)[section])[name]
+        if "${" not in template:
+            return template
+        with hiding_secrets():
+            composed = self.composer.compose(overrides)
+            words = [override for override in overrides if not override.is_for_hydra]
+            job = {"num": number, "id": str(number), "override_dirname": _override_dirname(composed, words)}
+            task = [f"{each.prefix}{each.key}={replace(each, text=_shown_text(each)).encoded}" for each in words]
+            return str(composed.resolved(template, job=job, overrides={"task": task}))
+
+    def _command(self, words: Sequence[str]) -> str:
+        flags = [word for folder in self.folders for word in ("--config-dir", os.fspath(folder))]
+        flags += ["--config-name", self.root] if self.root != ROOT else []
+        if self.frame is None:
+            return shlex.join(["bestk", *flags, *words])
+        arguments = [repr(word) for word in (*flags, *words) if not word.startswith("data.path=")]
         return f"bestk.run({', '.join([*arguments, 'data=frame'])})"
+
+
+def _shown(overrides: Sequence[Override]) -> tuple[str, ...]:
+    return tuple(override.shown for override in overrides if not override.is_for_hydra)
+
+
+def _shown_text(override: Override) -> str:
+    return override.shown.partition("=")[2]
+
+
+def _override_dirname(composed: Composed, overrides: Sequence[Override]) -> str:
+    """Hydra's own would name only the picks, since it is not given the keys."""
+    style = composed.hydra.job.config.override_dirname
+    words = sorted(override.shown for override in overrides if override.key not in style.exclude_keys)
+    return not_interpolated(style.item_sep.join(words).replace("=", style.kv_sep))
 
 
 @cache

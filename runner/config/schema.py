@@ -1,4 +1,4 @@
-"""From a mapping to the dataclass that it names. The dataclass's fields are the schema."""
+"""From a mapping to the dataclass that it names, with the learners inside it. The dataclass's fields are the schema."""
 
 import dataclasses
 import inspect
@@ -6,51 +6,42 @@ import itertools
 import math
 import typing
 from collections.abc import Iterator, Mapping
-from functools import cache
 from pathlib import Path
 from types import UnionType
 from typing import Any, TypeVar
 
-from pydantic import ConfigDict, TypeAdapter, ValidationError
-
 from learners.core.contract import Family, Learner
 from learners.core.errors import BestkError, suggest
-from learners.store.own_code import locate
-from runner.config.catalogue import BUILT_IN, built_in_classes, find_file, options_in, options_meant, read_option
-from runner.config.yaml_files import read_yaml
+from runner.config.catalogue import built_in_classes, options_in
+from runner.config.options import BUILT_IN_OPTIONS, OPTION, TARGET, Options, find_class, option_meant
+from runner.config.validation import fields_of, validated
+from runner.secrets import redact_settings
 from runner.study.search.candidates import Candidate, Search
 
 T = TypeVar("T")
-TARGET = "_target_"
-# Names a built-in option in place of its class, so that a stored config outlives a change of module.
-OPTION = "_option_"
 MOST_IN_GRID = 1000
-LAX = ConfigDict(coerce_numbers_to_str=True, arbitrary_types_allowed=True, extra="forbid")
-
-
-class MissingValueError(BestkError):
-    """Nothing is wrong with the config, but it is not complete."""
+CANDIDATES = tuple[Candidate, ...]
 
 
 @dataclasses.dataclass(frozen=True)
 class Builder:
-    folders: tuple[Path, ...] = (BUILT_IN,)
+    options: Options = BUILT_IN_OPTIONS
 
     def build(self, base: type, settings: Any, where: str, option: str | None = None) -> tuple[Any, dict[str, Any]]:
         """The object, and its settings in full as they are stored. `where` is the dotted key, for messages."""
         group = where.partition(".")[0]
         if isinstance(settings, str):
-            option, settings = settings, self._option(group, settings, self.folders, where)
+            option, settings = settings, self.options.read(group, settings, where)
         if not isinstance(settings, dict):
-            raise BestkError(f"Pick an option for {where}. {suggest('', options_in(self.folders, group))}")
+            raise BestkError(f"Pick an option for {where}. {suggest('', options_in(self.options.folders, group))}")
         settings = dict(settings)
         if OPTION in settings:
             option = str(settings.pop(OPTION))
-            settings = self._option(group, option, (BUILT_IN,), where) | settings
+            settings = BUILT_IN_OPTIONS.read(group, option, where) | settings
         elif TARGET not in settings:
-            settings = self._option(group, _option_meant(group, option, settings, where), (BUILT_IN,), where) | settings
+            settings = BUILT_IN_OPTIONS.read(group, option_meant(group, option, settings, where), where) | settings
         target = settings.pop(TARGET, None)
-        cls = _find_class(target, base, where)
+        cls = _class_of_kind(target, base, where)
         if cls is Search and any((settings.pop("family", None) or {}).values()):
             raise BestkError(
                 "Each candidate has a family of its own: 'learner.candidates=[{_option_:tree,family:depth},knn]'."
@@ -58,115 +49,83 @@ class Builder:
         built, stored = self.fill(cls, settings, where, f" for {group}={option}" if option else "")
         return built, _stored_name(group, target, option) | stored
 
-    def as_picked(self, settings: Any, group: str, option: str) -> Any:
-        """The command line picked `option`, so what the files say of another option no longer counts."""
-        if not isinstance(settings, dict) or not built_in_classes(group).get(option):
-            return settings
-        picked = self._option(group, option, self.folders, group)
-        if TARGET not in picked:
-            return settings
-        if settings.get(OPTION, option) != option or settings.get(TARGET) != picked[TARGET]:
-            return picked
-        unknown = settings.keys() - picked.keys() - _fields(_find_class(picked[TARGET], object, group)).keys()
-        foreign = {key for key in unknown if self._owners(key, group)}  # the rest are misspelt, and are refused later
-        if foreign and group == "data":  # even the keys that both have name the columns of another table
-            return picked
-        return {key: value for key, value in settings.items() if key not in foreign}
-
-    def without_leftovers(self, base: type, settings: Any, group: str, option: str) -> tuple[Any, str]:
-        """Where a config names another class in place, Hydra still merges in the picked option's keys.
-
-        Returns the settings without those that the class lacks, and the name that the option now deserves.
-        """
-        if not isinstance(settings, dict) or option not in built_in_classes(group):
-            return settings, option
-        if OPTION not in settings and settings.get(TARGET) == built_in_classes(group)[option]:
-            return settings, option
-        picked = self._option(group, option, self.folders, group)
-        named = self._option(group, settings[OPTION], (BUILT_IN,), group) if OPTION in settings else settings
-        if (target := named.get(TARGET)) == picked.get(TARGET) and OPTION not in settings:
-            return settings, option
-        cls = _find_class(target, base, group)
-        kept = {key: value for key, value in settings.items() if key in _fields(cls) or key not in picked}
-        return kept | {TARGET: target}, settings.get(OPTION, cls.__name__)
-
     def fill(self, cls: type[T], settings: dict[str, Any], where: str, owner: str = "") -> tuple[T, dict[str, Any]]:
-        fields = _fields(cls)
-        prefix = f"{where}." if where else ""
-        for key in settings:
-            if key not in fields:
-                raise BestkError(f"There is no key {prefix}{key}{owner}. {self._instead(str(key), fields, where)}")
-        values, stored = {}, {}
-        for name, (hint, field) in fields.items():
-            if name in settings:
-                values[name], stored[name] = self._value(hint, settings[name], prefix + name)
-            elif field.default is not dataclasses.MISSING:
-                stored[name] = plain(field.default)
-            elif field.default_factory is dataclasses.MISSING:
-                raise MissingValueError(f"{prefix}{name} needs a value: add {prefix}{name}=...")
+        fields = fields_of(cls)
+
+        def no_such_key(key: str) -> str:
+            owners = self.options.with_key(key, where)
+            cure = suggest(key, fields) if fields else "This option has no keys."
+            cure = f"It belongs to {where}={' or '.join(owners[:4])}." if owners else cure
+            return f"There is no key {where}.{key}{owner}. {cure}"
+
+        parts = frozenset(
+            name for name, hint in fields.items() if hint in (Family, CANDIDATES) or _holds_learners(hint)
+        )
+        values = validated(cls, settings, parts, where, no_such_key)
+        stored = plain(_defaults(cls) | values)
+        for name in sorted(parts & values.keys()):
+            if values[name] is not None or type(None) not in typing.get_args(fields[name]):
+                values[name], stored[name] = self._part(fields[name], values[name], f"{where}.{name}")
         built = cls(**values)
         if isinstance(built, Learner):
-            check_family(built, owner)
-        return built, stored
+            _check_family(built, owner)
+        return built, {name: stored[name] for name in fields if name in stored}
 
-    def _value(self, hint: Any, value: Any, where: str) -> tuple[Any, Any]:
+    def _part(self, hint: Any, value: Any, where: str) -> tuple[Any, Any]:
+        """A setting that may name options of its own."""
         if hint is Family:
-            named = self._option("family", value, self.folders, where) if isinstance(value, str) else value
-            return self.fill(Family, _mapping(named, where), "family")
-        if hint == tuple[Candidate, ...]:
-            entries = enumerate(value if isinstance(value, list) else [value])
-            built = [pair for index, entry in entries for pair in self._candidates(entry, f"{where}.{index}")]
-            return tuple(candidate for candidate, _ in built), [stored for _, stored in built]
-        if _holds_learners(hint) and value is not None:
-            if not any(typing.get_origin(each) is tuple for each in (hint, *typing.get_args(hint))):
-                return self.build(Learner, value, where)
-            items = enumerate(value if isinstance(value, list) else [value])
-            members = [self.build(Learner, item, f"{where}.{index}") for index, item in items]
-            return tuple(member for member, _ in members), [stored for _, stored in members]
-        valid = _validate(hint, value, where)
-        return valid, plain(valid)
+            named = self.options.read("family", value, where) if isinstance(value, str) else value
+            if not isinstance(named, dict):
+                raise BestkError(f"{where} must be the name of an option, or a mapping of keys.")
+            return self.fill(Family, named, "family")
+        if not _takes_list(hint):
+            return self.build(Learner, value, where)
+        entries = {
+            f"{where}.{index}": entry for index, entry in enumerate(value if isinstance(value, list) else [value])
+        }
+        if hint == CANDIDATES:
+            pairs = [pair for key, entry in entries.items() for pair in self._candidates(entry, key)]
+        else:
+            pairs = [self.build(Learner, entry, key) for key, entry in entries.items()]
+        return tuple(built for built, _ in pairs), [stored for _, stored in pairs]
 
     def _candidates(self, entry: Any, where: str) -> Iterator[tuple[Candidate, dict[str, Any]]]:
         """One for each point of the entry's grid. A list is a grid unless the setting itself takes one."""
         given = dict(entry) if isinstance(entry, dict) else {OPTION: entry}
         name = given.pop(OPTION, None)
-        base = {} if name is None else self._option("learner", str(name), self.folders, where)
-        cls = _find_class(given.get(TARGET, base.get(TARGET)), Learner, where)
-        takes_list = {key for key, (hint, _) in _fields(cls).items() if typing.get_origin(hint) is tuple}
+        base = {} if name is None else self.options.read("learner", str(name), where)
+        target = given.get(TARGET, base.get(TARGET))
+        if target is None:
+            target = built_in_classes("learner")[option_meant("learner", name, base | given, where)]
+        cls = _class_of_kind(target, Learner, where)
         axes = {
             key: value
             for key, value in given.items()
             if isinstance(value, list)
-            and (key not in takes_list or (value and all(isinstance(v, list) for v in value)))
+            and (not _takes_list(fields_of(cls).get(key)) or (value and all(isinstance(v, list) for v in value)))
         }
         if not 0 < math.prod(map(len, axes.values())) <= MOST_IN_GRID:
             raise BestkError(f"The grid of {where} must have from 1 to {MOST_IN_GRID:,} points.")
         for point in itertools.product(*axes.values()):
             settings = given | dict(zip(axes, point, strict=True))
             learner, stored = self.build(Learner, base | settings, where, name)
-            settings.pop(TARGET, None)
-            yield Candidate(learner, str(name or cls.__name__), settings), stored
-
-    def _option(self, group: str, name: str, folders: tuple[Path, ...], where: str) -> dict[str, Any]:
-        path = next(filter(None, (find_file(folder, f"{group}/{name}") for folder in folders)), None)
-        if path is None:
-            raise BestkError(f"There is no option '{name}' for {where}. {suggest(name, options_in(folders, group))}")
-        settings = read_option(path, f"{group}/{name}")
-        parents = [parent for parent in settings.pop("defaults", []) if isinstance(parent, str) and parent != "_self_"]
-        for parent in reversed(parents):
-            settings = self._option(group, parent, folders, where) | settings
-        return settings
-
-    def _owners(self, key: str, group: str) -> list[str]:
-        return [name for name, path in options_in(self.folders, group).items() if group and key in read_yaml(path)]
-
-    def _instead(self, key: str, fields: Mapping[str, Any], where: str) -> str:
-        if owners := self._owners(key, where):
-            return f"It belongs to {where}={' or '.join(owners[:4])}."
-        return suggest(key, fields) if fields else "This option has no keys."
+            shown = redact_settings(settings | {TARGET: target})
+            del shown[TARGET]
+            yield Candidate(learner, str(name or cls.__name__), shown), stored
 
 
-def check_family(learner: Learner, owner: str) -> None:
+def plain(value: Any) -> Any:
+    """As YAML can hold it."""
+    if dataclasses.is_dataclass(value):
+        return {field.name: plain(getattr(value, field.name)) for field in dataclasses.fields(value) if field.init}
+    if isinstance(value, Mapping):
+        return {key: plain(item) for key, item in value.items()}
+    if isinstance(value, tuple | list):
+        return [plain(item) for item in value]
+    return str(value) if isinstance(value, Path) else value
+
+
+def _check_family(learner: Learner, owner: str) -> None:
     if learner.family_name not in learner.families:
         name = learner.family_name
         raise BestkError(f"There is no family '{name}'{owner}. {suggest(name, learner.families)}")
@@ -183,54 +142,16 @@ def check_family(learner: Learner, owner: str) -> None:
             )
 
 
-def plain(value: Any) -> Any:
-    """As YAML can hold it."""
-    if dataclasses.is_dataclass(value):
-        return {field.name: plain(getattr(value, field.name)) for field in dataclasses.fields(value) if field.init}
-    if isinstance(value, Mapping):
-        return {key: plain(item) for key, item in value.items()}
-    if isinstance(value, tuple | list):
-        return [plain(item) for item in value]
-    return str(value) if isinstance(value, Path) else value
-
-
-def _validate(hint: Any, value: Any, where: str) -> Any:
-    try:
-        valid = _adapter(hint).validate_python(value)
-    except ValidationError as error:
-        if value is None:
-            raise MissingValueError(f"{where} needs a value: add {where}=...") from None
-        if not isinstance(value, list | dict) and error.errors()[0]["type"] == "tuple_type":
-            return _validate(hint, [value], where)
-        raise BestkError(_complaint(hint, value, where, error)) from None
-    if isinstance(value, bool) and not isinstance(valid, bool):
-        raise BestkError(f"{where} cannot be {str(value).lower()}: it takes a number.")
-    return valid
-
-
-def _complaint(hint: Any, value: Any, where: str, error: ValidationError) -> str:
-    problems = error.errors()
-    for problem in problems:
-        if isinstance(cause := problem.get("ctx", {}).get("error"), BestkError):
-            return str(cause)
-    if all(problem["type"] == "literal_error" for problem in problems) and (choices := _literals(hint)):
-        return f"{where} cannot be '{value}'. {suggest(str(value), choices)}"
-    deepest = max(problems, key=lambda problem: len(problem["loc"]))
-    if isinstance(value, dict):
-        where = ".".join([where, *(str(part) for part in deepest["loc"] if "[" not in str(part))])
-    needs = dict.fromkeys(
-        problem["msg"].removeprefix("Input should be ").split(", unable")[0].split(", got")[0].replace("tuple", "list")
-        for problem in problems
-        if problem["input"] is deepest["input"]
-    )
-    reason = " or ".join(need.removeprefix("a valid ") for need in needs)
-    return f"{where} cannot {'hold' if isinstance(value, list) else 'be'} {deepest['input']!r}. Expected: {reason}."
-
-
-def _literals(hint: Any) -> list[str]:
-    if typing.get_origin(hint) is typing.Literal:
-        return [str(choice) for choice in typing.get_args(hint)]
-    return [choice for part in typing.get_args(hint) for choice in _literals(part)]
+def _class_of_kind(target: Any, base: type, where: str) -> type[Any]:
+    cls = find_class(target, where)
+    if cls is Search and base is Learner:
+        if where == "learner":
+            return cls
+        raise BestkError(f"{where} is a search, which cannot stand inside another learner. List its candidates here.")
+    if not (issubclass(cls, base) and dataclasses.is_dataclass(cls)) or inspect.isabstract(cls):
+        cure = " A scikit-learn estimator goes under `estimator:`; see `bestk init`." if base is Learner else ""
+        raise BestkError(f"{where} names {target}, which is not a complete {base.__name__} dataclass.{cure}")
+    return cls
 
 
 def _holds_learners(hint: Any) -> bool:
@@ -239,49 +160,15 @@ def _holds_learners(hint: Any) -> bool:
     return inspect.isclass(hint) and typing.get_origin(hint) is None and issubclass(hint, Learner)
 
 
-def _mapping(value: Any, where: str) -> dict[str, Any]:
-    if not isinstance(value, dict):
-        raise BestkError(f"{where} must be the name of an option, or a mapping of keys.")
-    return value
+def _takes_list(hint: Any) -> bool:
+    return any(typing.get_origin(each) is tuple for each in (hint, *typing.get_args(hint)))
 
 
-def _option_meant(group: str, option: str | None, settings: dict[str, Any], where: str) -> str:
-    meant = options_meant(group, option, settings)
-    if len(meant) != 1:
-        raise BestkError(
-            f"{where}{f'={option}' if option else ''} does not say what it is. Begin its YAML file with "
-            f"`{TARGET}: module.Class`, or with `defaults: [NAME]` to start from a built-in option. "
-            f"{suggest(option or '', meant or built_in_classes(group))}"
-        )
-    return meant[0]
-
-
-def _find_class(target: Any, base: type, where: str) -> type[Any]:
-    if not isinstance(target, str) or "." not in target:
-        raise BestkError(f"{where}.{TARGET} must be of the form module.Class, not {target!r}.")
-    cls: type[Any] = locate(target)
-    is_of_its_kind = inspect.isclass(cls) and issubclass(cls, base) and dataclasses.is_dataclass(cls)
-    if cls is Search and base is Learner:
-        if where == "learner":
-            return cls
-        raise BestkError(f"{where} is a search, which cannot stand inside another learner. List its candidates here.")
-    if not is_of_its_kind or inspect.isabstract(cls):
-        cure = " A scikit-learn estimator goes under `estimator:`; see `bestk init`." if base is Learner else ""
-        raise BestkError(f"{where} names {target}, which is not a complete {base.__name__} dataclass.{cure}")
-    return cls
+def _defaults(cls: Any) -> dict[str, Any]:
+    return {field.name: field.default for field in dataclasses.fields(cls) if field.default is not dataclasses.MISSING}
 
 
 def _stored_name(group: str, target: str, option: str | None) -> dict[str, Any]:
     names = [name for name, built_in in built_in_classes(group).items() if built_in == target]
     name = option if option in names else names[0] if len(names) == 1 else None
     return {OPTION: name} if name else {TARGET: target}
-
-
-def _fields(cls: Any) -> dict[str, tuple[Any, dataclasses.Field[Any]]]:
-    hints = typing.get_type_hints(cls, include_extras=True)
-    return {field.name: (hints[field.name], field) for field in dataclasses.fields(cls) if field.init}
-
-
-@cache
-def _adapter(hint: Any) -> TypeAdapter[Any]:
-    return TypeAdapter(hint, config=None if dataclasses.is_dataclass(hint) else LAX)

@@ -9,7 +9,7 @@ from typing import Any
 import yaml
 
 from learners.core.errors import BestkError
-from runner.config.values import TEXT_KEYS, TEXT_LIST_KEYS, read_key
+from runner.config.text_keys import LIBRARY_KEY, PLAIN_INTEGER, TEXT_KEYS, TEXT_LIST_KEYS
 
 # YAML 1.2's numbers. PyYAML follows 1.1, where 1e-3 is text, 010 is 8 and 1:30 is 90.
 INTEGER = re.compile(r"[-+]?(0|[1-9][0-9_]*)")
@@ -54,14 +54,14 @@ _Dumper.add_implicit_resolver("tag:yaml.org,2002:float", re.compile(f"{DECIMAL.p
 @lru_cache(maxsize=512)
 def _parse(content: bytes) -> Any:
     node = yaml.compose(content, yaml.SafeLoader)
-    return {} if node is None else _value(node, is_text=False)
+    return {} if node is None else _value(node, TEXT_KEYS | TEXT_LIST_KEYS, is_text=False)
 
 
-def _value(node: yaml.Node, is_text: bool) -> Any:
+def _value(node: yaml.Node, text_keys: frozenset[str], is_text: bool) -> Any:
     if isinstance(node, yaml.SequenceNode):
-        return [_value(item, is_text) for item in node.value]
+        return [_value(item, text_keys, is_text) for item in node.value]
     if isinstance(node, yaml.MappingNode):
-        return _mapping(node)
+        return _mapping(node, text_keys)
     assert isinstance(node, yaml.ScalarNode)
     text: str = node.value
     if node.style:
@@ -75,14 +75,14 @@ def _value(node: yaml.Node, is_text: bool) -> Any:
     return float(text) if DECIMAL.fullmatch(text) else CONSTANTS.get(text, text)
 
 
-def _mapping(node: yaml.MappingNode) -> dict[Any, Any]:
+def _mapping(node: yaml.MappingNode, text_keys: frozenset[str]) -> dict[Any, Any]:
     inherited: dict[Any, Any] = {}
     own: dict[Any, Any] = {}
     for key_node, value_node in node.value:
         if not isinstance(key_node, yaml.ScalarNode):
             raise yaml.MarkedYAMLError(problem="a key must be plain text", problem_mark=key_node.start_mark)
-        key = key_node.value if key_node.style else read_key(key_node.value)
-        value = _value(value_node, is_text=key in TEXT_KEYS | TEXT_LIST_KEYS)
+        key = int(key_node.value) if not key_node.style and PLAIN_INTEGER.fullmatch(key_node.value) else key_node.value
+        value = _value(value_node, frozenset() if key == LIBRARY_KEY else text_keys, is_text=key in text_keys)
         if key in own:
             raise yaml.MarkedYAMLError(problem=f"the key '{key}' is there twice", problem_mark=key_node.start_mark)
         if key == "<<" and isinstance(value, dict):

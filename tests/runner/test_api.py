@@ -76,7 +76,7 @@ def test_mistakes_raise(frame):
         "Pass a table as data=": lambda: bestk.run(frame),
         "not a ndarray": lambda: bestk.run(data=frame.to_numpy(), target="y"),
         "name of a column": lambda: bestk.run(data=frame, target=frame["y"]),
-        "in a loop": lambda: bestk.run("-m", "seed=1,2"),
+        "call bestk.sweep": lambda: bestk.run("-m", "seed=1,2"),
         "is a sweep": lambda: bestk.run("experiment=learners"),
         "data=wine": lambda: bestk.run("data=wine", data=frame, target="y"),
         "has none": lambda: bestk.load(None),

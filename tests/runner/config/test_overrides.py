@@ -1,22 +1,39 @@
+import itertools
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from learners.core.errors import BestkError
-from runner.config.compose import resolve
-from runner.config.overrides import Override, expand, read_override, read_overrides
+from runner.config.overrides import Override, read_overrides
+from runner.config.planner import Planner
+from runner.config.quoting import not_interpolated, quoted
+from runner.config.sweep_plan import plan_sweep
 
 
 def jobs_of(*words):
-    jobs = expand(read_overrides(list(words), multirun=True), lambda group: ["knn", "lda", "tree"])
-    return [[override.value for override in job] for job in jobs]
+    axes = [each.choices(lambda group: ["knn", "lda", "tree"]) for each in read_overrides(words, multirun=True)]
+    return [[override.value for override in job] for job in itertools.product(*axes)]
+
+
+def read_override(word):
+    return read_overrides([word])[0]
 
 
 @given(st.text(st.one_of(st.sampled_from("\\${}[](),:='\" ?"), st.characters(codec="utf-8")), min_size=1))
 def test_any_text_arrives_as_it_was_given(text):
     override = Override.literal("data.target", text)
-    override.check_single()
-    assert resolve({"target": override.value}) == {"target": text}
+    assert not override.is_sweep
+    assert Planner().composer.compose([Override("data.path", "t.csv"), override]).settings["data"]["target"] == text
+
+
+@given(st.lists(st.text(st.one_of(st.sampled_from("\\[]{}(),:='\" %1."), st.characters(codec="utf-8"))), min_size=2))
+def test_any_quoted_text_is_one_name_in_a_list_a_mapping_or_a_sweep(names):
+    listed = ",".join(map(quoted, names))
+    assert read_override(f"data.ignore=[{listed}]").value == list(map(not_interpolated, names))
+    assert jobs_of(f"data.target={listed}") == [[not_interpolated(name)] for name in names]
+    cells = ",".join(f"{quoted(name)}:1" for name in names)
+    assert jobs_of(f"loss.matrix={{{cells}}},null") == [[dict.fromkeys(names, 1)], [None]]
 
 
 @pytest.mark.parametrize(
@@ -26,6 +43,11 @@ def test_any_text_arrives_as_it_was_given(text):
         ("learner.estimator.alpha=1e-3", 0.001),
         ("learner.estimator.shuffle=false", False),
         ("family.values=[1, 2.5]", [1, 2.5]),
+        ("learner.estimator.missing=-1", -1),
+        ("learner.estimator.note=50% off\\, (net)", "50% off, (net)"),
+        ("learner.estimator.class_weight={0:1,007:2}", {0: 1, "007": 2}),
+        ("learner.estimator.hosts=[http://a:1,${b:c,d}]", ["http://a:1", "${b:c,d}"]),
+        ("data.separator=,", ","),
         ("data.group=null", None),
         ("data.target='my label'", "my label"),
         ("data.ignore=[007,l'âge,'a,b',poids (kg),yes]", ["007", "l'âge", "a,b", "poids (kg)", "yes"]),
@@ -52,7 +74,12 @@ def test_sweeps():
     assert jobs_of("data.target=l'âge,'a,b',1.10") == [["l'âge"], ["a,b"], ["1.10"]]
     assert jobs_of("é 1.csv", "b,c.csv") == [["é 1.csv"], ["b,c.csv"]]
     assert jobs_of("tracking.uri=http://me:a,b@one,null") == [["http://me:a,b@one"], [None]]
-    assert jobs_of("seed=1,2", "seed=3") == [[3]]
+    assert jobs_of("data.ignore=[l'âge,'a]'],[prix [€],l'eau]") == [[["l'âge", "a]"]], [["prix [€]", "l'eau"]]]
+    assert jobs_of("data.target=malade (oui,non)") == [["malade (oui,non)"]]
+
+
+def test_of_two_overrides_for_a_key_the_later_counts():
+    assert [job.design.seed for job in plan_sweep(Planner(), read_overrides(["seed=1,2", "seed=3"])).jobs] == [3]
 
 
 @pytest.mark.parametrize(
@@ -61,4 +88,4 @@ def test_sweeps():
 )
 def test_sweeps_that_cannot_be_listed(word, message):
     with pytest.raises(BestkError, match=message):
-        jobs_of(word)
+        plan_sweep(Planner(), read_overrides([word]))

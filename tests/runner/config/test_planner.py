@@ -12,7 +12,7 @@ from runner.config.catalogue import BUILT_IN, default_options, options_in
 from runner.config.overrides import read_overrides
 from runner.config.planner import Planner
 from runner.config.schema import Builder
-from runner.config.values import TEXT_KEYS, TEXT_LIST_KEYS
+from runner.config.text_keys import TEXT_KEYS, TEXT_LIST_KEYS
 from runner.config.yaml_files import read_yaml, write_yaml
 from runner.data.sources import File
 from runner.study.resampling.automatic import AutomaticEstimator
@@ -64,7 +64,7 @@ def in_an_empty_folder(tmp_path, monkeypatch):
         ("a.csv b.csv", "One run reads one file"),
         ("seed=${nothing}", "nothing"),
         ("~learner", "Pick an option for learner"),
-        ("seed.x=1", "Cannot set seed.x"),
+        ("seed.x=1", "seed cannot be"),
         ("learner._target_=nowhere.Learner", "Cannot import 'nowhere.Learner'"),
         ("learner._target_=pathlib.Path", "not a complete Learner"),
         ("learner=committee learner.members=[tree,knnn]", "Did you mean 'knn'"),

@@ -2,27 +2,28 @@
 
 from typing import Any
 
-from omegaconf import OmegaConf
-
 from learners.core.errors import BestkError, suggest
-from runner.config.build import without_passwords
+from runner.config.compose import as_plain
 from runner.config.overrides import Override
 from runner.config.planner import Planner
-from runner.config.schema import MissingValueError
+from runner.config.validation import MissingValueError
 from runner.config.yaml_files import write_yaml
+from runner.secrets import redact_settings
 
 
 def config_text(planner: Planner, overrides: list[Override], part: str, package: str | None) -> str:
     shown: Any = {}
     if part != "job":
-        shown["hydra"] = OmegaConf.to_container(planner.composer.hydra_settings(overrides))
+        hydra = as_plain(planner.composer.hydra_settings(overrides))
+        shown["hydra"] = hydra | {"mode": hydra["mode"] and hydra["mode"].name}
     if part != "hydra":
         try:
             shown |= planner.plan(overrides).config
         except MissingValueError:  # as for `data=file --cfg job`, typed to see which keys there are
             shown |= planner.composer.compose(overrides).settings
+    shown = redact_settings(shown)
     for key in package.split(".") if package else ():
         if not isinstance(shown, dict) or key not in shown:
             raise BestkError(f"The config has no {package}. {suggest(key, shown if isinstance(shown, dict) else ())}")
         shown = shown[key]
-    return write_yaml(without_passwords(shown))
+    return write_yaml(shown)
