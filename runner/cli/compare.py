@@ -16,7 +16,6 @@ from runner.report.console import say, say_wrapped
 from runner.report.terminal import show_warning
 from runner.report.wording import count_of
 from runner.results.layout import RECORD_FILE
-from runner.results.lookup import unreadable_runs
 from runner.results.record import Record
 
 FORMATS = {"csv": as_csv, "json": as_json}
@@ -26,7 +25,7 @@ def main(argv: list[str]) -> int:
     arguments = _parser().parse_intermixed_args(argv)
     choice = Choice(Path("outputs").absolute())
     names = [*arguments.runs, *(f"experiment={name}" for name in arguments.experiment)]
-    for error in unreadable_runs(choice.outputs).values():
+    for error in choice.unreadable.values():
         show_warning(f"Left out: {error}")
     if arguments.all:
         runs = choice.named([str(folder) for folder in choice.everything()] + names)

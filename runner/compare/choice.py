@@ -8,7 +8,7 @@ from pathlib import Path
 
 from learners.core.errors import BestkError, suggest
 from runner.results.folder import read_record
-from runner.results.lookup import all_runs, find_run
+from runner.results.lookup import all_runs, find_run, survey
 from runner.results.record import Record
 from runner.resume import SWEEPS_FOLDER, last_sweep
 from runner.tracking.settings import is_tracked, stored_tracker
@@ -22,9 +22,17 @@ EXPERIMENT_KEYS = ("experiment=", "tracking.experiment=")
 class Choice:
     outputs: Path
 
-    @cached_property
+    @property
     def runs(self) -> Runs:
-        return all_runs(self.outputs)
+        return self._survey[0]
+
+    @property
+    def unreadable(self) -> dict[Path, BestkError]:
+        return self._survey[1]
+
+    @cached_property
+    def _survey(self) -> tuple[Runs, dict[Path, BestkError]]:
+        return survey(self.outputs)
 
     def everything(self) -> Runs:
         if not self.runs:

@@ -5,6 +5,7 @@ import csv
 import io
 import json
 from dataclasses import asdict, fields, replace
+from pathlib import Path
 from typing import Any
 
 from runner.compare.board import FORMAT, LEVEL, Entry, Group, Interval, Leaderboard, PairedTest, Winner
@@ -46,9 +47,16 @@ def _plain_winner(winner: Winner) -> dict[str, Any]:
 
 
 def _plain_run(run: Competitor) -> dict[str, Any]:
-    """A folder in outputs/ goes by its name, so that the project can be moved."""
-    folder = run.folder and (run.folder.name if run.folder.parent.name == "outputs" else str(run.folder))
+    folder = run.folder and _portable(run.folder)
     return {"folder": folder, "seed": run.record["run"]["seed"], "mlflow_run_id": run.record["mlflow_run_id"]}
+
+
+def _portable(folder: Path) -> str:
+    """So that the project can be moved: the name of a folder in outputs/, or else its path from the working folder."""
+    project, folder = Path.cwd().resolve(), folder.resolve()
+    if folder.parent == (project / "outputs").resolve():
+        return folder.name
+    return (folder.relative_to(project) if folder.is_relative_to(project) else folder).as_posix()
 
 
 def _row(entry: Entry, group: Group) -> dict[str, Any]:
@@ -60,7 +68,10 @@ def _row(entry: Entry, group: Group) -> dict[str, Any]:
             row |= _spread_out(value, PairedTest)
         else:
             row |= value if key == "options" else {"chosen_learner" if key == "learner" else key: value}
-    seeds, folders = " ".join(map(str, entry.seeds)), " ".join(run.folder.name for run in entry.runs if run.folder)
+    seeds, folders = (
+        " ".join(map(str, entry.seeds)),
+        " ".join(_portable(run.folder) for run in entry.runs if run.folder),
+    )
     corrected = group.winner.real_error if entry is group.entries[0] else None
     row |= {"runs": folders, "seeds": seeds, "baseline": group.baseline}
     return row | {

@@ -28,7 +28,8 @@ def winner_of(entries: Sequence[Entry]) -> Winner:
         return Winner(best.name, best.runs[0], own, "none")
     method, estimate = ("nested", _nested(rivals)) if _can_nest(rivals) else ("redraws", _redrawn(rivals))
     luck, most = max(estimate - own.estimate, 0), 1.0 if best.record["loss"] in RATES else np.inf
-    corrected = Interval(*(min(value + luck, most) for value in (own.estimate, own.low, own.high)))
+    # The luck is itself an estimate, so the interval keeps its lower end.
+    corrected = Interval(min(own.estimate + luck, most), own.low, min(own.high + luck, most))
     return Winner(best.name, best.runs[0], corrected, method)
 
 

@@ -71,7 +71,7 @@ def _tiles(record: Record) -> list[tuple[str, str, str]]:
     ]
     if real:
         tiles.append((f"Real {name}", show(real["estimate"]), f"95%: {show(real['low'])} to {show(real['high'])}"))
-    if unseen := record.get("unseen_subjects"):
+    if unseen := record["unseen_subjects"]:
         error = unseen["real_error"]
         tiles.append(
             ("On unseen subjects", show(error["estimate"]), f"95%: {show(error['low'])} to {show(error['high'])}")

@@ -77,7 +77,7 @@ def _real_error(record: Record) -> str:
 
 
 def _unseen_subjects(record: Record) -> str | None:
-    if not (unseen := record.get("unseen_subjects")):
+    if not (unseen := record["unseen_subjects"]):
         return None
     real, show, name = unseen["real_error"], error_format(record), shorten(unseen["column"], NAME_WIDTH)
     return (

@@ -20,4 +20,5 @@ def _from_format_1(record: dict[str, Any]) -> dict[str, Any]:
         "search": [only | {"k": chosen["k"], "estimated": chosen["estimated"]}],
         "signal": "found" if record["beats_baseline"] else "none",
         "rare_class": None,
+        "unseen_subjects": None,
     }

@@ -1,6 +1,6 @@
 """The study's part of result.json."""
 
-from typing import Any, Literal, NotRequired
+from typing import Any, Literal
 
 from typing_extensions import TypedDict
 
@@ -122,7 +122,7 @@ class Findings(TypedDict):
     flat_region: FlatRegion
     stability: Stability | None
     real_error: RealError | None
-    unseen_subjects: NotRequired[UnseenSubjects | None]
+    unseen_subjects: UnseenSubjects | None
     baseline: float
     beats_baseline: bool  # False where the model cannot be told from the majority rule
     signal: Signal

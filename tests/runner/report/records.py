@@ -37,6 +37,7 @@ def record_of(k=(1, 2, 4, 8, 16), estimated=(0.5, 0.31, 0.3, 0.31, 0.4), se=0.02
         "search": [entry_of("tree", chosen["k"], chosen["estimated"], "chosen")],
         "signal": "found" if changes.get("beats_baseline", True) else "none",
         "rare_class": None,
+        "unseen_subjects": None,
         "flat_region": {"simplest": flat[0], "most_complex": flat[-1]},
         "stability": {"same": 0.4, "in_flat_region": 0.9, "low": flat[0], "high": flat[-1]},
         "real_error": {"estimate": 0.32, "low": 0.25, "high": 0.39, "method": "bbc"},
