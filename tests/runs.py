@@ -65,7 +65,7 @@ def a_run(outputs, record=None, **tracking):
 
 def log(folder, **settings):
     """Through the real child process."""
-    return Mlflow(**settings).submit(folder).result(timeout=300)
+    return Mlflow(**settings).submit(folder, folder.parent).result(timeout=300)
 
 
 def client_of(outputs):

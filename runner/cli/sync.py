@@ -11,12 +11,10 @@ from typing import Any
 from learners.core.errors import BestkError
 from runner.atomic import clear_abandoned_drafts
 from runner.report.text import printable
-from runner.results.folder import read_record
-from runner.results.lookup import all_runs, find_run, unreadable_runs
+from runner.results.layout import short_name
+from runner.results.lookup import find_run, survey
 from runner.results.record import Record
-from runner.secrets import redact
-from runner.tracking.courier import courier
-from runner.tracking.messages import Reply
+from runner.results.record_file import read_record
 from runner.tracking.settings import (
     PREFIX,
     folder_tracker,
@@ -25,6 +23,7 @@ from runner.tracking.settings import (
     stored_tracker,
     with_password,
 )
+from runner.tracking.sync_process import Answer, sync_process
 
 
 def main(argv: list[str]) -> int:
@@ -33,17 +32,16 @@ def main(argv: list[str]) -> int:
     settings = parse_settings([word for word in arguments.words if word.startswith(PREFIX)])
     named = [find_run(word, outputs).absolute() for word in arguments.words if not word.startswith(PREFIX)]
     clear_abandoned_drafts(outputs)
-    runs = all_runs(outputs)
+    runs, unreadable = survey(outputs)
     chosen = {folder: read_record(folder) for folder in named} or {
         folder: record for folder, record in runs.items() if arguments.all or _is_waiting(record)
     }
-    for error in unreadable_runs(outputs).values():
+    for error in unreadable.values():
         _complain(f"Left out: {error}")
     failures = _log(chosen, settings, outputs)
     if any(map(is_tracked, runs.values())):  # opening the store mends it after a kill or a move
         with contextlib.suppress(BestkError):  # a password that is not at hand matters only to a run that waits
-            tracker = folder_tracker(runs, outputs, settings)
-            courier().send(tracker.destination(outputs), None, tracker.timeout).result()
+            sync_process().prepare(folder_tracker(runs, outputs, settings).destination(outputs)).result()
     if not chosen:
         print(printable(f"Nothing to log: no run in {outputs} is waiting for MLflow."))
     if failures:
@@ -74,24 +72,25 @@ def _is_waiting(record: Record) -> bool:
 
 def _log(runs: dict[Path, Record], settings: dict[str, Any], outputs: Path) -> int:
     """Return the number of failures."""
-    sent: dict[Path, tuple[str, Future[Reply]]] = {}
+    sent: dict[Path, tuple[str, Future[Answer]]] = {}
     for folder in runs:
         try:
             tracker = with_password(replace(stored_tracker(folder), **settings))
         except BestkError as error:
-            _complain(f"{folder.name}: {error}")
+            _complain(f"{short_name(folder, outputs)}: {error}")
             continue
         destination = tracker.destination(outputs)
-        sent[folder] = redact(destination.uri), courier().send(destination, folder, tracker.timeout)
+        sent[folder] = destination.shown, sync_process().log(destination, folder)
     logged = 0
     for folder, (uri, future) in sent.items():
-        reply = future.result()
-        if reply["error"] is not None:
-            _complain(f"{folder.name}: not logged at {uri} ({reply['error']}).")
+        name = short_name(folder, outputs)
+        answer = future.result()
+        if answer.error is not None:
+            _complain(f"{name}: not logged at {uri} ({answer.error}).")
             continue
         logged += 1
-        outcome = "was already" if reply["id"] == runs[folder]["mlflow_run_id"] else "is now"
-        print(printable(f"{folder.name} {outcome} run {reply['id']} at {uri}"), flush=True)
+        outcome = "was already" if answer.id == runs[folder]["mlflow_run_id"] else "is now"
+        print(printable(f"{name} {outcome} run {answer.id} at {uri}"), flush=True)
     return len(runs) - logged
 
 

@@ -24,13 +24,13 @@ def main(argv: list[str]) -> int:
     destination = tracker.destination(outputs)
     if destination.is_server:
         server = without_credentials(destination.uri)
-        _show(view_url(server, prepare(destination, tracker.timeout, must_exist)), arguments.browser)
+        _show(view_url(server, prepare(destination, must_exist)), arguments.browser)
         return 0
     port = free_port(arguments.port)
     if not runs:
         print(printable(f"There are no runs in {outputs} yet; `bestk` makes one."), file=sys.stderr)
     print("Starting MLflow ...", file=sys.stderr, flush=True)
-    experiment_id = prepare(destination, tracker.timeout, must_exist)
+    experiment_id = prepare(destination, must_exist)
     with serving(destination, port) as process, contextlib.suppress(KeyboardInterrupt):
         _show(view_url(f"http://{HOST}:{port}", experiment_id), arguments.browser)
         print("Press Ctrl-C to stop.", file=sys.stderr, flush=True)

@@ -29,5 +29,12 @@ def new_folder_name(record: Record, time: datetime) -> str:
     return "_".join([time_in_names(time), *filter(None, words), secrets.token_hex(3)])
 
 
+def short_name(folder: Path, outputs: Path) -> str:
+    """A name that `find_run` takes. That of a named folder, such as 0, would not say which is meant."""
+    if folder.parent == outputs:
+        return folder.name
+    return str(folder.relative_to(outputs.parent) if folder.is_relative_to(outputs.parent) else folder)
+
+
 def time_in_names(time: datetime) -> str:
     return f"{time.astimezone():%Y-%m-%d_%H%M%S}"

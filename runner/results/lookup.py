@@ -6,7 +6,7 @@ from pathlib import Path
 
 from learners.core.errors import BestkError
 from runner.results.best import best_run
-from runner.results.layout import RECORD_FILE, time_in_names
+from runner.results.layout import RECORD_FILE, short_name, time_in_names
 from runner.results.named_folder import noted_folders
 from runner.results.record import Record
 from runner.results.record_file import ended_at, read_identity, read_record
@@ -114,4 +114,4 @@ def _what_there_is(outputs: Path) -> str:
     runs = list(_run_folders(outputs))
     if not runs:
         return f"There are no runs in {outputs} yet. Make one with `bestk`, or go to the folder where you ran it."
-    return f"The newest in {outputs}: {', '.join(folder.name for folder in runs[:LISTED_RUNS])}."
+    return f"The newest in {outputs}: {', '.join(short_name(folder, outputs) for folder in runs[:LISTED_RUNS])}."

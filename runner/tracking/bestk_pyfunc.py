@@ -1,11 +1,15 @@
 """MLflow's way into a bestk model. A copy of this file travels with each logged model."""
 
+import importlib.util
+import io
 import os
 import sys
+import tempfile
 from pathlib import Path
 from typing import Any
 
 CODE_ARCHIVE = "bestk.zip"
+CSV_TEXT = "bestk.csv_text"  # in the attrs of a DataFrame that MLflow's server has made from a CSV request
 
 
 class Pyfunc:
@@ -15,6 +19,11 @@ class Pyfunc:
     def predict(self, model_input: Any, params: dict[str, Any] | None = None) -> Any:
         if isinstance(model_input, str | os.PathLike):  # a served model must not read the server's files
             raise ValueError("Give the rows themselves, such as a DataFrame, and not the path of a file.")
+        if text := getattr(model_input, "attrs", {}).get(CSV_TEXT):
+            with tempfile.TemporaryDirectory() as folder:
+                path = Path(folder, "request.csv")
+                path.write_bytes(text.encode())
+                return self._model.predict(path)
         return self._model.predict(model_input)
 
     def get_raw_model(self) -> Any:
@@ -22,8 +31,28 @@ class Pyfunc:
 
 
 def _load_pyfunc(data_path: str) -> Pyfunc:
-    # Last on the path: an installed bestk reads every earlier format, and has its kernels compiled already.
-    sys.path.append(str(Path(data_path).parent / "code" / CODE_ARCHIVE))
+    # An installed bestk reads every earlier format, and has its kernels compiled already.
+    if importlib.util.find_spec("runner") is None:
+        sys.path.append(str(Path(__file__).with_name(CODE_ARCHIVE)))
     from runner.results.model import Model
 
+    if server := sys.modules.get("mlflow.pyfunc.scoring_server"):
+        _keep_csv_text(server)
     return Pyfunc(Model.load(Path(data_path)))
+
+
+def _keep_csv_text(server: Any) -> None:
+    """MLflow's server reads a CSV request with pandas, which makes the code 07 a number and the country NA a gap.
+
+    No signature prevents the second, and there is no public way to the request. So its parser is wrapped, to pass
+    the text on beside its usual DataFrame, and the model reads that text as `bestk predict` would.
+    """
+    parse = server.parse_csv_input
+
+    def parse_keeping_text(csv_input: Any, schema: Any = None) -> Any:
+        text = csv_input.read() if hasattr(csv_input, "read") else Path(csv_input).read_bytes().decode()
+        frame = parse(io.StringIO(text), schema)
+        frame.attrs[CSV_TEXT] = text
+        return frame
+
+    server.parse_csv_input = parse_keeping_text

@@ -4,19 +4,18 @@ import itertools
 import json
 import re
 import statistics
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from runner.data.fields import DataSummary
+from runner.report.candidates import candidates_table
 from runner.report.verdict import verdict
-from runner.results.folder import CONFIG_FILE
 from runner.results.record import Record
+from runner.secrets import HIDDEN, redact
 
-# By name, since people keep their own files, such as predictions, in a run folder.
-REPORT_FILES = (CONFIG_FILE, "curve.csv", "curve.png", "rules.txt", "report.html")
 SWEEP_TAG = "bestk.sweep"
-MOST_POINTS = 1000
+LISTED_CANDIDATES = 20
 LARGEST_STEP = 2**53
 PARAM_LENGTH = 6000
 TAG_LENGTH = 5000
@@ -49,35 +48,43 @@ def params(record: Record, config: Mapping[str, Any]) -> dict[str, str]:
     data = record["data"]
     settings |= {"data.name": data["name"], "data.target": data["target"], "data.task": data["task"]}
     settings |= record["run"]["options"]
+    winner = next(entry for entry in record["search"] if entry["status"] == "chosen")
+    settings |= {"chosen.learner": winner["learner"], "chosen.settings": winner["settings"]}
     return {
         key: _text(value, PARAM_LENGTH)
         for key, value in settings.items()
-        if value not in (None, []) and re.fullmatch(r"\w+(\.\w+)?", key, re.ASCII)
+        if value not in (None, [], {}) and re.fullmatch(r"\w+(\.\w+)?", key, re.ASCII)
     }
 
 
-def tags(record: Record, run_id: str) -> dict[str, str]:
+def tags(record: Record, config: Mapping[str, Any], run_id: str) -> dict[str, str]:
     run = record["run"]
     texts = {
         "mlflow.note.content": _description(record, run_id),
         "mlflow.source.name": "bestk",
         "mlflow.source.type": "LOCAL",
-        "bestk.command": run["command"],
+        "bestk.command": redact(run["command"]),
         "bestk.version": run["versions"].get("bestk"),
         "bestk.loss": record["loss"],
         "bestk.measure": record["measure"],
         "bestk.resampling": record["resampling"]["description"],
         "bestk.optimistic": "true" if record["resampling"]["optimistic"] else None,
+        "bestk.model": "Not logged: it may hold a secret from its settings." if model_may_hold_secret(config) else None,
         SWEEP_TAG: run["sweep"],
     }
     return {key: _text(text, TAG_LENGTH) for key, text in texts.items() if text}
+
+
+def model_may_hold_secret(config: Mapping[str, Any]) -> bool:
+    """An estimator that was given a key is stored with it, in whichever of its attributes."""
+    return HIDDEN in str(config.get("learner"))
 
 
 def run_name(record: Record) -> str:
     """The dashboard shows about 20 characters, so each part is short. Other settings given by hand come last."""
     run = record["run"]
     parts = [Path(record["data"]["name"]).stem[:NAME_PART_LENGTH], *(run["options"][group] for group in NAMED_GROUPS)]
-    for override in run["overrides"]:
+    for override in map(redact, run["overrides"]):
         key, _, value = override.lstrip("+").partition("=")
         if value and key not in (*NAMED_GROUPS, *TABLE_KEYS) and not key.startswith(("tracking", "hydra", "n_jobs")):
             parts.append((value if value[0].isalpha() else f"{key.rpartition('.')[2]}={value}")[: 2 * NAME_PART_LENGTH])
@@ -127,30 +134,31 @@ def _single_values(record: Record) -> Iterator[tuple[str, Any]]:
 def _curve(record: Record) -> Iterator[Measurement]:
     ks = [point["k"] for point in record["curve"]]
     k_is_step = all(0 <= k < LARGEST_STEP and k == int(k) for k in ks) and all(a < b for a, b in itertools.pairwise(ks))
-    for position in _kept_positions(record):
-        point: Mapping[str, Any] = record["curve"][position]
+    points: Sequence[Mapping[str, Any]] = record["curve"]
+    for position, point in enumerate(points):
         step = int(point["k"]) if k_is_step else position
         for name in ("apparent", "estimated", "se", "true", "k"):
             if point[name] is not None:
                 yield Measurement(f"curve/{name}", float(point[name]), step)
 
 
-def _kept_positions(record: Record) -> list[int]:
-    """All of an ordinary curve. Of a long one: its simple end, an even spread of the rest, and what was chosen."""
-    curve = record["curve"]
-    if len(curve) <= MOST_POINTS:
-        return list(range(len(curve)))
-    half = MOST_POINTS // 2
-    chosen = next(position for position, point in enumerate(curve) if point["k"] == record["chosen"]["k"])
-    _, least = min((point["estimated"], at) for at, point in enumerate(curve) if point["estimated"] is not None)
-    spread = range(len(curve) - 1, half, -(len(curve) // half + 1))
-    return sorted({*range(half - 2), *spread, chosen, least})
-
-
 def _description(record: Record, run_id: str) -> str:
     warnings = [f"Warning: {text}" for text in record["warnings"]]
-    sentences = _as_plain_markdown(" ".join([*verdict(record), *warnings]))[: TAG_LENGTH - 200]
-    return f"{sentences}\n\n![Error against k](get-artifact?path=curve.png&run_uuid={run_id})"
+    sentences = _as_plain_markdown(" ".join([*verdict(record), *warnings]))
+    candidates = "\n".join(f"- {_as_plain_markdown(line)}" for line in _candidates(record))[: TAG_LENGTH // 2]
+    picture = f"![Error against k](get-artifact?path=curve.png&run_uuid={run_id})"
+    return "\n\n".join(filter(None, [sentences[: TAG_LENGTH - len(candidates) - 200], candidates, picture]))
+
+
+def _candidates(record: Record) -> list[str]:
+    """A line for each candidate of a search, the least error first. MLflow shows a list well, but not a table."""
+    lines = []
+    for name, k, error, remark in candidates_table(record)[1:]:
+        result = "" if k == "-" else f"{error} at {k}"
+        lines.append(f"{name}: {', '.join(filter(None, [result, remark.removeprefix('<- ')]))}")
+    if (more := len(lines) - LISTED_CANDIDATES) > 0:
+        return [*lines[:LISTED_CANDIDATES], f"and {more} more, which report.html lists"]
+    return lines
 
 
 def _as_plain_markdown(text: str) -> str:

@@ -11,10 +11,10 @@ from pathlib import Path
 import psutil
 
 from learners.core.errors import BestkError
-from runner.secrets import redact
-from runner.tracking.courier import courier
+from runner.secrets import redact_pieces
 from runner.tracking.destination import ARTIFACTS_FOLDER, Destination
 from runner.tracking.processes import spawn
+from runner.tracking.sync_process import sync_process
 
 HOST = "127.0.0.1"
 USUAL_PORT = 5000
@@ -22,16 +22,16 @@ START_SECONDS = 180
 LOG_LINES = 5
 
 
-def prepare(destination: Destination, patience: float, must_exist: bool) -> str:
+def prepare(destination: Destination, must_exist: bool) -> str:
     """Make the store and the view ready. Return the experiment's id."""
-    reply = courier().send(destination, None, patience, must_exist).result()
-    courier().stop_child()
-    if reply["id"] is None:
+    answer = sync_process().prepare(destination, must_exist).result()
+    sync_process().stop()
+    if answer.id is None:
         raise BestkError(
-            redact(f"Cannot open MLflow at {destination.uri} ({reply['error']}). ")
-            + "Check tracking.experiment, the address in tracking.uri or MLFLOW_TRACKING_URI, and the store itself."
+            f"Cannot open MLflow at {destination.shown} ({answer.error}). "
+            "Check tracking.experiment, the address in tracking.uri or MLFLOW_TRACKING_URI, and the store itself."
         )
-    return reply["id"]
+    return answer.id
 
 
 def free_port(wanted: int | None) -> int:
@@ -61,7 +61,9 @@ def serving(destination: Destination, port: int) -> Iterator[subprocess.Popen[by
             if server.poll() is not None or time.monotonic() > deadline:
                 log.seek(0)
                 last_words = "\n".join(log.read().decode(errors="replace").splitlines()[-LOG_LINES:])
-                raise BestkError(f"The MLflow server did not start. It said:\n{redact(last_words)}")
+                raise BestkError(
+                    f"The MLflow server did not start. It said:\n{redact_pieces(last_words, destination.uri)}"
+                )
             time.sleep(0.2)
         yield server
 

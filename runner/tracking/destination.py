@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import NamedTuple
 from urllib.parse import quote
 
-from runner.secrets import has_spaced_password
+from runner.secrets import has_spaced_password, redact_settings
 
 URI_VARIABLE = "MLFLOW_TRACKING_URI"
 STORE_FILE = "mlflow.db"
@@ -16,7 +16,13 @@ ARTIFACTS_FOLDER = "mlartifacts"
 class Destination(NamedTuple):
     uri: str
     experiment: str
-    outputs: str  # the absolute path of the folder that holds the runs
+    timeout: float
+    outputs: str  # the absolute path of the project's outputs/
+
+    @property
+    def shown(self) -> str:
+        """The URI without its secrets."""
+        return str(redact_settings(self.uri))
 
     @property
     def is_server(self) -> bool:

@@ -4,6 +4,7 @@ import contextlib
 import getpass
 import hashlib
 import json
+import shutil
 import tempfile
 import time
 from pathlib import Path
@@ -13,58 +14,55 @@ from mlflow.entities import Dataset, DatasetInput, InputTag, Metric, Param, Run,
 from mlflow.exceptions import MlflowException
 
 from runner.data.fields import DataSummary
-from runner.results.folder import (
-    MODEL_FOLDER,
-    RECORD_FILE,
-    read_config,
-    read_record,
-    write_record,
-)
+from runner.results.folder import model_bytes, read_config
+from runner.results.layout import CONFIG_FILE, MODEL_FOLDER, REPORT_FILES, short_name
+from runner.results.lookup import all_runs
 from runner.results.record import Record
-from runner.results.record_file import ended_at, started_at
+from runner.results.record_file import ended_at, locked, read_record, started_at, store_run_id, with_run_id
+from runner.secrets import HIDDEN, redact, redact_settings, secrets_in
 from runner.tracking import content
-from runner.tracking.locks import WAIT_SECONDS, holding
-from runner.tracking.messages import LONGEST_REQUEST_SECONDS
-from runner.tracking.model_package import DATA_FOLDER, write_package
-from runner.tracking.pulse import pulse
+from runner.tracking.deadline import LONGEST_SECONDS
+from runner.tracking.model_package import write_package
 from runner.tracking.store import Store
 
 KEY_TAG = "bestk.key"
 FOLDER_TAG = "bestk.folder"
 LOGGED_TAG = "bestk.logged"  # when logging began, in seconds since 1970
-LOCK_FILE = ".mlflow.lock"
 RECORD_ARTIFACT = "result_copy.json"  # under its own name, a search of outputs/ would find each run twice
 SLOWEST_UPLOAD = 100_000  # bytes a second
+LOCK_SECONDS = 120  # for another process that is logging the same folder
 
 
-def mirror(store: Store, folder: Path, wait: float = WAIT_SECONDS) -> str:
+def mirror(store: Store, folder: Path, wait: float = LOCK_SECONDS) -> str:
     """Return the run's id, which reaches result.json last of all: a folder without one is still to be logged."""
-    with holding(folder / LOCK_FILE, wait):
+    timeout = store.destination.timeout
+    with store.deadline.allowing(timeout + wait), locked(folder, wait), store.deadline.allowing(timeout):
         record = read_record(folder)
-        run_id = record["mlflow_run_id"]
-        if run_id is None or not _is_in(store, run_id):
-            run = _begun_before(store, record) or _begin(store, folder, record)
-            run_id = record["mlflow_run_id"] = run.info.run_id
-            if run.info.status != "FINISHED":
-                _complete(store, run_id, folder, record)
-            write_record(folder, record)
-    with contextlib.suppress(OSError):
-        (folder / LOCK_FILE).unlink()  # whoever locks it next finds nothing to do
-    return run_id
+        if record["mlflow_run_id"] and _is_in(store, record["mlflow_run_id"]):
+            return record["mlflow_run_id"]
+        run = _begun_before(store, record) or _begin(store, folder, record)
+        run_id: str = run.info.run_id
+        if run.info.status != "FINISHED":
+            _complete(store, run_id, folder, record)
+        store_run_id(folder, run_id)
+        return run_id
 
 
-def settle_abandoned_runs(store: Store, outputs: Path) -> None:
+def settle_abandoned_runs(store: Store) -> None:
     """Finish each run that a killed process left RUNNING, or mark it KILLED if its folder is not here."""
-    experiments = [experiment.experiment_id for experiment in store.client.search_experiments()]
-    for run in store.client.search_runs(experiments, f"attributes.status = 'RUNNING' AND tags.`{KEY_TAG}` != ''"):
-        folder = outputs / Path(run.data.tags[FOLDER_TAG]).name
+    client = store.client
+    experiments = [experiment.experiment_id for experiment in client.search_experiments()]
+    running = client.search_runs(experiments, f"attributes.status = 'RUNNING' AND tags.`{KEY_TAG}` != ''")
+    here = all_runs(Path(store.destination.outputs)) if running else {}
+    folders = {_key(record): folder for folder, record in here.items()}
+    for run in running:
         with contextlib.suppress(OSError, ValueError, MlflowException):  # in hand elsewhere, or past mending
-            if (folder / RECORD_FILE).is_file():
+            if folder := folders.get(run.data.tags[KEY_TAG]):
                 if mirror(store._replace(experiment_id=run.info.experiment_id), folder, wait=0) != run.info.run_id:
-                    store.client.set_terminated(run.info.run_id, "KILLED")
-                    store.client.delete_run(run.info.run_id)  # a twin, made by a request that was sent twice
-            elif time.time() - float(run.data.tags[LOGGED_TAG]) > LONGEST_REQUEST_SECONDS:
-                store.client.set_terminated(run.info.run_id, "KILLED")
+                    client.set_terminated(run.info.run_id, "KILLED")
+                    client.delete_run(run.info.run_id)  # a twin, made by a request that was sent twice
+            elif time.time() - float(run.data.tags[LOGGED_TAG]) > LONGEST_SECONDS:
+                client.set_terminated(run.info.run_id, "KILLED")
 
 
 def _key(record: Record) -> str:
@@ -89,7 +87,8 @@ def _begun_before(store: Store, record: Record) -> Run | None:
 
 
 def _begin(store: Store, folder: Path, record: Record) -> Run:
-    tags = {KEY_TAG: _key(record), FOLDER_TAG: folder.name, LOGGED_TAG: str(int(time.time()))}
+    name = short_name(folder, Path(store.destination.outputs))
+    tags = {KEY_TAG: _key(record), FOLDER_TAG: name, LOGGED_TAG: str(int(time.time()))}
     tags["mlflow.runColor"] = content.colour(folder)
     with contextlib.suppress(KeyError, OSError):  # a container's user may have no name
         tags["mlflow.user"] = getpass.getuser()
@@ -100,16 +99,16 @@ def _begin(store: Store, folder: Path, record: Record) -> Run:
 def _complete(store: Store, run_id: str, folder: Path, record: Record) -> None:
     """Safe to repeat: with the same timestamps, MLflow keeps one copy of each metric."""
     client, end_time = store.client, int(ended_at(record).timestamp() * 1000)
-    config = read_config(folder)
+    config = redact_settings(read_config(folder))
     try:
         client.log_batch(
             run_id,
             [Metric(key, value, end_time, step) for key, value, step in content.metrics(record)],
             [Param(*param) for param in content.params(record, config).items()],
-            [RunTag(*tag) for tag in content.tags(record, run_id).items()],
+            [RunTag(*tag) for tag in content.tags(record, config, run_id).items()],
         )
         _log_lineage(store, run_id, record["data"])
-        _log_artifacts(store, run_id, folder, record, config)
+        _log_artifacts(store, run_id, folder, config)
     except Exception:
         with contextlib.suppress(MlflowException):
             client.set_terminated(run_id, "FAILED")
@@ -125,15 +124,24 @@ def _log_lineage(store: Store, run_id: str, data: DataSummary) -> None:
         store.client.log_inputs(run_id, inputs)
 
 
-def _log_artifacts(store: Store, run_id: str, folder: Path, record: Record, config: dict[str, Any]) -> None:
-    size = sum(path.stat().st_size for path in (folder / MODEL_FOLDER).iterdir())
-    with tempfile.TemporaryDirectory(prefix="bestk-") as scratch, pulse.excused(size / SLOWEST_UPLOAD):
-        made = Path(scratch)
-        write_record(made, record)
-        (made / RECORD_FILE).rename(made / RECORD_ARTIFACT)
-        write_package(made / MODEL_FOLDER, folder, record, config)
-        store.client.log_artifacts(run_id, scratch)
-        store.client.log_artifacts(run_id, str(folder / MODEL_FOLDER), f"{MODEL_FOLDER}/{DATA_FOLDER}")
-        for name in content.REPORT_FILES:
+def _log_artifacts(store: Store, run_id: str, folder: Path, config: dict[str, Any]) -> None:
+    """By name: out_of_sample.npz holds the target of each row, and the user's own files may hold anything."""
+    with tempfile.TemporaryDirectory(prefix="bestk-") as scratch:
+        artifacts = Path(scratch)
+        (artifacts / RECORD_ARTIFACT).write_bytes(with_run_id(folder, run_id))
+        for name in (CONFIG_FILE, *REPORT_FILES):
             if (folder / name).is_file():
-                store.client.log_artifact(run_id, str(folder / name))
+                shutil.copyfile(folder / name, artifacts / name)
+        _hide_secrets(artifacts, read_config(folder))
+        if not content.model_may_hold_secret(config):
+            write_package(artifacts / MODEL_FOLDER, folder, run_id, config)
+        with store.deadline.allowing(store.destination.timeout + model_bytes(folder) / SLOWEST_UPLOAD):
+            store.client.log_artifacts(run_id, scratch)
+
+
+def _hide_secrets(artifacts: Path, config: dict[str, Any]) -> None:
+    """The first release hid only passwords, so its folders may hold tokens."""
+    if secrets := [secret for secret in secrets_in(config) if secret != HIDDEN]:
+        for path in artifacts.iterdir():
+            if path.suffix != ".png":
+                path.write_text(redact(path.read_text("utf-8"), secrets), "utf-8")

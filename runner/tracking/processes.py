@@ -18,12 +18,13 @@ SETTINGS = {
     "MLFLOW_HTTP_REQUEST_MAX_RETRIES": "1",  # by default a dead server costs four minutes
     "MLFLOW_ENABLE_ASYNC_LOGGING": "false",  # a run is FINISHED only when all of it is stored
     "MLFLOW_SUPPRESS_PRINTING_URL_TO_STDOUT": "true",
+    "MLFLOW_UV_AUTO_DETECT": "false",  # or the files of the user's uv project are copied into each model
     "OPENBLAS_NUM_THREADS": "1",
 }
 
 
 def spawn(module: str, environment: Mapping[str, str], stdout: int | IO[bytes], stderr: int) -> subprocess.Popen[bytes]:
-    """Run `module` as a child, which is to end when its standard input closes, as it does when we die."""
+    """Run `module` as a child, whose standard input closes when we die."""
     python_path = os.pathsep.join(filter(None, [str(CODE_ROOT), os.environ.get("PYTHONPATH")]))
     return subprocess.Popen(
         [sys.executable, "-P", "-m", module],  # -P: no file of the working folder shadows a module

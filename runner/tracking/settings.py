@@ -9,7 +9,7 @@ from typing import Any
 from learners.core.errors import BestkError, suggest
 from runner.results.folder import read_config
 from runner.results.record import Record
-from runner.secrets import HIDDEN, redact
+from runner.secrets import HIDDEN, redact, redact_settings
 from runner.tracking.destination import STORE_FILE, URI_VARIABLE
 from runner.tracking.tracker import Mlflow
 
@@ -38,12 +38,13 @@ def folder_tracker(runs: dict[Path, Record], outputs: Path, settings: dict[str, 
 
 def with_password(tracker: Mlflow) -> Mlflow:
     """No file holds the password, so it must come from the environment."""
-    if tracker.uri is None or HIDDEN not in tracker.uri or redact(tracker.uri) != tracker.uri:
+    if tracker.uri is None or HIDDEN not in tracker.uri:
         return tracker
-    if redact(os.environ.get(URI_VARIABLE, "")) == tracker.uri:
+    if redact_settings(os.environ.get(URI_VARIABLE, "")) == redact_settings(tracker.uri):
         return replace(tracker, uri=os.environ[URI_VARIABLE])
     raise BestkError(
-        f"The password of {tracker.uri} was not stored. Give the whole URI in {URI_VARIABLE} or as tracking.uri=URI."
+        f"The password of {redact_settings(tracker.uri)} was not stored. "
+        f"Give the whole URI in {URI_VARIABLE} or as tracking.uri=URI."
     )
 
 

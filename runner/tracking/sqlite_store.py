@@ -1,21 +1,13 @@
 """The care that MLflow's SQLite store needs: it is made safely, and follows its folder when that is moved."""
 
-import contextlib
-import functools
-import sqlite3
 from pathlib import Path
 
 import sqlalchemy
-from mlflow.entities import ExperimentTag
-from mlflow.store.tracking.sqlalchemy_store import SqlAlchemyStore
-from mlflow.utils.file_utils import local_file_uri_to_path
+from filelock import FileLock
 
 from runner.atomic import write_file
 from runner.tracking.destination import ARTIFACTS_FOLDER
-from runner.tracking.locks import holding
-
-PLACED_TAG = "bestk.artifacts"  # on the experiments whose artifact location we chose
-PLACED = {PLACED_TAG: ARTIFACTS_FOLDER}
+from runner.tracking.store_internals import empty_store, follow_move
 
 _engines: set[sqlalchemy.Engine] = set()
 
@@ -33,7 +25,7 @@ def prepare_sqlite(file: Path) -> Path:
     if not _is_made(file):
         _create(file)
     artifacts = file.with_name(ARTIFACTS_FOLDER)
-    _follow_move(file, artifacts)
+    follow_move(file, artifacts)
     return artifacts
 
 
@@ -44,40 +36,8 @@ def _is_made(file: Path) -> bool:
 def _create(file: Path) -> None:
     """Put in place whole: a store whose creation was raced or killed never opens again."""
     file.parent.mkdir(parents=True, exist_ok=True)
-    with holding(file.with_name(f".{file.name}.lock")):
+    content = empty_store()  # before the lock, so that nobody waits for it
+    with FileLock(file.with_name(f".{file.name}.lock")):
         if not _is_made(file):
             file.with_name(f"{file.name}-journal").unlink(missing_ok=True)  # a deleted store's would be replayed
-            write_file(file, _empty_store())
-
-
-@functools.cache
-def _empty_store() -> bytes:
-    """Its Default experiment gets a true artifact location from `_follow_move`."""
-    store = SqlAlchemyStore("sqlite:///:memory:", f"file:///not-yet-placed/{ARTIFACTS_FOLDER}")
-    store.set_experiment_tag(store.DEFAULT_EXPERIMENT_ID, ExperimentTag(PLACED_TAG, PLACED[PLACED_TAG]))
-    with store.engine.connect() as connection:
-        return bytes(connection.connection.driver_connection.serialize())
-
-
-def _follow_move(file: Path, artifacts: Path) -> None:
-    """MLflow keeps absolute paths, and has no call to change them."""
-    here = artifacts.as_uri()
-    with contextlib.closing(sqlite3.connect(file, timeout=20)) as database, database:
-        ours = database.execute(
-            "SELECT experiment_id, artifact_location FROM experiments JOIN experiment_tags USING (experiment_id)"
-            " WHERE key = ?",
-            [PLACED_TAG],
-        )
-        for experiment_id, location in ours.fetchall():
-            parent, name, rest = location.rpartition(f"/{ARTIFACTS_FOLDER}")
-            there = parent + name
-            left_behind = not artifacts.exists() and Path(local_file_uri_to_path(there)).exists()
-            if not name or there == here or left_behind:
-                continue
-            database.execute(
-                "UPDATE experiments SET artifact_location = ? WHERE experiment_id = ?", [here + rest, experiment_id]
-            )
-            database.execute(
-                "UPDATE runs SET artifact_uri = replace(artifact_uri, ?, ?) WHERE experiment_id = ?",
-                [there, here, experiment_id],
-            )
+            write_file(file, content)

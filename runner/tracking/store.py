@@ -10,8 +10,10 @@ from mlflow.entities import Experiment, LifecycleStage, ViewType
 from mlflow.exceptions import MlflowException
 
 from learners.core.errors import BestkError, suggest
+from runner.tracking.deadline import Deadline
 from runner.tracking.destination import ARTIFACTS_FOLDER, Destination
-from runner.tracking.sqlite_store import PLACED, prepare_sqlite
+from runner.tracking.sqlite_store import prepare_sqlite
+from runner.tracking.store_internals import PLACED_TAG
 from runner.tracking.view import VIEW_TAG, experiment_tags
 
 MOST_RUNS = 50_000  # that MLflow returns at once
@@ -20,9 +22,11 @@ MOST_RUNS = 50_000  # that MLflow returns at once
 class Store(NamedTuple):
     client: MlflowClient
     experiment_id: str
+    destination: Destination
+    deadline: Deadline
 
 
-def open_store(destination: Destination, must_exist: bool = False) -> Store:
+def open_store(destination: Destination, deadline: Deadline, must_exist: bool = False) -> Store:
     artifacts = None if destination.is_server else _prepare_database(destination).as_uri()
     client = MlflowClient(destination.uri)
     if must_exist and client.get_experiment_by_name(destination.experiment) is None:
@@ -35,7 +39,7 @@ def open_store(destination: Destination, must_exist: bool = False) -> Store:
         with contextlib.suppress(MlflowException):  # one may be allowed to add runs, yet not to edit the experiment
             for key, value in experiment_tags().items():
                 client.set_experiment_tag(experiment.experiment_id, key, value)
-    return Store(client, experiment.experiment_id)
+    return Store(client, experiment.experiment_id, destination, deadline)
 
 
 def _prepare_database(destination: Destination) -> Path:
@@ -53,7 +57,9 @@ def _experiment(client: MlflowClient, name: str, artifacts: str | None) -> Exper
     if (experiment := client.get_experiment_by_name(name)) is not None:
         return experiment
     try:
-        client.create_experiment(name, artifacts, experiment_tags() | (PLACED if artifacts else {}))
+        client.create_experiment(
+            name, artifacts, experiment_tags() | ({PLACED_TAG: ARTIFACTS_FOLDER} if artifacts else {})
+        )
     except MlflowException as error:
         if error.error_code != "RESOURCE_ALREADY_EXISTS":  # another process was quicker
             raise

@@ -9,10 +9,9 @@ from typing import Annotated, NamedTuple
 from annotated_types import Gt, MaxLen, MinLen
 
 from learners.core.errors import BestkError
-from runner.secrets import has_spaced_password, redact
-from runner.tracking.courier import courier
+from runner.secrets import has_spaced_password
 from runner.tracking.destination import Destination, resolve_uri
-from runner.tracking.messages import Reply
+from runner.tracking.sync_process import Answer, sync_process
 
 
 class Tracked(NamedTuple):
@@ -54,22 +53,22 @@ class Mlflow(Tracker):
             raise BestkError("The password in tracking.uri holds a space, so it could not be hidden. Write it as %20.")
 
     def destination(self, outputs: Path) -> Destination:
-        return Destination(resolve_uri(self.uri, outputs), self.experiment, str(outputs.absolute()))
+        return Destination(resolve_uri(self.uri, outputs), self.experiment, self.timeout, str(outputs.absolute()))
 
     def start(self, outputs: Path) -> None:
-        courier().send(self.destination(outputs), None, self.timeout)
+        sync_process().prepare(self.destination(outputs))
 
     def submit(self, folder: Path, outputs: Path | None = None) -> Future[Tracked]:
         destination = self.destination(outputs or folder.absolute().parent)
         tracked: Future[Tracked] = Future()
         tracked.set_running_or_notify_cancel()
-        reply = courier().send(destination, folder, self.timeout)
-        reply.add_done_callback(lambda done: tracked.set_result(_outcome(destination, done.result())))
+        answer = sync_process().log(destination, folder)
+        answer.add_done_callback(lambda done: tracked.set_result(_outcome(destination, done.result())))
         return tracked
 
 
-def _outcome(destination: Destination, reply: Reply) -> Tracked:
-    if reply["error"] is None:
-        return Tracked(reply["id"], None)
-    failure = redact(f"Not logged to MLflow at {destination.uri} ({reply['error']}).")
+def _outcome(destination: Destination, answer: Answer) -> Tracked:
+    if answer.error is None:
+        return Tracked(answer.id, None)
+    failure = f"Not logged to MLflow at {destination.shown} ({answer.error})."
     return Tracked(None, f"{failure} The run folder is complete, and `bestk sync` logs it later.")

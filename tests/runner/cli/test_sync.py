@@ -7,6 +7,8 @@ from runner.cli.sync import main as sync
 from runner.results.folder import read_record
 from tests.runs import a_record, a_run, client_of, stored_runs, unused_port
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture
 def outputs(tmp_path, monkeypatch):

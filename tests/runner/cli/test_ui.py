@@ -19,6 +19,8 @@ from runner.tracking.tracker import Mlflow
 from tests.commands import start_bestk
 from tests.runs import a_record, a_run, has_ended, hear_ctrl_c, log, unused_port, wait_until
 
+pytestmark = pytest.mark.slow
+
 OFFLINE = [
     "--disable-gpu",
     "--disable-quic",
@@ -117,7 +119,7 @@ def test_a_port_that_is_taken_is_named(tmp_path, monkeypatch):
 
 def test_a_team_server_that_is_down_is_named_without_its_password(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    with pytest.raises(BestkError, match=r"Cannot open MLflow at http://ann:\*\*\*@.*refused"):
+    with pytest.raises(BestkError, match=r"Cannot open MLflow at http://\*\*\*@.*refused"):
         ui([f"tracking.uri=http://ann:hunter2@127.0.0.1:{unused_port()}"])
 
 

@@ -33,12 +33,17 @@ def test_a_k_that_could_not_be_fitted_has_no_errors():
     assert history(record, "curve/estimated") == [(1, 0.2), (2, 0.2)]
 
 
-@pytest.mark.parametrize("points", [1001, 1499, 20_000])
-def test_a_long_curve_is_thinned_but_keeps_its_ends_its_minimum_and_the_choice(points):
-    record = record_with_curve(list(range(1, points + 1)), chosen=776)
-    record["curve"][900]["estimated"] = 0.05
-    steps = [step for step, _ in history(record, "curve/estimated")]
-    assert len(steps) <= content.MOST_POINTS and {1, 777, 901, points} <= set(steps)
+def test_a_search_names_its_winner_and_lists_its_candidates_without_a_param_for_each():
+    record = a_record()
+    (entry,) = record["search"]
+    grid = [entry | {"settings": {"min_leaf": n}, "estimated": 0.4, "status": "dropped"} for n in range(300)]
+    record["search"] = [*grid, entry | {"learner": "forest", "settings": {"min_leaf": 5}, "estimated": 0.125}]
+    params = content.params(record, {"learner": {"candidates": ["tree", "forest"]}})
+    assert (params["chosen.learner"], params["chosen.settings"]) == ("forest", '{"min_leaf": 5}') and len(params) < 20
+    _, listed, picture = html.unescape(content.tags(record, {}, "ID")["mlflow.note.content"]).split("\n\n")
+    first, second, *_, last = listed.splitlines()
+    assert re.fullmatch(r"- forest.*min_leaf.*5.*: 12.5% at \d+ leaves, chosen", first) and "dropped early" in second
+    assert "281 more" in last and picture.endswith("ID)")
 
 
 def test_users_text_reaches_no_key():
@@ -46,14 +51,14 @@ def test_users_text_reaches_no_key():
     record["diagnostics"]["per_class"] = {">50K (e\u0301)": {"precision": 0.5, "recall": None}}
     params = content.params(record, {"loss": {"_target_": "x", "matrix": {"a=b": {"[c]": 10}}}, "a%": 1, "seed": 0})
     assert params["loss.matrix"] == '{"a=b": {"[c]": 10}}' and params["seed"] == "0"
-    keys = [*params, *content.tags(record, "id"), *(metric.key for metric in content.metrics(record))]
+    keys = [*params, *content.tags(record, {}, "id"), *(metric.key for metric in content.metrics(record))]
     assert all(re.fullmatch(r"[\w./]+", key, re.ASCII) for key in keys)
 
 
 def test_users_text_stays_text_in_the_description(monkeypatch):
     sentence = "Predicts ![x](http://a/b) <img src=x> *of* www.a.org `b`."
     monkeypatch.setattr(content, "verdict", lambda record: [sentence])
-    words, picture = content.tags(a_record(), "ID")["mlflow.note.content"].split("\n\n")
+    words, picture = content.tags(a_record(), {}, "ID")["mlflow.note.content"].split("\n\n")
     assert not re.search(r"[\[<*`]|://|www\.", words) and html.unescape(words) == sentence
     assert picture.endswith("(get-artifact?path=curve.png&run_uuid=ID)")
 

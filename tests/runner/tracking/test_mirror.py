@@ -7,14 +7,17 @@ import pytest
 import sqlalchemy
 
 from runner.results.folder import read_record
+from runner.results.record_file import locked
 from runner.tracking import mirror as mirroring
-from runner.tracking.locks import holding
-from runner.tracking.mirror import LOCK_FILE, mirror, settle_abandoned_runs
-from runner.tracking.sqlite_store import _empty_store
+from runner.tracking.deadline import Deadline
+from runner.tracking.mirror import mirror, settle_abandoned_runs
 from runner.tracking.store import open_store
+from runner.tracking.store_internals import empty_store
 from runner.tracking.tracker import Mlflow
 from runner.tracking.view import RANKED_BY
-from tests.runs import a_record, a_run, stored_runs
+from tests.runs import a_record, a_run, files_holding, stored_runs
+
+pytestmark = pytest.mark.slow
 
 
 class Killed(BaseException):
@@ -22,7 +25,7 @@ class Killed(BaseException):
 
 
 def store_in(outputs, **settings):
-    return open_store(Mlflow(**settings).destination(outputs))
+    return open_store(Mlflow(**settings).destination(outputs), Deadline())
 
 
 def cut_short(store, folder, call, error=Killed):
@@ -95,14 +98,15 @@ def test_an_attempt_cut_short_is_finished_without_a_duplicate(tmp_path, call):
 def test_a_folder_renamed_after_an_attempt_is_not_logged_twice(tmp_path):
     folder, store = a_run(tmp_path), store_in(tmp_path)
     cut_short(store, folder, "log_batch")
-    run_id = mirror(store, folder.rename(tmp_path / "churn"))
-    assert stored_runs(tmp_path) == {run_id: "FINISHED"}
+    folder = folder.rename(tmp_path / "churn")
+    settle_abandoned_runs(store)
+    assert stored_runs(tmp_path) == {read_record(folder)["mlflow_run_id"]: "FINISHED"}
 
 
 def test_a_killed_run_is_finished_from_another_experiment(tmp_path):
     folder = a_run(tmp_path)
     cut_short(store_in(tmp_path, experiment="never used again"), folder, "log_batch")
-    settle_abandoned_runs(store_in(tmp_path), tmp_path)
+    settle_abandoned_runs(store_in(tmp_path))
     assert stored_runs(tmp_path) == {read_record(folder)["mlflow_run_id"]: "FINISHED"}
 
 
@@ -110,10 +114,10 @@ def test_a_run_on_its_way_into_a_rebuilt_store_is_not_taken_for_a_twin(tmp_path)
     folder, store = a_run(tmp_path, a_record(mlflow_run_id="0" * 32)), store_in(tmp_path)
     cut_short(store, folder, "log_batch")
     (run_id,) = stored_runs(tmp_path)
-    with holding(folder / LOCK_FILE):
-        settle_abandoned_runs(store, tmp_path)
+    with locked(folder, 0):
+        settle_abandoned_runs(store)
     assert stored_runs(tmp_path) == {run_id: "RUNNING"}
-    settle_abandoned_runs(store, tmp_path)
+    settle_abandoned_runs(store)
     assert stored_runs(tmp_path) == {run_id: "FINISHED"} and read_record(folder)["mlflow_run_id"] == run_id
 
 
@@ -121,7 +125,7 @@ def test_the_twin_of_a_request_that_was_sent_twice_is_removed(tmp_path):
     folder, store = a_run(tmp_path), store_in(tmp_path)
     run_id = mirror(store, folder)
     store.client.create_run(store.experiment_id, tags=store.client.get_run(run_id).data.tags)
-    settle_abandoned_runs(store, tmp_path)
+    settle_abandoned_runs(store)
     assert stored_runs(tmp_path) == {run_id: "FINISHED"}
 
 
@@ -130,7 +134,7 @@ def test_a_store_whose_creation_is_cut_short_does_not_appear(tmp_path):
         if "ALTER TABLE" in statement:  # among the migrations, from which MLflow cannot go on
             raise Killed
 
-    _empty_store.cache_clear()
+    empty_store.cache_clear()
     sqlalchemy.event.listen(sqlalchemy.Engine, "before_cursor_execute", dying)
     try:
         with pytest.raises(Killed):
@@ -163,11 +167,11 @@ def test_no_killed_run_stays_running_and_no_live_run_is_touched(tmp_path, monkey
         by_folder = {run.data.tags.get("bestk.folder"): run.info.status for run in runs}
         return [by_folder[folder.name] for folder in (killed, busy, gone)]
 
-    with holding(busy / LOCK_FILE):
-        settle_abandoned_runs(store, tmp_path)
+    with locked(busy, 0):
+        settle_abandoned_runs(store)
     assert statuses() == ["FINISHED", "RUNNING", "RUNNING"]  # the last may be in hand on another machine
-    monkeypatch.setattr(mirroring, "LONGEST_REQUEST_SECONDS", 0)
-    settle_abandoned_runs(store, tmp_path)
+    monkeypatch.setattr(mirroring, "LONGEST_SECONDS", 0)
+    settle_abandoned_runs(store)
     assert statuses() == ["FINISHED", "FINISHED", "KILLED"] and stored_runs(tmp_path)[foreign] == "RUNNING"
 
 
@@ -191,3 +195,24 @@ def test_a_project_in_an_awkward_folder_survives_a_move(tmp_path, experiment, mo
     assert list(tmp_path.iterdir()) == [after] and stored_runs(after / "outputs").keys() == {old_id, new_id}
     for run_id in (old_id, new_id):
         assert "curve.png" in {artifact.path for artifact in store.client.list_artifacts(run_id)}
+
+
+def test_a_token_that_the_first_release_stored_does_not_reach_mlflow(tmp_path):
+    folder, uri = a_run(tmp_path / "runs"), "https://s3cr3t@127.0.0.1/?api_key=0p3n"
+    record = read_record(folder)
+    record["run"] |= {"overrides": [f"data.path={uri}", f"mirror={uri}"], "command": f"bestk data.path={uri}"}
+    (folder / "result.json").write_text(json.dumps(record))
+    (folder / "config.yaml").write_text(f"data:\n  path: {uri}\n")
+    (folder / "report.html").write_text(f"<pre>bestk data.path={uri}</pre>")
+    mirror(store_in(tmp_path / "store"), folder)
+    assert not files_holding("s3cr3t", tmp_path / "store") and not files_holding("0p3n", tmp_path / "store")
+    (copy,) = tmp_path.rglob("result_copy.json")
+    assert json.loads(copy.read_bytes())["curve"] == record["curve"]
+
+
+def test_a_model_whose_estimator_was_given_a_secret_stays_in_its_folder(tmp_path):
+    folder, store = a_run(tmp_path), store_in(tmp_path)
+    (folder / "config.yaml").write_text("learner: {estimator: {_target_: mine.Remote, api_key: '***'}}")
+    run_id = mirror(store, folder)
+    assert "model" not in {artifact.path for artifact in store.client.list_artifacts(run_id)}
+    assert "secret" in store.client.get_run(run_id).data.tags["bestk.model"]

@@ -9,7 +9,9 @@ import pytest
 import bestk
 from runner.tracking.destination import sqlite_uri
 from runner.tracking.model_package import write_package
-from tests.runs import QUICK, a_model, a_record, a_run, log, patients
+from tests.runs import QUICK, a_model, a_run, log, patients
+
+pytestmark = pytest.mark.slow
 
 
 @pytest.fixture(scope="module")
@@ -52,14 +54,21 @@ def test_the_environment_pins_libraries_and_does_not_name_bestk(logged):
 
 def test_the_model_predicts_where_only_the_libraries_are_installed(logged, tmp_path):
     script = """
-import importlib.util, json, sys, pandas as pd
+import json, sys, pandas as pd
 
-class Uninstalled:  # hides the installed copy, and lets the one in the model's archive through
-    def find_spec(self, name, path=None, target=None):
-        if name in ("bestk", "runner", "learners"):
-            return importlib.machinery.PathFinder.find_spec(name, [p for p in sys.path if p.endswith("bestk.zip")])
+class Uninstalled:  # hides the installed copy from a finder, and lets the one in the model's archive through
+    def __init__(self, finder):
+        self.finder = finder
 
-sys.meta_path.insert(0, Uninstalled())
+    def __getattr__(self, name):
+        return getattr(self.finder, name)
+
+    def find_spec(self, name, *where):
+        spec = self.finder.find_spec(name, *where)
+        is_ours = name in ("bestk", "runner", "learners")
+        return None if spec and is_ours and "bestk.zip" not in spec.origin else spec
+
+sys.meta_path[:] = map(Uninstalled, sys.meta_path)
 import mlflow
 predictions = mlflow.pyfunc.load_model(sys.argv[1], suppress_warnings=True).predict(pd.read_csv(sys.stdin))
 import bestk  # as a user's own learner does
@@ -78,9 +87,17 @@ print(json.dumps(list(predictions)))
 def test_a_library_that_the_learner_builds_on_is_required(logged, tmp_path):
     (folder,) = logged[0].glob("2*")
     learner = {"_target_": "bestk.ScikitLearn", "estimator": {"steps": [["first", {"_target_": "joblib.Memory"}]]}}
-    write_package(tmp_path, folder, a_record(), {"learner": learner})
+    write_package(tmp_path, folder, "id", {"learner": learner})
     requirements = (tmp_path / "requirements.txt").read_text()
     assert "joblib==" in requirements and "bestk" not in requirements
+
+
+def test_the_files_of_a_uv_project_stay_out_of_the_model(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "uv.lock").write_text("version = 1")
+    (tmp_path / "pyproject.toml").write_text("[project]")
+    assert log(a_run(tmp_path / "outputs")).warning is None
+    assert list(tmp_path.rglob("MLmodel")) and list(tmp_path.rglob("uv.lock")) == [tmp_path / "uv.lock"]
 
 
 def test_the_users_own_estimator_travels_with_the_model(tmp_path, monkeypatch):

@@ -17,6 +17,8 @@ from tests.runs import files_holding, hanging_server, has_ended, hear_ctrl_c, st
 
 resource = pytest.importorskip("resource", reason="these tests use the signals and limits of Unix")
 
+pytestmark = pytest.mark.slow
+
 SMALL_RUN = ["data=led", "data.rows=60", "learner=majority", "estimator=holdout", "assessment=none"]
 
 
@@ -83,7 +85,7 @@ def test_a_command_stopped_at_a_bad_moment_loses_nothing(tmp_path, monkeypatch, 
 def test_the_child_ends_with_its_parent_even_while_a_server_hangs(tmp_path):
     script = (
         "import pathlib, sys; from runner.tracking.tracker import Mlflow\n"
-        "Mlflow(uri=sys.argv[1], timeout=600).submit(pathlib.Path('run')).result()"
+        "Mlflow(uri=sys.argv[1], timeout=600).submit(pathlib.Path('run'), pathlib.Path()).result()"
     )
     with hanging_server() as address:
         command = [sys.executable, "-c", script, f"http://{address}"]

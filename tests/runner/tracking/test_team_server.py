@@ -19,6 +19,8 @@ from runner.results.folder import read_record
 from runner.tracking.processes import SETTINGS
 from tests.runs import a_model, a_run, files_holding, log, patients, unused_port, wait_until
 
+pytestmark = pytest.mark.slow
+
 PASSWORD = "hunter2"
 
 

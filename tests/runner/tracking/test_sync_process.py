@@ -5,14 +5,20 @@ import shutil
 import sqlite3
 import time
 from contextlib import closing
+from pathlib import Path
 
 import psutil
 import pytest
 
-from runner.results.folder import read_record
-from runner.tracking.courier import courier
+from runner.report.files import write_reports
+from runner.results.folder import read_record, write_run
+from runner.results.lookup import find_run
+from runner.results.record_file import locked
+from runner.tracking.sync_process import sync_process
 from runner.tracking.tracker import Mlflow, NoTracking
-from tests.runs import a_run, hanging_server, log, stored_runs, unused_port
+from tests.runs import a_run, client_of, finished, hanging_server, log, stored_runs, unused_port
+
+pytestmark = pytest.mark.slow
 
 
 def test_one_child_serves_every_store_and_leaves_this_process_as_it_was(tmp_path, monkeypatch, capfd):
@@ -25,7 +31,7 @@ def test_one_child_serves_every_store_and_leaves_this_process_as_it_was(tmp_path
         run_id, warning = log(folder)
         assert warning is None and read_record(folder)["mlflow_run_id"] == run_id
         assert stored_runs(folder.parent) == {run_id: "FINISHED"}
-        children.add(courier().child)
+        children.add(sync_process().child)
     assert len(children) == 1 and dict(os.environ) == environment and capfd.readouterr() == ("", "")
     assert sorted(path.name for path in tmp_path.iterdir()) == ["one", "two"]
 
@@ -64,7 +70,7 @@ def test_a_server_that_is_down_gives_one_line_without_the_password(tmp_path, sch
 def test_a_server_that_hangs_is_waited_for_once_and_the_child_is_replaced(tmp_path):
     folder = a_run(tmp_path)
     log(a_run(tmp_path))
-    child = psutil.Process(courier().child.process.pid)
+    child = psutil.Process(sync_process().child.pid)
     with hanging_server() as address:
         start = time.monotonic()
         warnings = [log(folder, uri=f"http://{address}", timeout=2).warning for _ in range(24)]
@@ -80,6 +86,36 @@ def test_a_store_that_another_program_keeps_locked_is_given_up(tmp_path):
         assert "no answer in 2 s" in log(a_run(tmp_path), timeout=2).warning
 
 
+def test_computing_does_not_count_against_the_timeout(tmp_path):
+    sync_process().stop()  # a new child takes seconds to import MLflow and to make a store
+    assert log(a_run(tmp_path), timeout=1).warning is None
+
+
+def test_a_child_that_was_killed_is_replaced(tmp_path):
+    log(a_run(tmp_path))
+    sync_process().child.kill()
+    sync_process().child.wait()
+    assert log(a_run(tmp_path)).warning is None
+
+
+def test_waiting_for_another_logger_of_the_same_run_is_not_a_hang(tmp_path):
+    folder = a_run(tmp_path)
+    log(a_run(tmp_path))
+    with locked(folder, wait=0):
+        tracked = Mlflow(timeout=1).submit(folder, tmp_path)
+        time.sleep(2.5)
+        assert not tracked.done()
+    assert tracked.result(60).warning is None
+
+
+def test_a_run_in_a_named_folder_goes_to_the_store_in_outputs(tmp_path):
+    outputs = tmp_path / "outputs"
+    folder = write_run(outputs, finished(), "seed: 0", write_reports, tmp_path / "runs" / "0")
+    run_id = Mlflow().submit(folder, outputs).result(60).run_id
+    assert client_of(outputs).get_run(run_id).data.tags["bestk.folder"] == str(Path("runs/0"))
+    assert find_run(run_id, outputs) == folder and list(folder.parent.iterdir()) == [folder]
+
+
 def test_no_tracking_writes_nothing(tmp_path):
     NoTracking().start(tmp_path)
-    assert NoTracking().submit(tmp_path / "run").result() == (None, None) and not list(tmp_path.iterdir())
+    assert NoTracking().submit(tmp_path / "run", tmp_path).result() == (None, None) and not list(tmp_path.iterdir())

@@ -1,0 +1,65 @@
+"""The program of the sync process: a line of JSON in, a line of JSON out, until its input ends.
+
+Only the main thread reads the input. On Windows, importing NumPy hangs while another thread reads a piped stdin.
+"""
+
+import gc
+import json
+import os
+import sys
+import threading
+from pathlib import Path
+from typing import Any
+
+from runner.secrets import redact_pieces
+from runner.tracking.deadline import Deadline
+from runner.tracking.destination import Destination
+
+REASON_LENGTH = 300
+
+
+def main() -> None:
+    answers = os.fdopen(os.dup(sys.stdout.fileno()), "w")
+    os.dup2(sys.stderr.fileno(), sys.stdout.fileno())  # what libraries print is no answer
+    deadline = Deadline()
+    threading.Thread(target=deadline.enforce, daemon=True).start()
+    gc.disable()  # imports make no garbage, and looking for it would add a third to their time
+    import runner.tracking.mirror  # noqa: F401
+
+    gc.freeze()
+    gc.enable()
+    for line in sys.stdin:
+        request = json.loads(line)
+        try:
+            answer = [_carry_out(request, deadline), None]
+        except Exception as error:  # MLflow passes on whatever its drivers raise
+            answer = [None, _reason(error, request["destination"]["uri"])]
+        print(json.dumps(answer), file=answers, flush=True)
+
+
+def _carry_out(request: dict[str, Any], deadline: Deadline) -> str:
+    from runner.tracking.mirror import mirror, settle_abandoned_runs
+    from runner.tracking.store import open_store
+
+    os.chdir(request["cwd"])
+    os.environ.clear()
+    os.environ.update(request["environment"])
+    destination = Destination(**request["destination"])
+    with deadline.allowing(destination.timeout):
+        store = open_store(destination, deadline, request["must_exist"])
+        if request["folder"]:
+            return mirror(store, Path(request["folder"]))
+        settle_abandoned_runs(store)
+        return store.experiment_id
+
+
+def _reason(error: BaseException, uri: str) -> str:
+    """The first cause, such as "Connection refused", without the pages of wrappers around it."""
+    while cause := error.__cause__ or (None if error.__suppress_context__ else error.__context__):
+        error = cause
+    text = error.strerror if isinstance(error, OSError) and error.strerror else str(error)
+    return " ".join(redact_pieces(text, uri).split())[:REASON_LENGTH] or type(error).__name__
+
+
+if __name__ == "__main__":
+    main()
