@@ -1,22 +1,22 @@
 """How every Numba kernel is compiled."""
 
-import contextlib
-import functools
-import hashlib
 from collections.abc import Callable
-from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
 import numpy as np
-from numba.core import caching, event
+from numba.core import event
 
 from learners.core.compiling import watchers
+from learners.core.kernel_cache import keep_on_disk
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 # Numba compiles a callee anew for each integer width and each literal that it is given; this makes them one type.
 as_int = cast(Callable[[Any], int], np.intp)
+
+# For each kernel, whether later processes will find it on disk.
+_is_kept: dict[object, bool] = {}
 
 
 def kernel(function: Function) -> Function:
@@ -37,39 +37,16 @@ def step(function: Function) -> Function:
 
 def _cached(function: Function, **options: bool) -> Function:
     compiled = numba.njit(nogil=True, error_model="numpy", no_cfunc_wrapper=True, **options)(function)
-    # Numba raises where no cache folder is writable; compiling in each process is then the only way.
-    with contextlib.suppress(RuntimeError):
-        compiled._cache = _OptionalCache(function)
+    _is_kept[compiled] = keep_on_disk(compiled)
     return cast(Function, compiled)
 
 
-@functools.cache
-def sources_digest() -> str:
-    root = Path(__file__).parents[1]
-    return hashlib.sha256(b"\0".join(path.read_bytes() for path in sorted(root.rglob("*.py")))).hexdigest()
-
-
-class _OptionalCache(caching.FunctionCache):  # type: ignore[misc]
-    """A full disk costs the next process a compilation, and this one nothing."""
-
-    def __init__(self, function: Callable[..., Any]) -> None:
-        super().__init__(function)
-        # Numba watches only the kernel's own file, and would go on running a step as it was before an update.
-        self._cache_file._source_stamp = self._cache_file._source_stamp, sources_digest()
-
-    def save_overload(self, signature: object, compiled: object) -> None:
-        try:
-            super().save_overload(signature, compiled)
-        except OSError:
-            # The index is written first, and may now name the file of an older version of the kernel.
-            with contextlib.suppress(OSError):
-                self.flush()
-
-
 class _Announcer(event.Listener):  # type: ignore[misc]
-    def on_start(self, _: object) -> None:
-        for watcher in tuple(watchers):
-            watcher()
+    def on_start(self, started: Any) -> None:
+        is_kept = _is_kept.get(started.data["dispatcher"])
+        if is_kept is not None:
+            for watcher in tuple(watchers):
+                watcher(is_kept)
 
     def on_end(self, _: object) -> None:
         pass

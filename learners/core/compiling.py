@@ -2,4 +2,5 @@
 
 from collections.abc import Callable
 
-watchers: list[Callable[[], None]] = []
+# Each is told whether later processes will find the kernel on disk.
+watchers: list[Callable[[bool], None]] = []

@@ -14,6 +14,10 @@ QUIET_SECONDS = 1.0
 REDRAW_SECONDS = 0.2
 BAR_WIDTH = 20
 COMPILING = "Compiling kernels for this machine. Later runs reuse them."
+COMPILING_EVERY_TIME = (
+    "Compiling kernels for this machine, as every run will: no folder for keeping them can be written. "
+    "Set NUMBA_CACHE_DIR to a folder that can."
+)
 
 
 class TerminalProgress(Progress):
@@ -51,10 +55,10 @@ class TerminalProgress(Progress):
     def advance(self, steps: int = 1) -> None:
         self._done += steps
 
-    def _on_compiling(self) -> None:
+    def _on_compiling(self, is_kept: bool) -> None:
         if not self._said_compiling:
             self._said_compiling = True
-            self.note(COMPILING)
+            self.note(COMPILING if is_kept else COMPILING_EVERY_TIME)
 
     def _paint(self) -> None:
         pause = QUIET_SECONDS

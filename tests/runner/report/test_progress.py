@@ -1,4 +1,5 @@
 import io
+import os
 import subprocess
 import sys
 import time
@@ -71,6 +72,7 @@ def test_a_pipe_gets_notes_but_no_bar(watch):
     assert pipe.getvalue() == "A note\n"
 
 
+@pytest.mark.slow
 def test_compiling_is_mentioned_once_and_loading_from_the_cache_is_not(tmp_path):
     (tmp_path / "twice.py").write_text(
         "import sys\n"
@@ -83,3 +85,26 @@ def test_compiling_is_mentioned_once_and_loading_from_the_cache_is_not(tmp_path)
     )
     runs = [subprocess.run([sys.executable, tmp_path / "twice.py"], capture_output=True, text=True) for _ in range(2)]
     assert [(run.returncode, run.stderr) for run in runs] == [(0, f"{module.COMPILING}\n"), (0, "")]
+
+
+@pytest.mark.slow
+def test_where_kernels_cannot_be_kept_the_notice_names_a_cure_that_works(tmp_path):
+    (tmp_path / "twice.py").write_text(
+        "from runner.report.terminal import TerminalProgress\n"
+        "with TerminalProgress():\n"
+        "    from learners.core.compiled import kernel\n"
+        "    assert kernel(lambda x: 2 * x)(1) == 2\n"
+    )
+    # A file in place of each folder, since permissions do not stop every user.
+    blocked = tmp_path / "__pycache__"
+    blocked.touch()
+    homeless = {name: value for name, value in os.environ.items() if name != "NUMBA_CACHE_DIR"}
+    homeless |= {"HOME": str(blocked), "XDG_CACHE_HOME": str(blocked)}
+
+    def notice(**variables):
+        command = [sys.executable, tmp_path / "twice.py"]
+        run = subprocess.run(command, capture_output=True, text=True, env=homeless | variables, check=True)
+        return " ".join(run.stderr.split())
+
+    assert notice() == module.COMPILING_EVERY_TIME
+    assert [notice(NUMBA_CACHE_DIR=str(tmp_path / "kept")) for _ in range(2)] == [module.COMPILING, ""]

@@ -30,6 +30,6 @@ def test_a_kernel_runs_when_the_disk_has_no_room_for_it_and_no_older_one_takes_i
 
 def test_a_change_in_any_other_source_file_makes_a_kernel_compile_again(tmp_path, monkeypatch):
     kernel_of_file(tmp_path, 2)(1)
-    monkeypatch.setattr("learners.core.compiled.sources_digest", lambda: "after an update")
+    monkeypatch.setattr("learners.core.kernel_cache.learners_digest", lambda: "after an update")
     updated = kernel_of_file(tmp_path, 2)
     assert updated(1) == 2 and not updated.stats.cache_hits
