@@ -1,52 +1,57 @@
 """Fits bagging and random forests."""
 
-from typing import TYPE_CHECKING
+from collections.abc import Callable
+from dataclasses import dataclass, replace
 
 import numpy as np
 
+from learners.core.arrays import Ints
 from learners.core.contract import Grid, ModelPath
 from learners.core.loss import Loss
-from learners.core.sample import Sample
-from learners.core.target import Classes
 from learners.ensembles.model import FirstMembers, MembersCut, TreeSum
-from learners.tree.growing.grow import GrownTree, grow
+from learners.tree import nesting
+from learners.tree.credit import held_out_credit
+from learners.tree.growing.grow import GrownTree
 from learners.tree.growing.state import Rules
 from learners.tree.leaves import node_outputs
 from learners.tree.model import TreeModel
-from learners.tree.nesting import by_depth
 from learners.tree.path import NestedTrees
-
-if TYPE_CHECKING:
-    from learners.ensembles.learner import Bagging
+from learners.tree.structure import LEAF
+from learners.tree.training import Training
 
 DEPTHS = np.array([1, 2, 3, 4, 6, 8, 11, 16, 23, 32, 45, 64])
 
 
-def fit_bagging(
-    bagging: "Bagging", sample: Sample, loss: Loss, grid: Grid | None, rng: np.random.Generator
-) -> ModelPath:
-    schema = sample.table.schema
-    rules = Rules(
-        entropy=bagging.criterion == "entropy" and isinstance(schema.target, Classes),
-        min_leaf=bagging.min_leaf,
-        max_depth=bagging.max_depth or Rules().max_depth,
-        columns_tried=bagging.n_columns_tried(schema),
-    )
+@dataclass(frozen=True, eq=False)
+class BaggedTrees:
+    training: Training
+    rules: Rules
+    loss: Loss
+    rng: np.random.Generator
+    is_credited: bool  # if not, no split has a gain, and the models tell no importances
 
-    def grow_member() -> GrownTree:
-        return grow(sample.table, sample.bootstrap(rng).counts, rules, int(rng.integers(2**63)))
+    def by_number(self, grid: Grid) -> ModelPath:
+        grown = (self._grow() for _ in range(int(grid.k[-1])))
+        members = (TreeModel.of(tree, node_outputs(tree, self.loss, tree.branches.column == LEAF)) for tree in grown)
+        return FirstMembers(grid, TreeSum(tuple(members), "mean"))
 
-    if bagging.family_name == "members":
-        grid = grid or bagging.counts_up_to(bagging.members)
-        grown = (grow_member() for _ in range(int(grid.k[-1])))
-        members = tuple(TreeModel.of(tree, node_outputs(tree, loss)) for tree in grown)
-        return FirstMembers(grid, TreeSum(members, "mean"))
+    def by_depth(self, n_members: int, grid: Grid | None, grid_of: Callable[[Ints], Grid]) -> ModelPath:
+        nested = []
+        for _ in range(n_members):
+            tree = self._grow()
+            # The first member shows how deep these trees grow; half as much again leaves nearly all of them whole.
+            deepest = min(self.rules.max_depth, int(1.5 * tree.facts.depth.max()) + 1)
+            grid = grid or grid_of(np.append(DEPTHS[deepest > DEPTHS], deepest))
+            nested.append(NestedTrees.cut(nesting.by_depth(tree), node_outputs(tree, self.loss), grid))
+        return MembersCut(nested[0].grid, nested)
 
-    nested = []
-    for _ in range(bagging.members):
-        tree = grow_member()
-        # The first member shows how deep these trees grow; half as much again leaves nearly all of them whole.
-        deepest = min(rules.max_depth, int(1.5 * tree.facts.depth.max()) + 1)
-        grid = grid or bagging.grid_of(np.append(DEPTHS[deepest > DEPTHS], deepest))
-        nested.append(NestedTrees.cut(by_depth(tree), node_outputs(tree, loss), grid))
-    return MembersCut(nested[0].grid, nested)
+    def _grow(self) -> GrownTree:
+        """A full tree gains on its own rows from any column, so its splits are credited by the rows that it missed."""
+        sample = self.training.sample
+        counts = sample.bootstrap(self.rng).counts
+        grown = self.training.grow(counts, self.rules, int(self.rng.integers(2**63)))
+        gain = np.zeros(len(grown.facts.gain))
+        if self.is_credited:
+            missed = sample.rows[counts[sample.rows] == 0]
+            gain = held_out_credit(grown, missed, sample.counts[missed].astype(np.float64))
+        return replace(grown, facts=grown.facts._replace(gain=gain))

@@ -2,56 +2,55 @@
 
 import math
 from dataclasses import replace
-from typing import TYPE_CHECKING
 
 import numpy as np
 
 from learners.core.contract import Grid, ModelPath, SeparateModels
 from learners.core.loss import CostLoss, Loss
-from learners.core.sample import Sample
 from learners.ensembles.model import FirstMembers, TreeSum
 from learners.fitting.targets import class_counts, floor_of
-from learners.tree.growing.grow import grow
 from learners.tree.growing.state import Rules
-from learners.tree.leaves import node_outputs
+from learners.tree.leaves import class_shares
 from learners.tree.model import TreeModel
+from learners.tree.outputs import SparseOutputs, decisions_of
 from learners.tree.structure import leaves_of
-
-if TYPE_CHECKING:
-    from learners.ensembles.learner import AdaBoost
+from learners.tree.training import Training
 
 # The kernel takes whole-number weights, which keep its sums exact; these add up to about this much.
 TOTAL_WEIGHT = 2**30
 LEAST_ERROR = 1e-10
 
 
-def fit_boosting(boosting: "AdaBoost", sample: Sample, loss: Loss, grid: Grid) -> ModelPath:
-    schema = sample.table.schema
-    if boosting.family_name == "members":
-        return FirstMembers(grid, _boost(sample, loss, int(grid.k[-1]), boosting.depth_for(schema)))
-    # The depth of one member changes the weights of the next, so each depth is boosted on its own.
-    models = [_boost(sample, loss, boosting.members, int(depth)) for depth in grid.k]
-    return SeparateModels(grid, models, schema.n_outputs)
+def by_number(training: Training, loss: Loss, grid: Grid, depth: int) -> ModelPath:
+    return FirstMembers(grid, _boost(training, loss, int(grid.k[-1]), depth))
 
 
-def _boost(sample: Sample, loss: Loss, n_members: int, depth: int) -> TreeSum:
+def by_depth(training: Training, loss: Loss, grid: Grid, n_members: int) -> ModelPath:
+    """The depth of one member changes the weights of the next, so each depth is boosted on its own."""
+    models = [_boost(training, loss, n_members, int(depth)) for depth in grid.k]
+    return SeparateModels(grid, models, training.sample.table.schema.n_outputs)
+
+
+def _boost(training: Training, loss: Loss, n_members: int, depth: int) -> TreeSum:
     """Each member adds its vote to one class. The softmax of the votes estimates the classes' probabilities."""
+    sample = training.sample
     table, rows = sample.table, sample.rows
     n_classes, truth, counts = table.schema.n_outputs, table.y[rows], sample.counts[rows]
-    zero_one, one_hot, rules = CostLoss.zero_one(n_classes), np.eye(n_classes), Rules(max_depth=depth)
+    zero_one, rules = CostLoss.zero_one(n_classes), Rules(max_depth=depth)
     weight_of_copy = np.full(len(rows), TOTAL_WEIGHT / sample.size)
     weights = np.zeros(table.n_rows, np.int32)
     members: list[TreeModel] = []
     while len(members) < n_members:
         weights[rows] = row_weights = counts * np.maximum(np.rint(weight_of_copy), 1)
-        grown = grow(table, weights, rules)
-        shares = node_outputs(grown, zero_one)
-        decisions = zero_one.decide(shares)
+        grown = training.grow(weights, rules)
+        decisions = decisions_of(class_shares(grown.counts, grown.facts.parent, n_classes, zero_one), zero_one)
         wrong = decisions[leaves_of(grown.branches, table.x, rows)] != truth
         error = row_weights.sum(where=wrong) / row_weights.sum()
         odds = (1 - error) / max(error, LEAST_ERROR) * (n_classes - 1)
         vote = math.log(max(odds, 1))
-        member = TreeModel.of(grown, vote * one_hot[decisions])
+        one_entry_each = np.arange(len(decisions) + 1, dtype=np.int32)
+        votes = SparseOutputs(one_entry_each, decisions, np.full(len(decisions), vote), n_classes)
+        member = TreeModel.of(grown, votes)
         members.append(replace(member, rows=member.rows * sample.size / member.rows[0], gain=member.gain * vote))
         if error == 0 or odds <= 1:
             break

@@ -12,7 +12,8 @@ from learners.core.contract import Grid, Learner, Measure, ModelPath
 from learners.core.loss import Loss
 from learners.core.sample import Sample
 from learners.core.schema import Schema
-from learners.core.target import Amount, Task
+from learners.core.target import Amount, Classes, Target, Task
+from learners.tree.growing.state import Rules
 from learners.tree.learner import tree_seconds
 
 MOST_MEMBERS = 100_000
@@ -51,13 +52,26 @@ class Bagging(TreeEnsemble):
     def is_random(self) -> bool:
         return True
 
-    def n_columns_tried(self, schema: Schema) -> int:
-        return len(schema.columns)
+    def n_columns_tried(self, n_columns: int, target: Target) -> int:
+        return n_columns
 
     def fit(self, sample: Sample, loss: Loss, grid: Grid | None, rng: np.random.Generator) -> ModelPath:
-        from learners.ensembles.bagging import fit_bagging
+        # Importing Numba takes a third of a second, which checking a config should not pay.
+        from learners.ensembles.bagging import BaggedTrees
+        from learners.tree.training import Training
 
-        return fit_bagging(self, sample, loss, grid, rng)
+        training, target = Training.of(sample), sample.table.schema.target
+        rules = Rules(
+            entropy=self.criterion == "entropy" and isinstance(target, Classes),
+            min_leaf=self.min_leaf,
+            max_depth=self.max_depth or Rules().max_depth,
+            columns_tried=self.n_columns_tried(len(training.columns.searched), target),
+        )
+        # A resample is given its grid, and its importances are never read.
+        trees = BaggedTrees(training, rules, loss, rng, is_credited=grid is None)
+        if self.family_name == "members":
+            return training.for_new_rows(trees.by_number(grid or self.counts_up_to(self.members)))
+        return training.for_new_rows(trees.by_depth(self.members, grid, self.grid_of))
 
     def seconds(self, sample: Sample) -> float:
         return 0.6 * self.most_members * tree_seconds(sample, self.max_depth)
@@ -69,9 +83,8 @@ class Forest(Bagging):
 
     columns_tried: Annotated[int, Ge(1)] | None = None
 
-    def n_columns_tried(self, schema: Schema) -> int:
-        n_columns = len(schema.columns)
-        usual = n_columns // 3 if isinstance(schema.target, Amount) else math.isqrt(n_columns)
+    def n_columns_tried(self, n_columns: int, target: Target) -> int:
+        usual = n_columns // 3 if isinstance(target, Amount) else math.isqrt(n_columns)
         return min(n_columns, self.columns_tried or max(1, usual))
 
 
@@ -86,11 +99,17 @@ class AdaBoost(TreeEnsemble):
         return self.max_depth or math.ceil(math.log2(2 * schema.n_outputs))
 
     def fit(self, sample: Sample, loss: Loss, grid: Grid | None, rng: np.random.Generator) -> ModelPath:
-        from learners.ensembles.boosting import fit_boosting
+        from learners.ensembles.boosting import by_depth, by_number
+        from learners.tree.training import Training
 
-        if grid is None:
-            grid = self.counts_up_to(self.members) if self.family_name == "members" else self.grid_of(BOOSTED_DEPTHS)
-        return fit_boosting(self, sample, loss, grid)
+        training = Training.of(sample)
+        if self.family_name == "members":
+            path = by_number(
+                training, loss, grid or self.counts_up_to(self.members), self.depth_for(sample.table.schema)
+            )
+        else:
+            path = by_depth(training, loss, grid or self.grid_of(BOOSTED_DEPTHS), self.members)
+        return training.for_new_rows(path)
 
     def seconds(self, sample: Sample) -> float:
         by_members = self.family_name == "members"

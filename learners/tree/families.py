@@ -1,84 +1,104 @@
 """How each family of trees is fitted."""
 
 from collections.abc import Callable
-from typing import TYPE_CHECKING
+from dataclasses import dataclass
 
 import numpy as np
 
 from learners.core.arrays import Floats
-from learners.core.contract import Grid, ModelPath, SeparateModels
+from learners.core.contract import Grid, Learner, ModelPath, SeparateModels
 from learners.core.loss import Loss
 from learners.core.sample import Sample
-from learners.core.target import Amount
 from learners.tree import nesting
-from learners.tree.growing.grow import grow
-from learners.tree.growing.state import BY_C45_RULE, BY_GAIN, BY_GAIN_RATIO, Rules
+from learners.tree.growing.grow import GrownTree
+from learners.tree.growing.state import Rules
 from learners.tree.leaves import node_outputs, risk_on, training_risk
+from learners.tree.levels.model import RankedPath
 from learners.tree.model import TreeModel
+from learners.tree.outputs import NodeOutputs
 from learners.tree.path import NestedTrees
 from learners.tree.pessimistic import prune_pessimistically
-
-if TYPE_CHECKING:
-    from learners.tree.learner import Tree
+from learners.tree.training import Training
 
 CONFIDENCES = (1e-9, 1e-6, 1e-4, 0.001, 0.01, 0.05, 0.1, 0.25, 0.5)
 LEAF_SIZES_TRIED = 14
 
 
-def _pruned(tree: "Tree", sample: Sample, loss: Loss, grid: Grid | None, rng: np.random.Generator) -> ModelPath:
-    grown = grow(sample.table, sample.counts, _rules(tree, sample))
-    outputs = node_outputs(grown, loss)
-    nested = nesting.by_alpha(grown, training_risk(grown, outputs, loss), sample.size)
-    return _weakest_links(tree, nested, outputs, grid)
+@dataclass(frozen=True, eq=False)
+class TreeFit:
+    """What one fit is given."""
+
+    learner: Learner  # asked only for its family
+    rules: Rules
+    pruning_fraction: float
+    training: Training
+    loss: Loss
+    grid: Grid | None
+    rng: np.random.Generator
+
+    @property
+    def sample(self) -> Sample:
+        return self.training.sample
+
+    def grow(self, rules: Rules | None = None) -> GrownTree:
+        return self.training.grow(self.sample.counts, rules or self.rules)
+
+    def path(self) -> ModelPath:
+        return self.training.for_new_rows(FITTERS[self.learner.family_name](self))
 
 
-def _reduced_error(tree: "Tree", sample: Sample, loss: Loss, grid: Grid | None, rng: np.random.Generator) -> ModelPath:
+def _pruned(fit: TreeFit) -> ModelPath:
+    grown = fit.grow()
+    outputs = node_outputs(grown, fit.loss)
+    nested = nesting.by_alpha(grown, training_risk(grown, outputs, fit.loss), fit.sample.size)
+    return _weakest_links(fit, nested, outputs)
+
+
+def _reduced_error(fit: TreeFit) -> ModelPath:
     """Weakest links by the loss on held-out rows. The largest member is the classic reduced-error tree."""
-    growing, pruning = sample.holdout(tree.pruning_fraction, rng) if sample.n_units > 1 else (sample, sample)
-    grown = grow(sample.table, growing.counts, _rules(tree, sample))
-    outputs = node_outputs(grown, loss)
-    nested = nesting.by_alpha(grown, risk_on(pruning, grown, outputs, loss), pruning.size)
-    return _weakest_links(tree, nested, outputs, grid)
+    sample = fit.sample
+    growing, pruning = sample.holdout(fit.pruning_fraction, fit.rng) if sample.n_units > 1 else (sample, sample)
+    grown = fit.training.grow(growing.counts, fit.rules)
+    outputs = node_outputs(grown, fit.loss)
+    nested = nesting.by_alpha(grown, risk_on(pruning, grown, outputs, fit.loss), pruning.size)
+    return _weakest_links(fit, nested, outputs)
 
 
-def _weakest_links(tree: "Tree", nested: nesting.Nesting, outputs: Floats, grid: Grid | None) -> ModelPath:
-    grid = grid or nesting.nearest_sizes(nesting.alpha_grid(nested), tree.family.values)
+def _weakest_links(fit: TreeFit, nested: nesting.Nesting, outputs: NodeOutputs) -> ModelPath:
+    grid = fit.grid or nesting.nearest_sizes(nesting.alpha_grid(nested), fit.learner.family.values)
     return NestedTrees.cut(nested, outputs, grid)
 
 
-def _leaves(tree: "Tree", sample: Sample, loss: Loss, grid: Grid | None, rng: np.random.Generator) -> ModelPath:
-    grown = grow(sample.table, sample.counts, _rules(tree, sample))
+def _leaves(fit: TreeFit) -> ModelPath:
+    grown = fit.grow()
     nested = nesting.best_first(grown)
-    grid = grid or nesting.nearest_sizes(nesting.leaves_grid(nested), tree.family.values)
-    return NestedTrees.cut(nested, node_outputs(grown, loss), grid)
+    grid = fit.grid or nesting.nearest_sizes(nesting.leaves_grid(nested), fit.learner.family.values)
+    return NestedTrees.cut(nested, node_outputs(grown, fit.loss), grid)
 
 
-def _depth(tree: "Tree", sample: Sample, loss: Loss, grid: Grid | None, rng: np.random.Generator) -> ModelPath:
-    rules = _rules(tree, sample)
-    deepest = grid.k[-1] if grid else max(tree.family.values or [rules.max_depth])
-    grown = grow(sample.table, sample.counts, rules._replace(max_depth=int(min(deepest, rules.max_depth))))
-    grid = grid or tree.grid_of(np.arange(grown.facts.depth.max() + 1))
-    return NestedTrees.cut(nesting.by_depth(grown), node_outputs(grown, loss), grid)
+def _depth(fit: TreeFit) -> ModelPath:
+    deepest = fit.grid.k[-1] if fit.grid else max(fit.learner.family.values or [fit.rules.max_depth])
+    grown = fit.grow(fit.rules._replace(max_depth=int(min(deepest, fit.rules.max_depth))))
+    grid = fit.grid or fit.learner.grid_of(np.arange(grown.facts.depth.max() + 1))
+    return NestedTrees.cut(nesting.by_depth(grown), node_outputs(grown, fit.loss), grid)
 
 
-def _min_leaf(tree: "Tree", sample: Sample, loss: Loss, grid: Grid | None, rng: np.random.Generator) -> ModelPath:
+def _min_leaf(fit: TreeFit) -> ModelPath:
     """A larger minimum changes which split is best, so each value grows its own tree."""
-    grid = grid or tree.grid_of(np.geomspace(1, sample.size // 2 + 1, LEAF_SIZES_TRIED).round())
-    models = []
-    for size in grid.k:
-        grown = grow(sample.table, sample.counts, _rules(tree, sample)._replace(min_leaf=int(min(size, sample.size))))
-        models.append(TreeModel.of(grown, node_outputs(grown, loss)))
-    return SeparateModels(grid, models, sample.table.schema.n_outputs)
+    n_rows = fit.sample.size
+    grid = fit.grid or fit.learner.grid_of(np.geomspace(1, n_rows // 2 + 1, LEAF_SIZES_TRIED).round())
+    grown = (fit.grow(fit.rules._replace(min_leaf=int(min(size, n_rows)))) for size in grid.k)
+    models = [TreeModel.of(tree, node_outputs(tree, fit.loss)) for tree in grown]
+    return SeparateModels(grid, models, fit.sample.table.schema.n_outputs)
 
 
-def _confidence(tree: "Tree", sample: Sample, loss: Loss, grid: Grid | None, rng: np.random.Generator) -> ModelPath:
-    grid = grid or tree.grid_of(CONFIDENCES)
-    grown = grow(sample.table, sample.counts, _rules(tree, sample))
-    models = [prune_pessimistically(grown, loss, float(confidence)) for confidence in grid.k]
-    return SeparateModels(grid, models, sample.table.schema.n_outputs)
+def _confidence(fit: TreeFit) -> ModelPath:
+    grid = fit.grid or fit.learner.grid_of(CONFIDENCES)
+    models = prune_pessimistically(fit.grow(), fit.loss, grid.k.tolist())
+    return SeparateModels(grid, models, fit.sample.table.schema.n_outputs)
 
 
-FITTERS: dict[str, Callable[["Tree", Sample, Loss, Grid | None, np.random.Generator], ModelPath]] = {
+FITTERS: dict[str, Callable[[TreeFit], ModelPath]] = {
     "pruned": _pruned,
     "reduced_error": _reduced_error,
     "leaves": _leaves,
@@ -89,17 +109,9 @@ FITTERS: dict[str, Callable[["Tree", Sample, Loss, Grid | None, np.random.Genera
 
 
 def count_leaves(path: ModelPath) -> Floats:
+    if isinstance(path, RankedPath):
+        return count_leaves(path.inner)
     if isinstance(path, NestedTrees):
         return path.n_leaves
     models = (path.at(position) for position in range(len(path.grid)))
     return np.array([model.n_leaves for model in models if isinstance(model, TreeModel)], np.float64)
-
-
-def _rules(tree: "Tree", sample: Sample) -> Rules:
-    criterion = "gini" if isinstance(sample.table.schema.target, Amount) else tree.criterion
-    return Rules(
-        entropy=criterion != "gini",
-        choice={"gain_ratio": BY_GAIN_RATIO, "c45": BY_C45_RULE}.get(criterion, BY_GAIN),
-        branch_per_level=tree.nominal_splits == "levels",
-        min_leaf=min(tree.min_leaf, sample.size),
-    )

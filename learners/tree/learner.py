@@ -12,7 +12,8 @@ from learners.core.arrays import Floats
 from learners.core.contract import End, Grid, Learner, Measure, ModelPath
 from learners.core.loss import Loss
 from learners.core.sample import Sample
-from learners.core.target import Task
+from learners.core.target import Amount, Task
+from learners.tree.growing.state import BY_C45_RULE, BY_GAIN, BY_GAIN_RATIO, Rules
 
 Criterion = Literal["gini", "entropy", "gain_ratio", "c45"]
 
@@ -49,9 +50,19 @@ class Tree(Learner):
 
     def fit(self, sample: Sample, loss: Loss, grid: Grid | None, rng: np.random.Generator) -> ModelPath:
         # Importing Numba takes a third of a second, which checking a config should not pay.
-        from learners.tree.families import FITTERS
+        from learners.tree.families import TreeFit
+        from learners.tree.training import Training
 
-        return FITTERS[self.family_name](self, sample, loss, grid, rng)
+        return TreeFit(self, self._rules(sample), self.pruning_fraction, Training.of(sample), loss, grid, rng).path()
+
+    def _rules(self, sample: Sample) -> Rules:
+        criterion = "gini" if isinstance(sample.table.schema.target, Amount) else self.criterion
+        return Rules(
+            entropy=criterion != "gini",
+            choice={"gain_ratio": BY_GAIN_RATIO, "c45": BY_C45_RULE}.get(criterion, BY_GAIN),
+            branch_per_level=self.nominal_splits == "levels",
+            min_leaf=min(self.min_leaf, sample.size),
+        )
 
     def goes_beyond(self, k: float, end: End, sample: Sample, loss: Loss) -> bool:
         if end == "simplest":

@@ -2,75 +2,115 @@
 
 import numpy as np
 
-from learners.core.arrays import Floats, Ints
+from learners.core.arrays import Flags, Floats, Ints
 from learners.core.compiled import kernel, lean_kernel
 from learners.core.loss import CostLoss, DistanceLoss, LogLoss, Loss
 from learners.core.sample import Sample
 from learners.fitting.targets import NUDGE, imaginary_row
+from learners.tree.class_counts import ClassCounts
 from learners.tree.growing.grow import GrownTree
+from learners.tree.outputs import NodeOutputs, SparseOutputs, decisions_of, in_chunks
 from learners.tree.structure import leaves_of
 
 
-def node_outputs(grown: GrownTree, loss: Loss) -> Floats:
-    """(nodes, n_outputs)"""
+def node_outputs(grown: GrownTree, loss: Loss, wanted: Flags | None = None) -> NodeOutputs:
+    """(nodes, n_outputs). Nodes that are not `wanted` may be left at 0, to save room."""
     facts = grown.facts
     if not isinstance(loss, DistanceLoss):
-        return class_shares(facts.totals, facts.parent, loss)
+        return class_shares(grown.counts, facts.parent, grown.table.schema.n_outputs, loss, wanted)
     if loss.name == "absolute":
         return _medians(grown.table.y[grown.members], grown.weights[grown.members], facts.start, facts.end)[:, None]
-    return facts.totals[:, 1:] / facts.totals[:, :1] + grown.origin
+    return (facts.target_sum / facts.weight + grown.origin)[:, None]
 
 
-def class_shares(totals: Floats, parent: Ints, loss: Loss) -> Floats:
+def class_shares(
+    counts: ClassCounts, parent: Ints, n_classes: int, loss: Loss, wanted: Flags | None = None
+) -> SparseOutputs:
     """Classes that tie in a node are told apart by its parent, which has seen more rows."""
-    counts, weight = totals[:, 1:], totals[:, :1]
-    if isinstance(loss, LogLoss):
-        smoothed: Floats = (counts + imaginary_row(counts[0], loss)) / (weight + 1)
-        return smoothed
-    shares = np.empty(counts.shape)
-    _fill_nudged_shares(totals, parent, shares)
-    return shares
+    wanted = np.ones(len(parent), np.bool_) if wanted is None else wanted
+    sizes = np.diff(counts.first)
+    most_entries = sizes[parent].sum()
+    first, label, value = np.empty(len(parent) + 1, np.int32), np.empty(most_entries, np.int32), np.empty(most_entries)
+    is_smoothed = isinstance(loss, LogLoss)
+    _fill_shares(counts, parent, wanted, is_smoothed, first, label, value)
+    label, value = label[: first[-1]].copy(), value[: first[-1]].copy()
+    if not is_smoothed:
+        return SparseOutputs(first, label, value, n_classes)
+    at_root = np.bincount(counts.label[: sizes[0]], counts.weight[: sizes[0]], n_classes).astype(np.float64)
+    return SparseOutputs(first, label, value, n_classes, imaginary_row(at_root, loss))
 
 
-def training_risk(grown: GrownTree, outputs: Floats, loss: Loss) -> Floats:
-    """The summed loss of each node's own rows."""
-    if not isinstance(loss, DistanceLoss):
-        weights = grown.facts.totals[:, 1:]
-        if isinstance(loss, CostLoss) and loss.class_weights is not None:
-            weights = weights * loss.class_weights
-        risk: Floats = np.einsum("nc,nc->n", weights, loss.by_class(outputs))
+def counts_by_class(grown: GrownTree) -> SparseOutputs:
+    first, label, count = grown.counts
+    values = count[: first[-1]].astype(np.float64)
+    return SparseOutputs(first.astype(np.int32), label, values, grown.table.schema.n_outputs)
+
+
+def training_risk(grown: GrownTree, outputs: NodeOutputs, loss: Loss) -> Floats:
+    """(nodes,): the summed loss of each node's own rows."""
+    if isinstance(outputs, SparseOutputs):
+        first, label, weight = grown.counts
+        label, weight = label[: first[-1]], weight[: first[-1]]
+        risk: Floats = np.add.reduceat(weight * _loss_of_entries(np.diff(first), label, outputs, loss), first[:-1])
         return risk
     if loss.name == "squared":
         return grown.facts.impurity
     return risk_on(Sample(grown.table, grown.weights), grown, outputs, loss)
 
 
-def risk_on(sample: Sample, grown: GrownTree, outputs: Floats, loss: Loss) -> Floats:
-    """The summed loss of the rows of `sample` that pass through each node."""
-    risk = np.zeros(len(outputs))
-    rows, nodes = sample.rows, leaves_of(grown.branches, sample.table.x, sample.rows)
-    while len(rows):
-        np.add.at(risk, nodes, loss.per_row(outputs[nodes], sample.table.y[rows]) * sample.weights[rows])
-        rows, nodes = rows[nodes > 0], grown.facts.parent[nodes[nodes > 0]]
+def _loss_of_entries(sizes: Ints, label: Ints, outputs: SparseOutputs, loss: Loss) -> Floats:
+    """(entries,): the loss of a row of each class that a node holds. `sizes` (nodes,) counts those classes."""
+    if isinstance(loss, CostLoss):
+        losses: Floats = loss.weighted_costs[label, np.repeat(decisions_of(outputs, loss), sizes)]
+        return losses
+    return LogLoss().by_class(outputs.of_entries())
+
+
+def risk_on(sample: Sample, grown: GrownTree, outputs: NodeOutputs, loss: Loss) -> Floats:
+    """(nodes,): the summed loss of the rows of `sample` that pass through each node."""
+    risk = np.zeros(outputs.shape[0])
+    for chunk in in_chunks(len(sample.rows), outputs.shape[1]):
+        rows = sample.rows[chunk.start : chunk.stop]
+        nodes = leaves_of(grown.branches, sample.table.x, rows)
+        while len(rows):
+            np.add.at(risk, nodes, loss.per_row(outputs[nodes], sample.table.y[rows]) * sample.weights[rows])
+            rows, nodes = rows[nodes > 0], grown.facts.parent[nodes[nodes > 0]]
     return risk
 
 
 @lean_kernel
-def _fill_nudged_shares(totals: Floats, parent: Ints, shares: Floats) -> None:
-    for node in range(len(totals)):
-        top, n_top = 0.0, 0
-        for label in range(shares.shape[1]):
-            count = totals[node, label + 1]
-            n_top = 1 if count > top else n_top + (count == top)
-            top = max(top, count)
-            shares[node, label] = count / totals[node, 0]
-        if n_top > 1:
-            for label in range(shares.shape[1]):
-                shares[node, label] += NUDGE * (shares[parent[node], label] - shares[node, label])
+def _fill_shares(
+    counts: ClassCounts, parent: Ints, wanted: Flags, as_counts: bool, first: Ints, label: Ints, value: Floats
+) -> None:
+    """`parent` and `wanted` are (nodes,). The last three arrays are the fields of `SparseOutputs`, to be filled."""
+    filled = first[0] = 0
+    for node in range(len(parent)):
+        if wanted[node]:
+            own, own_end = counts.first[node], counts.first[node + 1]
+            weight, top, n_top = 0, 0, 0
+            for entry in range(own, own_end):
+                weight += counts.weight[entry]
+                n_top = 1 if counts.weight[entry] > top else n_top + (counts.weight[entry] == top)
+                top = max(top, counts.weight[entry])
+            # A parent has every class that its child has. A node without a tie is nudged towards itself.
+            guide = parent[node] if n_top > 1 and not as_counts else node
+            guide_weight = 0
+            for entry in range(counts.first[guide], counts.first[guide + 1]):
+                guide_weight += counts.weight[entry]
+            for entry in range(counts.first[guide], counts.first[guide + 1]):
+                is_own = own < own_end and counts.label[own] == counts.label[entry]
+                count = counts.weight[own] if is_own else 0
+                own += is_own
+                share = count / weight
+                label[filled] = counts.label[entry]
+                value[filled] = count if as_counts else share + NUDGE * (counts.weight[entry] / guide_weight - share)
+                filled += 1
+        first[node + 1] = filled
 
 
 @kernel
 def _medians(values: Floats, weights: Ints, start: Ints, end: Ints) -> Floats:
+    """(nodes,), from `values` and `weights` (members,) and each node's stretch of them."""
     medians = np.empty(len(start))
     for node in range(len(start)):
         medians[node] = np.median(np.repeat(values[start[node] : end[node]], weights[start[node] : end[node]]))

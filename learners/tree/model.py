@@ -1,5 +1,6 @@
 """One fitted tree."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 from typing import ClassVar
@@ -11,7 +12,9 @@ from learners.core.loss import Loss
 from learners.core.predictor import OutlineNode, Predictor
 from learners.core.schema import Schema
 from learners.core.target import Amount
+from learners.store.parts import check_array
 from learners.tree.growing.grow import GrownTree
+from learners.tree.outputs import NodeOutputs, SparseOutputs, node_chunks
 from learners.tree.rules import conditions
 from learners.tree.structure import LEAF, Branches, check_branches, leaves_of, subtree
 
@@ -31,15 +34,15 @@ class TreeModel(Predictor):
     route_end: Ints
     route_level: Ints
     route_child: Ints
-    outputs: Floats
+    outputs: NodeOutputs  # (nodes, n_outputs). An ensemble's members may hold them for their leaves only
     rows: Floats
-    gain: Floats
+    gain: Floats  # in bagging, the credit from rows outside the member's sample
 
     @classmethod
-    def of(cls, grown: GrownTree, outputs: Floats) -> "TreeModel":
+    def of(cls, grown: GrownTree, outputs: NodeOutputs) -> "TreeModel":
         """Copies, because the grown tree's arrays are the ends of much longer ones."""
-        arrays = (*grown.branches, outputs, grown.facts.totals[:, 0], grown.facts.gain)
-        return cls(*(array.copy() for array in arrays))  # type: ignore[arg-type]
+        branches = Branches._make(array.copy() for array in grown.branches)
+        return cls(*branches, outputs, grown.facts.weight.copy(), grown.facts.gain.copy())
 
     @cached_property
     def branches(self) -> Branches:
@@ -52,31 +55,47 @@ class TreeModel(Predictor):
     def pruned_to(self, is_split: Flags) -> "TreeModel":
         """The tree that splits only the nodes flagged, whose ancestors must be flagged too."""
         branches, kept = subtree(self.branches, is_split)
-        return TreeModel(*branches, self.outputs[kept], self.rows[kept], self.gain[kept] * is_split[kept])
+        outputs = self.outputs.of_nodes(kept) if isinstance(self.outputs, SparseOutputs) else self.outputs[kept]
+        return TreeModel(*branches, outputs, self.rows[kept], self.gain[kept] * is_split[kept])
 
     def predict(self, x: Floats) -> Floats:
-        return self.outputs.take(leaves_of(self.branches, x), axis=0)
+        return self.outputs[leaves_of(self.branches, x)]
 
     def check(self, schema: Schema) -> None:
         check_branches(self.branches, schema)
         n_nodes = len(self.column)
-        shapes = (self.outputs, (n_nodes, schema.n_outputs)), (self.rows, (n_nodes,)), (self.gain, (n_nodes,))
-        if any(a.dtype != np.float64 or a.shape != shape or not np.isfinite(a).all() for a, shape in shapes):
+        if self.outputs.shape != (n_nodes, schema.n_outputs):
             raise ValueError("the tree's outputs do not fit its nodes")
+        if isinstance(self.outputs, SparseOutputs):
+            self.outputs.check()
+        else:
+            check_array("outputs", self.outputs, (None, None))
+        check_array("rows", self.rows, (n_nodes,))
+        check_array("gain", self.gain, (n_nodes,))
 
     def outline(self, schema: Schema, loss: Loss) -> list[OutlineNode]:
-        decisions = loss.decide(self.outputs).tolist()
+        return self.outline_with(lambda node: conditions(self.branches, node, schema), schema, loss)
+
+    def outline_with(self, describe: Callable[[int], list[str]], schema: Schema, loss: Loss) -> list[OutlineNode]:
+        """`describe` gives the condition for each child of a node."""
+        decisions: list[float] = []
+        purities: list[float | None] = []
+        for nodes in node_chunks(self.outputs):
+            outputs = self.outputs[nodes]
+            decided = loss.decide(outputs)
+            decisions += decided.tolist()
+            is_amount = isinstance(schema.target, Amount)
+            purities += (
+                [None] * len(nodes) if is_amount else outputs[np.arange(len(nodes)), decided.astype(np.intp)].tolist()
+            )
         lines = []
         pending = [(0, 0, "")]
         while pending:
             node, depth, condition = pending.pop()
-            decision, is_leaf = decisions[node], bool(self.column[node] == LEAF)
-            purity = None if isinstance(schema.target, Amount) else float(self.outputs[node, decision])
-            lines.append(
-                OutlineNode(depth, condition, schema.target.answer(decision), float(self.rows[node]), purity, is_leaf)
-            )
+            answer, is_leaf = schema.target.answer(decisions[node]), bool(self.column[node] == LEAF)
+            lines.append(OutlineNode(depth, condition, answer, float(self.rows[node]), purities[node], is_leaf))
             if not is_leaf:
-                children = enumerate(conditions(self.branches, node, schema), int(self.first_child[node]))
+                children = enumerate(describe(node), int(self.first_child[node]))
                 pending.extend((child, depth + 1, text) for child, text in reversed(list(children)))
         return lines
 
@@ -89,4 +108,6 @@ class TreeModel(Predictor):
 
 
 def shares_of(gains: Floats) -> Floats | None:
+    """A column whose splits did harm on other rows has no share."""
+    gains = np.maximum(gains, 0)
     return gains / gains.sum() if gains.any() else None

@@ -22,11 +22,13 @@ SAME_ALPHA = 1e-10
 @dataclass(frozen=True, eq=False)
 class Nesting:
     grown: GrownTree
-    stage: Floats
+    stage: Floats  # (nodes,)
 
     def split_from(self, grid: Grid) -> Ints:
         """For each node, the first position in the grid at which it is split."""
-        return np.searchsorted(grid.k if grid.match is None else grid.match, self.stage)
+        split_from, is_split = np.full(len(self.stage), len(grid)), np.flatnonzero(self.stage < np.inf)
+        split_from[is_split] = np.searchsorted(grid.k if grid.match is None else grid.match, self.stage[is_split])
+        return split_from
 
     @property
     def stages(self) -> Floats:
@@ -77,6 +79,7 @@ def nearest_sizes(grid: Grid, wanted: tuple[float, ...] | None) -> Grid:
 
 @kernel
 def _leaves_once_split(first_child: Ints, n_children: Ints, gain: Floats) -> Floats:
+    """All are (nodes,)."""
     stage = np.full(len(gain), np.inf)
     frontier = [(-gain[0], 0)]
     n_leaves = 1

@@ -7,10 +7,11 @@ import numpy as np
 from learners.core.arrays import Floats, Ints
 from learners.core.compiled import lean_kernel
 from learners.core.contract import Grid, ModelPath
-from learners.core.loss import DistanceLoss, Loss
+from learners.core.loss import CostLoss, LogLoss, Loss
 from learners.core.sample import Sample
 from learners.tree.model import TreeModel
 from learners.tree.nesting import Nesting, leaves_by_position
+from learners.tree.outputs import NodeOutputs, SparseOutputs, decisions_of, in_chunks
 from learners.tree.structure import Branches, descend, next_node
 
 
@@ -18,10 +19,10 @@ from learners.tree.structure import Branches, descend, next_node
 class NestedTrees(ModelPath):
     grid: Grid
     grown: TreeModel
-    split_from: Ints  # for each node, the first position at which it is split; past the grid's end if never
+    split_from: Ints  # (nodes,): the first position at which it is split; past the grid's end if never
 
     @classmethod
-    def cut(cls, nesting: Nesting, outputs: Floats, grid: Grid) -> "NestedTrees":
+    def cut(cls, nesting: Nesting, outputs: NodeOutputs, grid: Grid) -> "NestedTrees":
         return cls(grid, TreeModel.of(nesting.grown, outputs), nesting.split_from(grid))
 
     def predict(self, x: Floats) -> Floats:
@@ -42,61 +43,71 @@ class NestedTrees(ModelPath):
 
     def sum_losses(self, scored: Sample, loss: Loss, blocks: Ints, n_blocks: int) -> Floats:
         table, outputs = scored.table, self.grown.outputs
-        if isinstance(loss, DistanceLoss):
-            by_node, power = outputs, 2 if loss.name == "squared" else 1
-        else:
-            by_node, power = loss.by_class(outputs), 0
-        sums = np.zeros((n_blocks, len(self.grid)))
-        _sum_along_walks(
-            self.grown.branches,
-            self.split_from,
-            by_node,
-            power,
-            table.x,
-            scored.rows,
-            table.y[scored.rows].astype(np.float64),
-            scored.weights,
-            blocks.astype(np.intp, copy=False),
-            sums,
-        )
-        return sums
+        truth, blocks = table.y[scored.rows].astype(np.float64), blocks.astype(np.intp, copy=False)
+        changes, nodes = np.zeros((n_blocks, len(self.grid))), np.arange(len(self.split_from), dtype=np.int32)
+
+        def walk(lookup: Floats, line_of_node: Ints, power: int, lowest_class: int) -> None:
+            tree, rows = self.grown.branches, scored.rows
+            _add_changes(
+                tree,
+                self.split_from,
+                lookup,
+                line_of_node.astype(np.int32, copy=False),
+                power,
+                table.x,
+                rows,
+                truth - lowest_class,
+                scored.weights,
+                blocks,
+                changes,
+            )
+
+        if not isinstance(outputs, SparseOutputs):
+            walk(outputs, nodes, 2 if loss.name == "squared" else 1, 0)
+            return changes.cumsum(axis=1).clip(0)
+        if isinstance(loss, CostLoss):
+            walk(np.ascontiguousarray(loss.costs.T), decisions_of(outputs, loss), 0, 0)
+            return changes.cumsum(axis=1)
+        for classes in in_chunks(outputs.n_classes, len(self.split_from)):
+            walk(LogLoss().by_class(outputs.of_classes(nodes, classes)), nodes, 0, classes.start)
+        return changes.cumsum(axis=1)
 
 
 @lean_kernel
-def _sum_along_walks(
+def _add_changes(
     tree: Branches,
     split_from: Ints,
-    by_node: Floats,
+    lookup: Floats,
+    line_of_node: Ints,
     power: int,
     x: Floats,
     rows: Ints,
     truth: Floats,
     weights: Floats,
     blocks: Ints,
-    sums: Floats,
+    changes: Floats,
 ) -> None:
-    """A row's loss changes only where it moves down a node, so note the changes and sum along k at the end.
+    """A row's loss changes only where it moves down a node, so `changes` (blocks, k) need only be summed along k.
 
-    With a `power`, `by_node` holds each node's value; without, its loss for each true class.
+    With a `power`, a node's line of `lookup` (lines, 1) holds its value. Without, that of `lookup` (lines, some
+    classes) holds its loss for each of those, and rows of other classes are passed over. `truth` and `blocks` go with
+    `rows`; `x` and `weights` have an entry for each table row.
     """
-    n_members = sums.shape[1]
+    n_members = changes.shape[1]
     for index in range(len(rows)):
-        row, changes = np.uintp(rows[index]), sums[blocks[index]]
+        if not (power or 0 <= truth[index] < lookup.shape[1]):
+            continue
+        row, in_block = np.uintp(rows[index]), changes[blocks[index]]
         node, position, previous = np.uintp(0), 0, 0.0
         label = np.uintp(0 if power else truth[index])
         while True:
             if split_from[node] > position:
-                loss = by_node[node, label]
+                loss = lookup[np.uintp(line_of_node[node]), label]
                 if power:
                     loss = abs(loss - truth[index])
                     loss *= loss if power == 2 else 1.0
-                changes[np.uintp(position)] += weights[row] * (loss - previous)
+                in_block[np.uintp(position)] += weights[row] * (loss - previous)
                 position, previous = split_from[node], loss
                 if position == n_members:
                     break
             node = next_node(tree, node, x, row)
-    for block in range(len(sums)):
-        running = 0.0
-        for position in range(n_members):
-            running += sums[block, position]
-            sums[block, position] = max(running, 0.0) if power else running

@@ -3,6 +3,9 @@
 import math
 from datetime import datetime, timedelta
 
+import numpy as np
+
+from learners.core.arrays import Flags
 from learners.core.schema import Column, Schema
 from learners.tree.structure import Branches
 
@@ -19,6 +22,15 @@ def conditions(tree: Branches, node: int, schema: Schema) -> list[str]:
         texts = _by_level(tree, node, column.name, column.levels)
     texts[fallback] += FALLBACK_MARK
     return texts
+
+
+def conditions_on_levels(column: Column, goes_right: Flags, arrives: Flags) -> list[str]:
+    """The same for two sets of levels. The flags are (levels + 1,), missing cells first; only what arrives is named."""
+    levels = column.levels or ()
+    listed = [levels[code] for code in np.flatnonzero((arrives & (goes_right != goes_right[0]))[1:])]
+    texts = [_membership(column.name, listed, "=", "in"), _membership(column.name, listed, "!=", "not in")]
+    texts[1] += FALLBACK_MARK
+    return texts if goes_right[0] else texts[::-1]
 
 
 def _by_threshold(column: Column, threshold: float) -> list[str]:

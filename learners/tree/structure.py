@@ -12,7 +12,7 @@ LEAF = -1
 
 
 class Branches(NamedTuple):
-    """An entry for each node, the root first. A node's children are consecutive, and come after it."""
+    """(nodes,), but for the last two. The root is first. A node's children are consecutive, and come after it."""
 
     column: Ints  # LEAF at a leaf
     threshold: Floats  # values up to it take child 0 and larger ones child 1; NaN for a nominal column
@@ -21,8 +21,8 @@ class Branches(NamedTuple):
     fallback: Ints  # the child for a missing cell, and for any level without a route
     route_start: Ints
     route_end: Ints
-    route_level: Ints  # an entry for each route; within a node, by rising level
-    route_child: Ints
+    route_level: Ints  # (routes,): within a node, by rising level
+    route_child: Ints  # (routes,)
 
 
 @step
@@ -44,7 +44,10 @@ def next_node(tree: Branches, node: np.uintp, x: Floats, row: np.uintp) -> np.ui
 
 @lean_kernel
 def descend(tree: Branches, is_split: Flags, x: Floats, rows: Ints, nodes: Ints) -> None:
-    """Move each of `rows` from its entry in `nodes` down to the first node that is not split."""
+    """Move each of `rows` from its entry in `nodes` down to the first node that is not split.
+
+    `is_split` is (nodes,), `x` is (table rows, columns), and `rows` and `nodes` are of one length.
+    """
     for index in range(len(rows)):
         node, row = np.uintp(nodes[index]), np.uintp(rows[index])
         while is_split[node]:
@@ -59,15 +62,22 @@ def leaves_of(tree: Branches, x: Floats, rows: Ints | None = None) -> Ints:
     return nodes
 
 
+def parents_of(tree: Branches) -> Ints:
+    """(nodes,). The root is its own parent."""
+    parent = np.zeros(len(tree.column), np.intp)
+    parent[joined_ranges(tree.first_child, tree.n_children)] = np.repeat(np.arange(len(parent)), tree.n_children)
+    return parent
+
+
 def subtree(tree: Branches, is_split: Flags) -> tuple[Branches, Ints]:
     """The root and the children of the nodes flagged, as a tree; and the numbers that those nodes had."""
     is_kept = np.zeros(len(is_split), np.bool_)
-    is_kept[0] = is_kept[_ranges(tree.first_child[is_split], tree.n_children[is_split])] = True
+    is_kept[0] = is_kept[joined_ranges(tree.first_child[is_split], tree.n_children[is_split])] = True
     kept = np.flatnonzero(is_kept)
     split = is_split[kept]
     n_routes = (tree.route_end[kept] - tree.route_start[kept]) * split
     route_end = np.cumsum(n_routes, dtype=np.int32)
-    routes = _ranges(tree.route_start[kept], n_routes)
+    routes = joined_ranges(tree.route_start[kept], n_routes)
     renumbered = np.cumsum(is_kept, dtype=np.int32) - 1
     branches = Branches(
         column=np.where(split, tree.column[kept], np.int32(LEAF)),
@@ -97,17 +107,17 @@ def check_branches(tree: Branches, schema: Schema) -> None:
     in_bounds &= (first > nodes) & (n_children >= 2) & (start >= 0) & (start <= end) & (end <= n_routes)
     if not in_bounds.all() or n_children.sum() != n_nodes - 1 or (end - start).sum() != n_routes:
         raise ValueError("the tree points outside its own arrays")
-    if not np.array_equal(np.sort(_ranges(first, n_children)), np.arange(1, n_nodes)):
+    if not np.array_equal(np.sort(joined_ranges(first, n_children)), np.arange(1, n_nodes)):
         raise ValueError("the tree's nodes do not each have one parent")
     n_levels = np.array([len(entry.levels or ()) for entry in schema.columns])[column]
-    routes, owner = _ranges(start, end - start), np.repeat(np.arange(len(nodes)), end - start)
+    routes, owner = joined_ranges(start, end - start), np.repeat(np.arange(len(nodes)), end - start)
     level, child = tree.route_level[routes], tree.route_child[routes]
     routes_fit = (level >= 0) & (level < n_levels[owner]) & (child >= 0) & (child < n_children[owner])
     if not routes_fit.all() or (np.isnan(tree.threshold[nodes]) != (n_levels > 0)).any():
         raise ValueError("the tree's splits do not fit the columns")
 
 
-def _ranges(starts: Ints, lengths: Ints) -> Ints:
+def joined_ranges(starts: Ints, lengths: Ints) -> Ints:
     """The ranges, one after another."""
     joined: Ints = np.repeat(starts - (np.cumsum(lengths) - lengths), lengths) + np.arange(lengths.sum())
     return joined

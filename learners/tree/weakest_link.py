@@ -34,7 +34,8 @@ def _collapse(
 
     A split cannot outlast its parent, so a node takes into its block the best block below it for as long as that
     raises its own alpha. Say a split saves nothing and a split under it saves 4: alone they would fall at 0 and 4,
-    and together they fall at 2. `heap[node]` holds the blocks at or below the node, highest alpha on top.
+    and together they fall at 2. `heap[node]` holds the blocks at or below the node, highest alpha on top. All the
+    arrays are (nodes,), and those after `risk` are filled here.
     """
     for node in range(len(risk) - 1, -1, -1):
         if tree.n_children[node] == 0:

@@ -38,10 +38,11 @@ def tree_errors(path: ModelPath, mixture: Mixture, outcomes: Ints, loss: Loss) -
 
 def _risk_as_leaves(tree: TreeModel, mixture: Mixture, outcomes: Ints, loss: Loss) -> Floats:
     joint = _reach(tree, mixture) @ mixture.target.chances[:, outcomes]
+    outputs = tree.outputs[np.arange(len(tree.column))]
     if isinstance(loss, DistanceLoss):
-        losses = loss.per_row(tree.outputs[:, None], mixture.target.values)
+        losses = loss.per_row(outputs[:, None], mixture.target.values)
     else:
-        losses = loss.by_class(tree.outputs)
+        losses = loss.by_class(outputs)
     risk: Floats = (joint * losses).sum(axis=1)
     return risk
 

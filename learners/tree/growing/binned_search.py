@@ -1,7 +1,7 @@
 """The best split of a binned column, from the node's histogram.
 
-The column's entries are `start` to `end` of the node's list. A search leaves them in `scratch.arranged`, those of the
-left side first.
+The column's entries are rows `start` to `end` of `statistics` (entries, slots). They are left in the column's stretch
+of `search.arranged`, those of the left side first.
 """
 
 import numpy as np
@@ -9,7 +9,7 @@ import numpy as np
 from learners.core.arrays import Floats, Ints
 from learners.core.compiled import step
 from learners.tree.growing.one_target import gain_of, may_beat
-from learners.tree.growing.state import Node, Scratch
+from learners.tree.growing.state import Node, Search
 
 MOST_LEVELS_ENUMERATED = 12
 
@@ -21,7 +21,7 @@ def search_binned(
     end: int,
     is_nominal: bool,
     has_missing: bool,
-    scratch: Scratch,
+    search: Search,
     node: Node,
     entropy: bool,
     least: float,
@@ -33,31 +33,31 @@ def search_binned(
     which finds the best subset for two classes and for regression (Breiman et al., 1984). With more classes, every
     subset of a few levels is tried, and many levels are ordered by their share of each class in turn.
     """
-    arranged = scratch.arranged[start - node.list_start : end - node.list_start]
+    arranged = search.arranged[start - node.list_start : end - node.list_start]
     size = end - start
     as_levels = is_nominal and size > 2
     if as_levels and node.n_present > 2 and size <= MOST_LEVELS_ENUMERATED:
-        return _best_subset(statistics, start, arranged, scratch, node, entropy, least, bar)
+        return _best_subset(statistics, start, arranged, search, node, entropy, least, bar)
     n_level_orders = node.n_present if node.n_present > 2 else 1
     n_orders = n_level_orders if as_levels else 1 + (has_missing and size > 2)
     best_gain, best_cut, best_weight, best_turn = 0.0, 0, 0.0, 0
     for turn in range(n_orders):
         if as_levels:
-            _order_levels(statistics, start, arranged, scratch, turn)
-        slot, weight, target_sum = scratch.present[0], 0.0, 0.0
+            _order_levels(statistics, start, arranged, search, turn)
+        slot, weight, target_sum = search.present[0], 0.0, 0.0
         if node.n_present > 2:
-            _clear_left(scratch, node)
+            _clear_left(search, node)
         for index in range(size - 1):
             entry = arranged[index] if as_levels else _in_order(start, size, index, turn)
             if node.n_present > 2:
-                weight += _move_left(statistics, entry, 1.0, scratch, node)
-                gain = _gain(weight, scratch, node, entropy)
+                weight += _move_left(statistics, entry, 1.0, search, node)
+                gain = _gain(weight, search, node, entropy)
             else:
                 weight += statistics[entry, 0]
                 target_sum += statistics[entry, slot]
                 if not may_beat(target_sum - weight * node.mean, weight, node, bar):
                     continue
-                gain = gain_of(target_sum - weight * node.mean, weight, node, scratch.n_log_n, entropy)
+                gain = gain_of(target_sum - weight * node.mean, weight, node, search.n_log_n, entropy)
             # Missing cells alone on the left have no threshold. The first turn has tried them on the right.
             if gain > bar and least <= weight <= node.weight - least and (as_levels or index >= turn):
                 best_gain, best_cut, best_weight, best_turn = gain, index + 1, weight, turn
@@ -66,7 +66,7 @@ def search_binned(
         for index in range(size):
             arranged[index] = _in_order(start, size, index, best_turn)
     elif best_cut and best_turn < n_orders - 1:
-        _order_levels(statistics, start, arranged, scratch, best_turn)
+        _order_levels(statistics, start, arranged, search, best_turn)
     return best_gain, best_cut, best_weight
 
 
@@ -78,10 +78,10 @@ def _in_order(start: int, size: int, index: int, turn: int) -> np.uint32:
 
 @step
 def branch_per_level(
-    statistics: Floats, start: int, end: int, scratch: Scratch, node: Node, entropy: bool, least: float
+    statistics: Floats, start: int, end: int, search: Search, node: Node, entropy: bool, least: float
 ) -> tuple[float, int, float]:
     """(gain, branches, split information). As in C4.5, two branches must reach `least`; else there are 0."""
-    total = node.totals[0]
+    total = node.weight
     gain = node.impurity if entropy else 0.0
     information = total * np.log(total)
     large_enough = 0
@@ -90,12 +90,12 @@ def branch_per_level(
         large_enough += weight >= least
         information -= weight * np.log(weight)
         if entropy:
-            gain -= scratch.n_log_n[np.intp(weight)]
-        for slot in scratch.present[: node.n_present]:
+            gain -= search.n_log_n[np.intp(weight)]
+        for slot in search.present[: node.n_present]:
             if entropy:
-                gain += scratch.n_log_n[np.intp(statistics[entry, slot])]
+                gain += search.n_log_n[np.intp(statistics[entry, slot])]
             else:
-                excess = statistics[entry, slot] - weight * node.totals[slot] / total
+                excess = statistics[entry, slot] - weight * search.totals[slot] / total
                 gain += excess * excess / weight
     return gain, end - start if large_enough >= 2 else 0, information
 
@@ -105,13 +105,13 @@ def _best_subset(
     statistics: Floats,
     start: int,
     arranged: Ints,
-    scratch: Scratch,
+    search: Search,
     node: Node,
     entropy: bool,
     least: float,
     bar: float,
 ) -> tuple[float, int, float]:
-    _clear_left(scratch, node)
+    _clear_left(search, node)
     weight, subset = 0.0, 0
     best_gain, best_subset, best_weight = 0.0, 0, 0.0
     # Gray code: each subset differs from the one before by one level. The last level stays on the right.
@@ -120,9 +120,9 @@ def _best_subset(
         while not number >> level & 1:
             level += 1
         subset ^= 1 << level
-        weight += _move_left(statistics, np.uint32(start + level), 1.0 if subset >> level & 1 else -1.0, scratch, node)
-        gain = _gain(weight, scratch, node, entropy)
-        if gain > bar and least <= weight <= node.totals[0] - least:
+        weight += _move_left(statistics, np.uint32(start + level), 1.0 if subset >> level & 1 else -1.0, search, node)
+        gain = _gain(weight, search, node, entropy)
+        if gain > bar and least <= weight <= node.weight - least:
             best_gain, best_subset, best_weight = gain, subset, weight
             bar = gain + node.tolerance
     n_left = 0
@@ -134,9 +134,9 @@ def _best_subset(
 
 
 @step
-def _order_levels(statistics: Floats, start: int, arranged: Ints, scratch: Scratch, turn: int) -> None:
+def _order_levels(statistics: Floats, start: int, arranged: Ints, search: Search, turn: int) -> None:
     size = len(arranged)
-    keys, slot = scratch.keys, scratch.present[turn]
+    keys, slot = search.keys, search.present[turn]
     for index in range(size):
         arranged[index] = start + index
         keys[index] = statistics[start + index, slot] / statistics[start + index, 0]
@@ -153,33 +153,33 @@ def _order_levels(statistics: Floats, start: int, arranged: Ints, scratch: Scrat
 
 
 @step
-def _clear_left(scratch: Scratch, node: Node) -> None:
+def _clear_left(search: Search, node: Node) -> None:
     for index in range(node.n_present):
-        scratch.left[scratch.present[index]] = 0.0
+        search.left[search.present[index]] = 0.0
 
 
 @step
-def _move_left(statistics: Floats, entry: np.uint32, sign: float, scratch: Scratch, node: Node) -> float:
+def _move_left(statistics: Floats, entry: np.uint32, sign: float, search: Search, node: Node) -> float:
     for index in range(node.n_present):
-        slot = scratch.present[index]
-        scratch.left[slot] += sign * statistics[entry, slot]
+        slot = search.present[index]
+        search.left[slot] += sign * statistics[entry, slot]
     weight: float = sign * statistics[entry, 0]
     return weight
 
 
 @step
-def _gain(weight: float, scratch: Scratch, node: Node, entropy: bool) -> float:
-    total, n_log_n = node.totals[0], scratch.n_log_n
+def _gain(weight: float, search: Search, node: Node, entropy: bool) -> float:
+    total, n_log_n = node.weight, search.n_log_n
     gain = 0.0
     if entropy:
         for index in range(node.n_present):
-            slot = scratch.present[index]
-            on_left = np.intp(scratch.left[slot])
-            gain += n_log_n[np.uintp(on_left)] + n_log_n[np.uintp(np.intp(node.totals[slot]) - on_left)]
+            slot = search.present[index]
+            on_left = np.intp(search.left[slot])
+            gain += n_log_n[np.uintp(on_left)] + n_log_n[np.uintp(np.intp(search.totals[slot]) - on_left)]
         gain += node.impurity - n_log_n[np.uintp(np.intp(weight))] - n_log_n[np.uintp(np.intp(total - weight))]
         return float(gain)
     for index in range(node.n_present):
-        slot = scratch.present[index]
-        excess = scratch.left[slot] * total - weight * node.totals[slot]
+        slot = search.present[index]
+        excess = search.left[slot] * total - weight * search.totals[slot]
         gain += excess * excess
     return float(gain / (total * weight * (total - weight)))

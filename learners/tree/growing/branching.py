@@ -2,11 +2,12 @@
 
 import numpy as np
 
+from learners.core.arrays import Floats, Ints
 from learners.core.compiled import step
 from learners.tree.growing.choose import CUT, MISSING_LEFT
 from learners.tree.growing.columns import Columns
 from learners.tree.growing.sorted_search import known_end
-from learners.tree.growing.state import Histograms, Node, Rows, Scratch
+from learners.tree.growing.state import Histograms, Node, Partition, Rows
 from learners.tree.structure import Branches
 
 HEAVIEST = -1  # as a fallback: no cell was missing here, so the child with the most weight will take them
@@ -14,14 +15,22 @@ HEAVIEST = -1  # as a fallback: no cell was missing here, so the child with the 
 
 @step
 def branch_sorted(
-    columns: Columns, rows: Rows, scratch: Scratch, node: Node, column: int, tree: Branches, index: int
+    columns: Columns,
+    rows: Rows,
+    found: Floats,
+    partition: Partition,
+    node: Node,
+    column: int,
+    tree: Branches,
+    index: int,
 ) -> None:
+    """`found` (4,) is the column's row of `Choice.found`."""
     place = columns.place[column]
     order = rows.orders[place, node.start : node.end]
-    cut, known = np.intp(scratch.found[column, CUT]), known_end(order, columns.ranks[place], rows)
-    missing_child = 1 - np.intp(scratch.found[column, MISSING_LEFT])
-    for position in range(len(order)):
-        scratch.child_of_seat[order[position]] = missing_child if position >= known else np.intp(position >= cut)
+    cut, known = np.intp(found[CUT]), known_end(order, columns.ranks[place], rows)
+    missing_child = 1 - np.intp(found[MISSING_LEFT])
+    for offset in range(len(order)):
+        partition.child_of_position[order[offset]] = missing_child if offset >= known else np.intp(offset >= cut)
     below, above = rows.members[order[cut - 1]], rows.members[order[cut]]
     tree.threshold[index] = _threshold_between(rows.x[below, column], rows.x[above, column])
     tree.fallback[index] = missing_child if known < len(order) else HEAVIEST
@@ -33,41 +42,50 @@ def branch_binned(
     columns: Columns,
     rows: Rows,
     histograms: Histograms,
-    scratch: Scratch,
+    found: Floats,
+    all_arranged: Ints,
+    partition: Partition,
     node: Node,
     column: int,
     per_level: bool,
     tree: Branches,
     index: int,
 ) -> None:
+    """`all_arranged` (bins,) is `Search.arranged`, as the search left it."""
     place, bins = columns.place[column], histograms.bins
     start, end, first_bin = histograms.column_start[place], histograms.column_start[place + 1], columns.first_bin[place]
-    arranged = scratch.arranged[start - node.list_start : end - node.list_start]
-    cut = np.intp(scratch.found[column, CUT])
-    for position in range(end - start):
-        entry = start + position if per_level else np.intp(arranged[position])
-        scratch.child_of_level[bins[entry] - first_bin] = position if per_level else np.intp(position >= cut)
-    members, children = rows.members[node.start : node.end], scratch.child_of_seat[node.start : node.end]
-    for position in range(len(members)):
-        children[position] = scratch.child_of_level[columns.codes[members[position], np.uintp(place)]]
+    arranged = all_arranged[start - node.list_start : end - node.list_start]
+    cut = np.intp(found[CUT])
+    for offset in range(end - start):
+        entry = start + offset if per_level else np.intp(arranged[offset])
+        partition.child_of_level[bins[entry] - first_bin] = offset if per_level else np.intp(offset >= cut)
+    members, children = rows.members[node.start : node.end], partition.child_of_position[node.start : node.end]
+    for offset in range(len(members)):
+        children[offset] = partition.child_of_level[columns.codes[members[offset], np.uintp(place)]]
     tree.threshold[index] = np.nan
     if not columns.is_nominal[column]:
         below, above = columns.bin_value[bins[arranged[cut - 1]]], columns.bin_value[bins[arranged[cut]]]
         tree.threshold[index] = _threshold_between(below, above)
     has_missing = bins[end - 1] + 1 == columns.first_bin[place + 1]
-    tree.fallback[index] = np.intp(scratch.child_of_level[bins[end - 1] - first_bin]) if has_missing else HEAVIEST
+    tree.fallback[index] = np.intp(partition.child_of_level[bins[end - 1] - first_bin]) if has_missing else HEAVIEST
     tree.n_children[index] = end - start if per_level else 2
 
 
 @step
 def write_routes(
-    columns: Columns, histograms: Histograms, scratch: Scratch, per_level: bool, tree: Branches, index: int, route: int
+    columns: Columns,
+    histograms: Histograms,
+    partition: Partition,
+    per_level: bool,
+    tree: Branches,
+    index: int,
+    route: int,
 ) -> int:
     """List a nominal node's levels from `route` on, and return where they end. A subset's fallback side needs none."""
     place = columns.place[tree.column[index]]
     for entry in range(histograms.column_start[place], histograms.column_start[place + 1]):
         level = histograms.bins[entry] - columns.first_bin[place]
-        child = scratch.child_of_level[level]
+        child = partition.child_of_level[level]
         if (per_level or child != tree.fallback[index]) and not np.isnan(columns.bin_value[histograms.bins[entry]]):
             tree.route_level[route], tree.route_child[route] = level, child
             route += 1

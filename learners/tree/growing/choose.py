@@ -6,53 +6,51 @@ from learners.core.compiled import step
 from learners.tree.growing.binned_search import branch_per_level, search_binned
 from learners.tree.growing.columns import Columns
 from learners.tree.growing.sorted_search import is_tied, prepare_scans, search_sorted
-from learners.tree.growing.state import BY_C45_RULE, BY_GAIN, Histograms, Node, Rows, Rules, Scratch
+from learners.tree.growing.state import BY_C45_RULE, BY_GAIN, Choice, Histograms, Node, Rows, Rules, Search
 
 NO_SPLIT = -1
-GAIN, INFORMATION, CUT, MISSING_LEFT = range(4)  # the columns of `scratch.found`
+GAIN, INFORMATION, CUT, MISSING_LEFT = range(4)  # the columns of `choice.found`
 
 
 @step
 def choose_column(
-    columns: Columns, rows: Rows, histograms: Histograms, scratch: Scratch, node: Node, rules: Rules
+    columns: Columns, rows: Rows, histograms: Histograms, search: Search, choice: Choice, node: Node, rules: Rules
 ) -> int:
-    """The column, whose split is then in `scratch.found`. A split that gains nothing counts, or XOR would stop here."""
+    """The column, whose split is then in `choice.found`. A split that gains nothing counts, or XOR would stop here."""
     if len(rows.orders):
-        prepare_scans(rows, scratch, node)
+        prepare_scans(rows, search, node)
     histograms.column_start[0] = node.list_start
     for entry in range(node.list_start, node.list_end):
         histograms.column_start[np.uintp(columns.bin_place[histograms.bins[np.uintp(entry)]] + 1)] = entry + 1
 
-    total = node.totals[0]
+    total = node.weight
     least_numeric = float(rules.min_leaf)
     if rules.choice == BY_C45_RULE:
-        least_numeric = max(least_numeric, min(25.0, 0.1 * total / (len(node.totals) - 1)))
+        least_numeric = max(least_numeric, min(25.0, 0.1 * total / (len(search.totals) - 1)))
     best, bar, n_tried = NO_SPLIT, -node.impurity, 0
-    for turn in range(len(columns.place)):
-        column = _draw_column(scratch, turn) if rules.columns_tried else turn
+    for turn in range(len(choice.column_order)):
+        column = _draw_column(choice, turn) if rules.columns_tried else choice.column_order[turn]
         place, is_nominal = columns.place[column], columns.is_nominal[column]
         least = float(rules.min_leaf) if is_nominal else least_numeric
-        scratch.found[column, CUT] = 0
+        choice.found[column, CUT] = 0
         missing_left, information, weight = False, 0.0, 0.0
         if columns.is_sorted[column]:
             order, ranks = rows.orders[place, node.start : node.end], columns.ranks[place]
             if is_tied(ranks, rows, order[0], order[-1]):
                 continue
-            gain, cut, missing_left, weight = search_sorted(
-                order, ranks, rows, scratch, node, rules.entropy, least, bar
-            )
+            gain, cut, missing_left, weight = search_sorted(order, ranks, rows, search, node, rules.entropy, least, bar)
         else:
             start, end = histograms.column_start[place], histograms.column_start[place + 1]
             if end - start < 2:
                 continue
             if is_nominal and rules.branch_per_level:
                 gain, cut, information = branch_per_level(
-                    histograms.statistics, start, end, scratch, node, rules.entropy, least
+                    histograms.statistics, start, end, search, node, rules.entropy, least
                 )
             else:
                 has_missing = histograms.bins[end - 1] + 1 == columns.first_bin[place + 1]
                 gain, cut, weight = search_binned(
-                    histograms.statistics, start, end, is_nominal, has_missing, scratch, node, rules.entropy, least, bar
+                    histograms.statistics, start, end, is_nominal, has_missing, search, node, rules.entropy, least, bar
                 )
         n_tried += 1
         if cut and gain > bar:
@@ -63,17 +61,17 @@ def choose_column(
             if rules.choice == BY_C45_RULE and not is_nominal:
                 gain -= np.log(_count_thresholds(columns, rows, histograms, node, column, least))
                 cut *= gain > node.tolerance
-            found = scratch.found[column]
+            found = choice.found[column]
             found[GAIN], found[INFORMATION], found[CUT], found[MISSING_LEFT] = gain, information, cut, missing_left
         if bar >= node.impurity or (rules.columns_tried and n_tried >= rules.columns_tried and best != NO_SPLIT):
             break
-    return best if rules.choice == BY_GAIN else _best_ratio(scratch, node, rules.choice == BY_C45_RULE)
+    return best if rules.choice == BY_GAIN else _best_ratio(choice, node, rules.choice == BY_C45_RULE)
 
 
 @step
-def _draw_column(scratch: Scratch, turn: int) -> int:
+def _draw_column(choice: Choice, turn: int) -> int:
     """One step of a Fisher-Yates shuffle, from a 64-bit linear congruential generator."""
-    order, state = scratch.column_order, scratch.random_state
+    order, state = choice.column_order, choice.random_state
     state[0] = state[0] * np.uint64(6364136223846793005) + np.uint64(1442695040888963407)
     drawn = turn + (np.intp(state[0] >> np.uint64(33)) * (len(order) - turn) >> 31)
     order[turn], order[drawn] = order[drawn], order[turn]
@@ -86,7 +84,7 @@ def _count_thresholds(
     columns: Columns, rows: Rows, histograms: Histograms, node: Node, column: int, least: float
 ) -> float:
     """C4.5 charges a numeric split for the information that naming one of its thresholds takes."""
-    place, most = columns.place[column], node.totals[0] - least
+    place, most = columns.place[column], node.weight - least
     count, weight = 0, 0.0
     if columns.is_sorted[column]:
         order, ranks = rows.orders[place], columns.ranks[place]
@@ -101,9 +99,9 @@ def _count_thresholds(
 
 
 @step
-def _best_ratio(scratch: Scratch, node: Node, c45_rule: bool) -> int:
+def _best_ratio(choice: Choice, node: Node, c45_rule: bool) -> int:
     """The best gain ratio; under C4.5's rule, among the splits that gain something, and about the average or more."""
-    found = scratch.found
+    found = choice.found
     gain_sum, n_splits = 0.0, 0
     for column in range(len(found)):
         if found[column, CUT]:
@@ -111,7 +109,7 @@ def _best_ratio(scratch: Scratch, node: Node, c45_rule: bool) -> int:
             n_splits += 1
     least_gain = -np.inf
     if c45_rule:
-        least_gain = max(node.tolerance, gain_sum / max(1, n_splits) - 1e-3 * np.log(2.0) * node.totals[0])
+        least_gain = max(node.tolerance, gain_sum / max(1, n_splits) - 1e-3 * np.log(2.0) * node.weight)
     best, best_ratio = NO_SPLIT, -1.0
     for column in range(len(found)):
         if found[column, CUT] and found[column, GAIN] >= least_gain:

@@ -19,15 +19,18 @@ ROWS_PER_BIN_AND_CLASS = 8
 
 
 class Columns(NamedTuple):
-    is_nominal: Flags
-    is_sorted: Flags
-    place: Ints  # each column's index among the sorted columns, or among the binned ones
+    searched: (
+        Ints  # (searched columns,): the columns that a node may split on. The others are neither sorted nor binned
+    )
+    is_nominal: Flags  # (columns,)
+    is_sorted: Flags  # (columns,)
+    place: Ints  # (columns,): each column's index among the sorted columns, or among the binned ones
     orders: Ints  # (sorted columns, rows): rows by rising value, the missing last
     ranks: Ints  # (sorted columns, rows): equal where values are equal
     codes: Ints  # (rows, binned columns): the cell's bin within its column; a column's last bin is for missing cells
-    first_bin: Ints  # (binned columns + 1): where each column's bins start among all bins
-    bin_value: Floats  # a number or a level's code; NaN for missing
-    bin_place: Ints  # the binned column to which each bin belongs
+    first_bin: Ints  # (binned columns + 1,): where each column's bins start among all bins
+    bin_value: Floats  # (bins,): a number or a level's code; NaN for missing
+    bin_place: Ints  # (bins,): the binned column to which each bin belongs
 
 
 def prepare_columns(table: Table) -> Columns:
@@ -52,18 +55,47 @@ def prepare_columns(table: Table) -> Columns:
             _find_bins(values, np.append(distinct, np.inf), codes[len(bins)])
             bins.append(np.append(distinct, np.nan))
     n_sorted = n_columns - len(bins)
-    sizes = np.array([len(values) for values in bins], np.intp)
     return Columns(
-        is_nominal=np.array([column.is_nominal for column in table.schema.columns], np.bool_),
-        is_sorted=is_sorted,
-        place=place,
-        orders=orders[:n_sorted],
-        ranks=ranks[:n_sorted],
-        codes=codes[: len(bins)].T.copy(),
-        first_bin=np.append(0, np.cumsum(sizes)).astype(np.uint32),
-        bin_value=np.concatenate([np.empty(0), *bins]),
-        bin_place=np.repeat(np.arange(len(bins), dtype=np.uint32), sizes),
+        np.arange(n_columns),
+        np.array([column.is_nominal for column in table.schema.columns], np.bool_),
+        is_sorted,
+        place,
+        orders[:n_sorted],
+        ranks[:n_sorted],
+        codes[: len(bins)].T.copy(),
+        *_joined(bins),
     )
+
+
+def with_ranks_for(columns: Columns, replaced: list[int], ranks: Ints) -> Columns:
+    """The nominal columns `replaced` are no longer searched, and `ranks` (rows, new columns) follow all the others."""
+    searched = np.array([column for column in columns.searched if column not in replaced], np.intp)
+    binned = searched[~columns.is_sorted[searched]]
+    old_places, n_added = columns.place[binned], ranks.shape[1]
+    place = np.append(columns.place, len(binned) + np.arange(n_added))
+    place[binned] = np.arange(len(binned))
+    bins = [columns.bin_value[columns.first_bin[old] : columns.first_bin[old + 1]] for old in old_places]
+    bins += [np.append(np.arange(highest + 1.0), np.nan) for highest in ranks.max(axis=0)]
+    codes = np.empty((len(ranks), len(bins)), np.uint16)
+    for new, cells in enumerate([*(columns.codes[:, old] for old in old_places), *ranks.T]):
+        codes[:, new] = cells
+    return Columns(
+        np.append(searched, len(columns.place) + np.arange(n_added)),
+        np.append(columns.is_nominal, np.zeros(n_added, np.bool_)),
+        np.append(columns.is_sorted, np.zeros(n_added, np.bool_)),
+        place,
+        columns.orders,
+        columns.ranks,
+        codes,
+        *_joined(bins),
+    )
+
+
+def _joined(bins: list[Floats]) -> tuple[Ints, Floats, Ints]:
+    """(first_bin, bin_value, bin_place), from the values of each binned column's bins."""
+    sizes = np.array([len(values) for values in bins], np.intp)
+    first_bin = np.append(0, np.cumsum(sizes)).astype(np.uint32)
+    return first_bin, np.concatenate([np.empty(0), *bins]), np.repeat(np.arange(len(bins), dtype=np.uint32), sizes)
 
 
 def _few_distinct(values: Floats, most: int) -> Floats | None:
@@ -77,6 +109,7 @@ def _few_distinct(values: Floats, most: int) -> Floats | None:
 
 @lean_kernel
 def _rank(values: Floats, order: Ints, ranks: NDArray[Any]) -> None:
+    """All are (rows,). Fills `ranks`."""
     rank, previous = 0, -np.inf
     for row in order:
         rank += values[row] > previous
@@ -86,6 +119,7 @@ def _rank(values: Floats, order: Ints, ranks: NDArray[Any]) -> None:
 
 @lean_kernel
 def _find_bins(values: Floats, distinct: Floats, codes: NDArray[Any]) -> None:
+    """Fills `codes` (rows,) with the place of each of `values` (rows,) in the rising `distinct` (bins,)."""
     for row in range(len(values)):
         low, span = 0, len(distinct)
         while span > 1:

@@ -8,25 +8,30 @@ import numpy as np
 from learners.core.arrays import Floats, Ints
 from learners.core.table import Table
 from learners.core.target import Amount
+from learners.tree.class_counts import ClassCounts, empty_counts
 from learners.tree.growing.columns import Columns, prepare_columns
 from learners.tree.growing.kernel import OUT_OF_ROOM, grow_nodes
-from learners.tree.growing.state import Histograms, NodeFacts, Rows, Rules, Scratch
+from learners.tree.growing.state import Choice, Histograms, NodeFacts, Partition, Rows, Rules, Search
 from learners.tree.structure import Branches
+
+# A row is counted once in each node that it passes through, and few trees are deeper than this on average.
+COUNTS_PER_ROW = 48
 
 
 @dataclass(frozen=True, eq=False)
 class GrownTree:
     table: Table
-    weights: Ints
+    weights: Ints  # (rows,)
     branches: Branches
     facts: NodeFacts
+    counts: ClassCounts  # with no entries in regression
     members: Ints  # node i holds the rows `members[facts.start[i] : facts.end[i]]`
     origin: float  # subtracted from a regression target before it was summed
 
 
-def grow(table: Table, weights: Ints, rules: Rules, seed: int = 0) -> GrownTree:
+def grow(table: Table, weights: Ints, rules: Rules, seed: int = 0, columns: Columns | None = None) -> GrownTree:
     """The full tree of the rows with a positive weight (int32, summing to less than 2**31)."""
-    columns = table.shared(prepare_columns)
+    columns = columns or table.shared(prepare_columns)
     members = np.flatnonzero(weights).astype(np.uint32)
     classes, values, origin = table.y, np.empty(0), 0.0
     if isinstance(table.schema.target, Amount):
@@ -44,15 +49,30 @@ def grow(table: Table, weights: Ints, rules: Rules, seed: int = 0) -> GrownTree:
     room = 1
     while True:
         rows = Rows(table.x, weights, classes, values, members.copy(), orders)
-        scratch = _scratch(columns, len(members), n_slots, n_log_n, seed)
         tree = _empty_branches(most_nodes, room * (4 * len(members) + len(columns.bin_value)))
-        facts = _empty_facts(most_nodes, n_slots)
-        n_nodes, n_routes = grow_nodes(columns, rows, _histograms(columns, n_slots, room), scratch, rules, tree, facts)
+        facts = _empty_facts(most_nodes)
+        counts = empty_counts(most_nodes, min(most_nodes * n_slots, room * COUNTS_PER_ROW * len(members)))
+        n_nodes, n_routes = grow_nodes(
+            columns,
+            rows,
+            _histograms(columns, n_slots, room),
+            _search(columns, len(members), n_slots, n_log_n),
+            Choice(columns.searched.copy(), np.zeros((len(columns.place), 4)), np.array([seed], np.uint64)),
+            _partition(columns, len(members)),
+            np.empty((len(members) + 1, 3), np.intp),
+            rules,
+            tree,
+            facts,
+            counts,
+        )
         if n_nodes != OUT_OF_ROOM:
             break
         room *= 4
     tree = Branches._make([array[:n_nodes] for array in tree[:-2]] + [array[:n_routes] for array in tree[-2:]])
-    return GrownTree(table, weights, tree, NodeFacts._make(array[:n_nodes] for array in facts), rows.members, origin)
+    facts = NodeFacts._make(array[:n_nodes] for array in facts)
+    return GrownTree(
+        table, weights, tree, facts, counts._replace(first=counts.first[: n_nodes + 1]), rows.members, origin
+    )
 
 
 @lru_cache(maxsize=4)
@@ -74,27 +94,29 @@ def _histograms(columns: Columns, n_slots: int, room: int) -> Histograms:
     )
 
 
-def _scratch(columns: Columns, n_members: int, n_slots: int, n_log_n: Floats, seed: int) -> Scratch:
-    n_rows, n_bins, n_columns = len(columns.codes), len(columns.bin_value), len(columns.place)
-    return Scratch(
+def _search(columns: Columns, n_members: int, n_slots: int, n_log_n: Floats) -> Search:
+    return Search(
         present=np.empty(n_slots, np.uint32),
+        totals=np.empty(n_slots),
         left=np.empty(n_slots),
         left_counts=np.empty(n_slots - 1, np.intp),
         node_counts=np.empty(n_slots - 1, np.intp),
-        seated=np.empty(n_members, np.complex128),
-        arranged=np.empty(n_bins, np.uint32),
-        keys=np.empty(n_bins),
+        targets=np.empty(n_members, np.complex128),
+        arranged=np.empty(len(columns.bin_value), np.uint32),
+        keys=np.empty(len(columns.bin_value)),
         n_log_n=n_log_n,
-        column_order=np.arange(n_columns),
-        found=np.empty((n_columns, 4)),
-        random_state=np.array([seed], np.uint64),
-        child_of_seat=np.empty(n_members, np.uint16),
-        next_seat=np.empty(n_members, np.uint32),
+    )
+
+
+def _partition(columns: Columns, n_members: int) -> Partition:
+    n_rows, n_bins = len(columns.codes), len(columns.bin_value)
+    return Partition(
+        child_of_position=np.empty(n_members, np.uint16),
+        new_position=np.empty(n_members, np.uint32),
         child_of_level=np.empty(n_bins, np.uint16),
         child_bounds=np.empty(n_bins + 4, np.intp),
         child_cursors=np.empty(n_bins, np.intp),
         spare=np.empty(n_rows + 1, np.uint32),
-        waiting=np.empty((n_members + 1, 3), np.intp),
     )
 
 
@@ -103,6 +125,6 @@ def _empty_branches(n_nodes: int, n_routes: int) -> Branches:
     return Branches(column, np.empty(n_nodes), *links, *np.empty((2, n_routes), np.int32))
 
 
-def _empty_facts(n_nodes: int, n_slots: int) -> NodeFacts:
+def _empty_facts(n_nodes: int) -> NodeFacts:
     parent, depth, start, end = np.empty((4, n_nodes), np.int32)
-    return NodeFacts(parent, depth, start, end, np.empty((n_nodes, n_slots)), np.empty(n_nodes), np.empty(n_nodes))
+    return NodeFacts(parent, depth, start, end, *np.empty((4, n_nodes)))

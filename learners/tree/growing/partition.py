@@ -5,14 +5,17 @@ import numpy as np
 from learners.core.arrays import Floats, Ints
 from learners.core.compiled import step
 from learners.tree.growing.columns import Columns
-from learners.tree.growing.state import Histograms, Node, Rows, Scratch
+from learners.tree.growing.state import Histograms, Node, Partition, Rows
 
 
 @step
-def reseat(rows: Rows, scratch: Scratch, node: Node, n_children: int) -> None:
-    """Group the node's rows by child, keeping their order. Child c then has the seats `child_bounds[c : c + 2]`."""
-    members, bounds, spare = rows.members[node.start : node.end], scratch.child_bounds, scratch.spare
-    children, next_seat = scratch.child_of_seat[node.start : node.end], scratch.next_seat[node.start : node.end]
+def group_rows_by_child(rows: Rows, partition: Partition, node: Node, n_children: int) -> None:
+    """Group the node's rows by child, keeping their order. Fills `child_bounds` and `new_position`."""
+    members, bounds, spare = rows.members[node.start : node.end], partition.child_bounds, partition.spare
+    children, new_position = (
+        partition.child_of_position[node.start : node.end],
+        partition.new_position[node.start : node.end],
+    )
     for child in range(n_children + 2):
         bounds[child] = node.start if child < 2 else 0
     for child in children:
@@ -20,44 +23,45 @@ def reseat(rows: Rows, scratch: Scratch, node: Node, n_children: int) -> None:
     for child in range(n_children):
         bounds[child + 2] += bounds[child + 1]
     for index in range(len(members)):
-        next_seat[index], spare[index] = bounds[children[index] + np.uintp(1)], members[index]
+        new_position[index], spare[index] = bounds[children[index] + np.uintp(1)], members[index]
         bounds[children[index] + np.uintp(1)] += 1
     for index in range(len(members)):
-        rows.members[next_seat[index]] = spare[index]
+        rows.members[new_position[index]] = spare[index]
 
 
 @step
-def follow_seats(order: Ints, scratch: Scratch, n_children: int) -> None:
-    """Do the same to the node's stretch of a sorted column."""
-    next_seat, spare, bounds = scratch.next_seat, scratch.spare, scratch.child_bounds
+def group_order_by_child(order: Ints, partition: Partition, n_children: int) -> None:
+    """Do the same to the node's stretch of one of `rows.orders`."""
+    new_position, spare, bounds = partition.new_position, partition.spare, partition.child_bounds
     n_kept = n_moved = 0
     if n_children == 2:
         first_right = bounds[1]
-        # Writing each seat to both sides avoids a branch that cannot be predicted.
+        # Writing each position to both sides avoids a branch that cannot be predicted.
         for index in range(len(order)):
-            seat = next_seat[order[index]]
-            order[np.uintp(index - n_moved)] = spare[np.uintp(n_moved)] = seat
-            n_moved += seat >= first_right
+            position = new_position[order[index]]
+            order[np.uintp(index - n_moved)] = spare[np.uintp(n_moved)] = position
+            n_moved += position >= first_right
         n_kept = len(order) - n_moved
     else:
-        free = scratch.child_cursors
+        free = partition.child_cursors
         for child in range(n_children):
             free[child] = bounds[child] - bounds[0]
-        for seat in order:
-            spare[free[scratch.child_of_seat[seat]]] = next_seat[seat]
-            free[scratch.child_of_seat[seat]] += 1
+        for position in order:
+            spare[free[partition.child_of_position[position]]] = new_position[position]
+            free[partition.child_of_position[position]] += 1
     moved = order[n_kept:]
     for index in range(len(moved)):
         moved[index] = spare[index]
 
 
 @step
-def peel(
+def take_from_histogram(
     members: Ints, present: Ints, columns: Columns, rows: Rows, histograms: Histograms, start: int, end: int, top: int
 ) -> tuple[int, int]:
     """Take `members` out of the list from `start` to `end`, into a new list at `top`. Returns both lists' ends.
 
-    The largest child keeps what is left of its parent's list, so its rows are never read.
+    The largest child keeps what is left of its parent's list, so its rows are never read. `present` lists the
+    slots that the parent uses.
     """
     bins, statistics, tally, first_bin = histograms.bins, histograms.statistics, histograms.tally, columns.first_bin
     is_regression = len(rows.values) > 0

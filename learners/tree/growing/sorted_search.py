@@ -1,4 +1,7 @@
-"""The best threshold of a sorted column: one pass over the node's rows, in constant time for each."""
+"""The best threshold of a sorted column: one pass over the node's rows, in constant time for each.
+
+`order` (the node's members,) lists their positions by rising value. `ranks` (rows,) is equal where values are equal.
+"""
 
 import numpy as np
 
@@ -6,26 +9,26 @@ from learners.core.arrays import Ints
 from learners.core.compiled import as_int, step
 from learners.tree.growing.columns import MISSING_RANK
 from learners.tree.growing.one_target import gain_of, may_beat
-from learners.tree.growing.state import Node, Rows, Scratch
+from learners.tree.growing.state import Node, Rows, Search
 
 
 @step
-def prepare_scans(rows: Rows, scratch: Scratch, node: Node) -> None:
-    for slot in scratch.present[: node.n_present]:
-        scratch.node_counts[slot - 1] = node.totals[slot] if node.n_present > 2 else 0
-    members, seated = rows.members[node.start : node.end], scratch.seated[node.start : node.end]
+def prepare_scans(rows: Rows, search: Search, node: Node) -> None:
+    for slot in search.present[: node.n_present]:
+        search.node_counts[slot - 1] = search.totals[slot] if node.n_present > 2 else 0
+    members, targets = rows.members[node.start : node.end], search.targets[node.start : node.end]
     for index in range(len(members)):
         row = members[index]
         if node.n_present > 2:
-            seated[index] = complex(rows.weights[row], rows.classes[row])
+            targets[index] = complex(rows.weights[row], rows.classes[row])
         else:
-            target = rows.values[row] if len(rows.values) else np.float64(rows.classes[row] + 1 == scratch.present[0])
-            seated[index] = complex(rows.weights[row], rows.weights[row] * (target - node.mean))
+            target = rows.values[row] if len(rows.values) else np.float64(rows.classes[row] + 1 == search.present[0])
+            targets[index] = complex(rows.weights[row], rows.weights[row] * (target - node.mean))
 
 
 @step
-def is_tied(ranks: Ints, rows: Rows, seat: int, other: int) -> bool:
-    return bool(ranks[rows.members[seat]] == ranks[rows.members[other]])
+def is_tied(ranks: Ints, rows: Rows, position: int, other: int) -> bool:
+    return bool(ranks[rows.members[position]] == ranks[rows.members[other]])
 
 
 @step
@@ -38,7 +41,7 @@ def known_end(order: Ints, ranks: Ints, rows: Rows) -> int:
 
 @step
 def search_sorted(
-    order: Ints, ranks: Ints, rows: Rows, scratch: Scratch, node: Node, entropy: bool, least: float, bar: float
+    order: Ints, ranks: Ints, rows: Rows, search: Search, node: Node, entropy: bool, least: float, bar: float
 ) -> tuple[float, int, bool, float]:
     """(gain, rows of `order` before the cut, whether missing cells join them, the left weight).
 
@@ -50,9 +53,9 @@ def search_sorted(
         scanned = order[:known] if turn else order
         already_left = order[known:] if turn else order[:0]
         if node.n_present > 2:
-            gain, cut, weight = _scan_classes(scanned, already_left, ranks, rows, scratch, node, entropy, least, bar)
+            gain, cut, weight = _scan_classes(scanned, already_left, ranks, rows, search, node, entropy, least, bar)
         else:
-            gain, cut, weight = _scan_one_target(scanned, already_left, ranks, rows, scratch, node, entropy, least, bar)
+            gain, cut, weight = _scan_one_target(scanned, already_left, ranks, rows, search, node, entropy, least, bar)
         if cut:
             best_gain, best_cut, best_missing_left, best_weight = gain, cut, turn == 1, weight
             bar = gain + node.tolerance
@@ -65,28 +68,28 @@ def _scan_one_target(
     already_left: Ints,
     ranks: Ints,
     rows: Rows,
-    scratch: Scratch,
+    search: Search,
     node: Node,
     entropy: bool,
     least: float,
     bar: float,
 ) -> tuple[float, int, float]:
-    seated = scratch.seated
+    targets = search.targets
     weight = left_sum = 0.0
-    for seat in already_left:
-        weight += seated[seat].real
-        left_sum += seated[seat].imag
+    for position in already_left:
+        weight += targets[position].real
+        left_sum += targets[position].imag
     best_gain, best_cut, best_weight = 0.0, 0, 0.0
     for index in range(len(order) - 1):
-        seat = order[index]
-        weight += seated[seat].real
-        left_sum += seated[seat].imag
+        position = order[index]
+        weight += targets[position].real
+        left_sum += targets[position].imag
         if may_beat(left_sum, weight, node, bar):
-            gain = gain_of(left_sum, weight, node, scratch.n_log_n, entropy)
+            gain = gain_of(left_sum, weight, node, search.n_log_n, entropy)
             if (
                 gain > bar
                 and least <= weight <= node.weight - least
-                and not is_tied(ranks, rows, seat, order[index + 1])
+                and not is_tied(ranks, rows, position, order[index + 1])
             ):
                 best_gain, best_cut, best_weight = gain, index + 1, weight
                 bar = gain + node.tolerance
@@ -99,25 +102,25 @@ def _scan_classes(
     already_left: Ints,
     ranks: Ints,
     rows: Rows,
-    scratch: Scratch,
+    search: Search,
     node: Node,
     entropy: bool,
     least: float,
     bar: float,
 ) -> tuple[float, int, float]:
     """Three classes or more. Moving a row changes one class, so one term in each side's sum over classes."""
-    left, whole, n_log_n = scratch.left_counts, scratch.node_counts, scratch.n_log_n
-    total = as_int(node.totals[0])
+    left, whole, n_log_n = search.left_counts, search.node_counts, search.n_log_n
+    total = as_int(node.weight)
     weight = left_squares = right_squares = 0
-    for slot in scratch.present[: node.n_present]:
+    for slot in search.present[: node.n_present]:
         left[slot - 1] = 0
         right_squares += whole[slot - 1] * whole[slot - 1]
     unsplit = n_log_n[total] if entropy else -right_squares / total
     logs_gained = 0.0
     best_gain, best_cut, best_weight = 0.0, 0, 0.0
     for index in range(-len(already_left), len(order) - 1):
-        seat = already_left[index] if index < 0 else order[np.uintp(index)]
-        label, moved = np.uintp(as_int(scratch.seated[seat].imag)), as_int(scratch.seated[seat].real)
+        position = already_left[index] if index < 0 else order[np.uintp(index)]
+        label, moved = np.uintp(as_int(search.targets[position].imag)), as_int(search.targets[position].real)
         on_left = left[label]
         on_right = whole[label] - on_left
         left[label] = on_left + moved
@@ -135,7 +138,7 @@ def _scan_classes(
         if (
             gain > bar
             and index >= 0
-            and not is_tied(ranks, rows, seat, order[index + 1])
+            and not is_tied(ranks, rows, position, order[index + 1])
             and least <= weight <= total - least
         ):
             best_gain, best_cut, best_weight = gain, index + 1, float(weight)

@@ -2,6 +2,8 @@
 
 Statistics of a set of rows are a vector of slots. Slot 0 is their weight. Slot 1 + c is the weight of class c; in
 regression, slot 1 is the weighted sum of the target.
+
+In shapes, `rows` are those of the table, and `members` are the rows with a positive weight.
 """
 
 from typing import NamedTuple
@@ -27,48 +29,60 @@ class Rules(NamedTuple):
 class Rows(NamedTuple):
     """Each node owns one stretch of `members`, and the same stretch of each of `orders`.
 
-    A row's seat is its index in `members`. `orders` lists seats rather than rows, so that what a node looks up lies
-    close together and stays in the processor's cache.
+    A row's position is its index in `members`. `orders` lists positions rather than rows, so that what a node looks up
+    lies close together and stays in the processor's cache.
     """
 
-    x: Floats
-    weights: Ints  # whole numbers, so that class sums and differences are exact
-    classes: Ints  # empty in regression
-    values: Floats  # the target less its mean; empty in classification
-    members: Ints
-    orders: Ints
+    x: Floats  # (rows, columns)
+    weights: Ints  # (rows,): whole numbers, so that class sums and differences are exact
+    classes: Ints  # (rows,), or empty in regression
+    values: Floats  # (rows,): the target less its median; empty in classification
+    members: Ints  # (members,)
+    orders: Ints  # (sorted columns, members + 1)
 
 
 class Histograms(NamedTuple):
     """A stack of lists, one for each node that waits: its bins that hold rows, and their statistics."""
 
-    bins: Ints
+    bins: Ints  # (entries,)
     statistics: Floats  # (entries, slots)
-    tally: Floats  # (all bins, slots): all zero between uses
-    column_start: Ints  # where each binned column starts in the current node's list
+    tally: Floats  # (bins, slots): all zero between uses
+    column_start: Ints  # (binned columns + 1,): where each starts in the current node's list
 
 
-class Scratch(NamedTuple):
-    present: Ints  # the slots in use at the current node
-    left: Floats  # (slots,)
-    left_counts: Ints
-    node_counts: Ints
-    # For each seat its weight, and its weight x (target - the node's mean) or, among three classes or more, its class.
-    # Complex pairs are the fastest to fetch.
-    seated: NDArray[np.complex128]
-    arranged: Ints  # the current node's entries, each column's in the order in which it is best cut
-    keys: Floats
-    n_log_n: Floats
-    column_order: Ints
+class Search(NamedTuple):
+    """Room to find the best cut of one column."""
+
+    present: Ints  # (slots,): first come the slots in use at the current node
+    totals: Floats  # (slots,): the current node's statistics, in slot 0 and the slots in use
+    left: Floats  # (slots,): the same for the left side of a binned column's cut
+    left_counts: Ints  # (classes,): the same for a sorted column, in whole numbers
+    node_counts: Ints  # (classes,)
+    # (members,): by position, the weight, and weight x (target - the node's mean) or, among three classes or more, the
+    # class. Complex pairs are the fastest to fetch.
+    targets: NDArray[np.complex128]
+    arranged: Ints  # (bins,): the current node's entries, each column's in the order in which it is best cut
+    keys: Floats  # (bins,): what levels are being sorted by
+    n_log_n: Floats  # for every n up to the total weight, where the criterion is entropy
+
+
+class Choice(NamedTuple):
+    """Room to choose among the columns."""
+
+    column_order: Ints  # (searched columns,)
     found: Floats  # (columns, 4): each column's best gain, split information, cut, and whether missing cells go left
-    random_state: Ints
-    child_of_seat: Ints
-    next_seat: Ints
-    child_of_level: Ints
-    child_bounds: Ints
-    child_cursors: Ints
-    spare: Ints
-    waiting: Ints  # (nodes, 3): node, and the start and end of its list
+    random_state: Ints  # (1,)
+
+
+class Partition(NamedTuple):
+    """Room to divide a node's rows among its children."""
+
+    child_of_position: Ints  # (members,)
+    new_position: Ints  # (members,): by a row's position before the split, its position after
+    child_of_level: Ints  # (bins,)
+    child_bounds: Ints  # (bins + 4,): child c has the positions from entry c to entry c + 1
+    child_cursors: Ints  # (bins,)
+    spare: Ints  # (rows + 1,)
 
 
 class Node(NamedTuple):
@@ -78,7 +92,6 @@ class Node(NamedTuple):
     end: int
     list_start: int
     list_end: int
-    totals: Floats
     n_present: int
     weight: float
     mean: float  # of the target, or the share of the first class present
@@ -88,12 +101,13 @@ class Node(NamedTuple):
 
 
 class NodeFacts(NamedTuple):
-    """An entry for each node. A parent comes before its children."""
+    """All are (nodes,). A parent comes before its children."""
 
     parent: Ints
     depth: Ints
     start: Ints
     end: Ints
-    totals: Floats  # (nodes, slots)
+    weight: Floats
+    target_sum: Floats  # of `Rows.values`, weighted; 0 in classification
     impurity: Floats
     gain: Floats

@@ -136,6 +136,6 @@ def test_rounding_never_puts_missing_cells_alone_below_a_threshold(seed):
     x = np.column_stack([rng.random(200) < 0.3, rng.choice([0, 1, 2, np.nan], (200, 2))])
     table = table_of(x, 1e9 * x[:, 0] + 3 * np.isnan(x[:, 1]) + rng.normal(size=200), regression=True)
     grown = grow(table, ones(table), Rules())
-    leaves, seats = leaves_of(grown.branches, table.x)[grown.members], np.arange(200)
+    leaves, positions = leaves_of(grown.branches, table.x)[grown.members], np.arange(200)
     assert not np.isnan(grown.branches.threshold[grown.branches.column != LEAF]).any()
-    assert ((grown.facts.start[leaves] <= seats) & (seats < grown.facts.end[leaves])).all()
+    assert ((grown.facts.start[leaves] <= positions) & (positions < grown.facts.end[leaves])).all()

@@ -1,0 +1,129 @@
+"""Which nominal columns have evidence behind them, and the effects by which to order their levels."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from statistics import NormalDist
+
+import numpy as np
+
+from learners.core.arrays import Floats, Ints
+from learners.tree.growing.binned_search import MOST_LEVELS_ENUMERATED
+from learners.tree.growing.columns import prepare_columns, with_ranks_for
+from learners.tree.levels.agreement import Observations
+from learners.tree.levels.distinct_rows import DistinctRows, level_numbers
+from learners.tree.levels.responses import Residuals, TargetResponses, contrasts
+
+# The chance that a column of noise passes a test.
+CHANCE = 0.005
+# Noise does little harm in a column with fewer groupings than there are rows, as a numeric column has fewer thresholds.
+# Leaving such a column out departs from CART and C4.5, so it gets the benefit of the doubt.
+CHANCE_WITH_FEW_GROUPINGS = 0.1
+MOST_ORDERS_PER_TEST = 3
+# These rows give a level's mean to a sixteenth of a standard deviation; more would only cost time.
+ROWS_PER_LEVEL = 256
+ROWS_PER_COLUMN = 8192  # where that is more for each level, and the column's fate is all that is asked
+FIRST_LOOK_ROWS = 1024
+
+
+@dataclass(frozen=True, eq=False)
+class Judge:
+    distinct: DistinctRows
+    levels_present: dict[int, int]  # for each column to be judged
+
+    def keeps_as_it_is(self, column: int) -> bool:
+        """Few levels, with evidence, are left to the exact search."""
+        return self._has_few_levels(column) and (column in self._plainly_useful or any(self._evidence(column)))
+
+    def effects(self, column: int) -> list[Floats]:
+        """An array (FOLDS + 1, levels + 1) for each order in which many levels are worth cutting."""
+        if self._has_few_levels(column):
+            return []
+        n_levels = len(self.distinct.sample.table.schema.columns[column].levels or ()) + 1
+        return [observed.effects(response, n_levels) for observed, response in self._evidence(column)]
+
+    def _has_few_levels(self, column: int) -> bool:
+        return self.levels_present[column] <= MOST_LEVELS_ENUMERATED or self._has_few_groupings(column)
+
+    def _has_few_groupings(self, column: int) -> bool:
+        return self.levels_present[column] <= len(self.distinct.rows).bit_length()
+
+    def _evidence(self, column: int) -> Iterator[tuple[Observations, int]]:
+        """The responses on which the rows of a level agree beyond chance, the cheapest to find coming first."""
+        table, rows = self.distinct.sample.table, self._enough_rows(column)
+        chance = CHANCE_WITH_FEW_GROUPINGS if self._has_few_groupings(column) else CHANCE
+        yield from _jointly(self._observe(column, rows, self._target(rows)), chance)
+        others = [other for other in range(len(table.schema.columns)) if other != column]
+        if not others:
+            return
+        residuals = self._residuals(rows)
+        if len(self._residuals.tree.column) > 1:
+            yield from _jointly(self._observe(column, rows, residuals), CHANCE)
+        products = contrasts(table, rows, others) * (residuals @ self._residuals.main_direction)[:, None]
+        yield from _singly(self._observe(column, rows, products), CHANCE)
+
+    def _enough_rows(self, column: int) -> Ints:
+        rows = self.distinct.rows
+        enough = ROWS_PER_LEVEL
+        if self._has_few_levels(column):
+            enough = ROWS_PER_COLUMN // self.levels_present[column]
+        levels = level_numbers(self.distinct.sample.table.x[:, column].take(rows))
+        # The rows are in random order, so a level has about its share of any first part of them.
+        first_part = enough * len(rows) // np.bincount(levels).clip(1)
+        kept: Ints = rows[np.arange(len(rows)) < first_part[levels]]
+        return kept
+
+    def _observe(self, column: int, rows: Ints, responses: Floats) -> Observations:
+        table = self.distinct.sample.table
+        groups = None if table.groups is None else table.groups[rows]
+        return Observations.of(level_numbers(table.x[rows, column]), self.distinct.fold[rows], groups, responses)
+
+    @cached_property
+    def _target(self) -> TargetResponses:
+        return TargetResponses.of(self.distinct.sample.table, self.distinct.rows)
+
+    @cached_property
+    def _plainly_useful(self) -> set[int]:
+        """Columns of few levels that a few rows already show to matter, as most do."""
+        rows = self.distinct.rows[:FIRST_LOOK_ROWS]
+        responses = self._target(rows)
+        return {
+            column
+            for column in filter(self._has_few_levels, self.levels_present)
+            if _passes(self._observe(column, rows, responses), CHANCE)
+        }
+
+    @cached_property
+    def _residuals(self) -> Residuals:
+        table = self.distinct.sample.table
+        doubtful = [column for column in self.levels_present if column not in self._plainly_useful]
+        columns = with_ranks_for(table.shared(prepare_columns), doubtful, np.empty((table.n_rows, 0), np.uint16))
+        return Residuals.of(self._target, self.distinct.rows, columns)
+
+
+def _passes(observed: Observations, chance: float) -> bool:
+    """For uncorrelated responses, whose evidence adds up."""
+    return bool(observed.surprise.sum() / np.sqrt(len(observed.surprise)) > _bar(chance))
+
+
+def _jointly(observed: Observations, chance: float) -> Iterator[tuple[Observations, int]]:
+    """Responses that stand for one target are tested as one, and then mixed into those on which levels differ most."""
+    if not _passes(observed, chance):
+        return
+    if len(observed.surprise) > 1:
+        observed = observed.along(observed.principal_directions()[:, :MOST_ORDERS_PER_TEST])
+    for response, surprise in enumerate(observed.surprise):
+        if response == 0 or surprise > _bar(chance):
+            yield observed, response
+
+
+def _singly(observed: Observations, chance: float) -> Iterator[tuple[Observations, int]]:
+    """Unrelated responses share the chance."""
+    surprise = observed.surprise
+    for response in np.argsort(-surprise.round(6), kind="stable")[:MOST_ORDERS_PER_TEST].tolist():
+        if surprise[response] > _bar(chance / len(surprise)):
+            yield observed, response
+
+
+def _bar(chance: float) -> float:
+    return NormalDist().inv_cdf(1 - chance)

@@ -1,0 +1,77 @@
+"""A sample as every tree learner grows on it: without nominal columns of noise, and with many levels as ranks."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from learners.core.arrays import Floats, Ints
+from learners.core.contract import ModelPath
+from learners.core.sample import Sample
+from learners.tree.growing.columns import Columns, prepare_columns, with_ranks_for
+from learners.tree.growing.grow import GrownTree, grow
+from learners.tree.growing.state import Rules
+from learners.tree.levels.distinct_rows import FEWEST_LEVELS_JUDGED, distinct_rows, level_numbers
+from learners.tree.levels.judging import Judge
+from learners.tree.levels.model import LevelOrder, RankedPath, schema_with_ranks
+
+MOST_RANKS = 256
+
+
+@dataclass(frozen=True, eq=False)
+class Training:
+    sample: Sample  # its table ends with a column of ranks for each of `orders`
+    columns: Columns
+    orders: tuple[LevelOrder, ...] = ()
+
+    @classmethod
+    def of(cls, sample: Sample) -> "Training":
+        columns = sample.table.shared(prepare_columns)
+        levels_present = _columns_to_judge(sample, columns)
+        if not levels_present:
+            return cls(sample, columns)
+        distinct = distinct_rows(sample)
+        judge = Judge(distinct, levels_present)
+        replaced = [column for column in levels_present if not judge.keeps_as_it_is(column)]
+        if not replaced:
+            return cls(sample, columns)
+
+        table = distinct.sample.table
+        tables = [(column, _ranks(effects)) for column in replaced for effects in judge.effects(column)]
+        ranks = np.empty((table.n_rows, len(tables)), np.uint16)
+        for place, (column, by_fold) in enumerate(tables):
+            ranks[:, place] = by_fold[distinct.fold, level_numbers(table.x[:, column])]
+        columns = with_ranks_for(table.shared(prepare_columns), replaced, ranks)
+        orders = tuple(LevelOrder(column, by_fold[-1].copy()) for column, by_fold in tables)
+        if orders:
+            table = replace(table, schema=schema_with_ranks(table.schema, orders), x=np.hstack([table.x, ranks]))
+        return cls(Sample(table, distinct.sample.counts), columns, orders)
+
+    def grow(self, weights: Ints, rules: Rules, seed: int = 0) -> GrownTree:
+        return grow(self.sample.table, weights, rules, seed, self.columns)
+
+    def for_new_rows(self, path: ModelPath) -> ModelPath:
+        """A path grown here, as one that takes rows with the table's own columns."""
+        return RankedPath(path.grid, self.orders, path) if self.orders else path
+
+
+def _columns_to_judge(sample: Sample, columns: Columns) -> dict[int, int]:
+    """Each with the number of its levels that the sample holds."""
+    found = {}
+    for index, column in enumerate(sample.table.schema.columns):
+        if (n_levels := len(column.levels or ())) >= FEWEST_LEVELS_JUDGED:
+            sizes = np.bincount(columns.codes[:, columns.place[index]].take(sample.rows))
+            found[index] = int(np.count_nonzero(sizes[:n_levels]))
+    return {index: n_present for index, n_present in found.items() if n_present >= FEWEST_LEVELS_JUDGED}
+
+
+def _ranks(effects: Floats) -> Ints:
+    """(FOLDS + 1, levels + 1): for each effect, the rank of the nearest among those from all rows.
+
+    An effect that leaves out a row's fold falls as that row's target rises. Were it kept to the last digit, a tree
+    could tell the level from its size and the target from its digits.
+    """
+    values = np.unique(effects[-1])
+    bounds = (values[1:] + values[:-1]) / 2
+    if len(bounds) >= MOST_RANKS:
+        bounds = bounds[np.linspace(0, len(bounds) - 1, MOST_RANKS - 1).round().astype(np.intp)]
+    return np.searchsorted(bounds, effects).astype(np.int32)
