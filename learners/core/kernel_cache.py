@@ -26,17 +26,28 @@ def learners_digest() -> str:
 
 
 class _SafeCache(caching.FunctionCache):  # type: ignore[misc]
-    """A full disk costs the next process a compilation, and this one nothing."""
+    """A full disk or an unreadable file costs a compilation, and nothing more."""
 
     def __init__(self, function: Callable[..., Any]) -> None:
         super().__init__(function)
         # Numba watches only the kernel's own file, and would go on running a step as it was before an update.
         self._cache_file._source_stamp = self._cache_file._source_stamp, learners_digest()
 
+    def load_overload(self, signature: object, context: object) -> object:
+        try:
+            return super().load_overload(signature, context)
+        except Exception:
+            # Numba unpickles the index before it looks at its age, and an old one may name types that are gone.
+            self._forget()
+            return None
+
     def save_overload(self, signature: object, compiled: object) -> None:
         try:
             super().save_overload(signature, compiled)
-        except OSError:
+        except Exception:
             # The index is written first, and may now name the file of an older version of the kernel.
-            with contextlib.suppress(OSError):
-                self.flush()
+            self._forget()
+
+    def _forget(self) -> None:
+        with contextlib.suppress(OSError):
+            self.flush()

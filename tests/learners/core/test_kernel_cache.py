@@ -1,4 +1,7 @@
 import errno
+import math
+import runpy
+from collections import namedtuple
 
 from numba.core.caching import IndexDataCacheFile
 
@@ -33,3 +36,16 @@ def test_a_change_in_any_other_source_file_makes_a_kernel_compile_again(tmp_path
     monkeypatch.setattr("learners.core.kernel_cache.learners_digest", lambda: "after an update")
     updated = kernel_of_file(tmp_path, 2)
     assert updated(1) == 2 and not updated.stats.cache_hits
+
+
+def test_an_index_that_names_a_type_which_is_gone_is_replaced(tmp_path, monkeypatch):
+    old_type = namedtuple("Gone", "x", module="math")
+    with monkeypatch.context() as patch:
+        patch.setattr(math, "Gone", old_type, raising=False)
+        source = tmp_path / "first.py"
+        source.write_text("def first(values):\n    return values[0]\n")
+        names = runpy.run_path(str(source), run_name="math")
+        assert kernel(names["first"])(old_type(1)) == 1
+    assert kernel(names["first"])((2,)) == 2
+    again = kernel(names["first"])
+    assert again((2,)) == 2 and again.stats.cache_hits
