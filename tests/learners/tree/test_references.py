@@ -2,6 +2,7 @@
 
 import json
 import math
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -11,8 +12,17 @@ from learners.core.sample import Sample
 from learners.core.schema import Column
 from learners.core.table import make_table
 from learners.core.target import Classes
+from learners.tree import nesting
+from learners.tree.growing.state import Rules
 from learners.tree.learner import C45, ID3, Tree
+from learners.tree.leaves import node_outputs, training_risk
+from learners.tree.path import NestedTrees
+from learners.tree.structure import leaves_of
+from learners.tree.training import Training
 from tests.tables import default_loss, table_from_csv
+
+MADE_UP = Path(__file__).with_name("references")
+ANSWERS = json.loads((MADE_UP / "answers.json").read_text())
 
 CREDIT_COLUMNS = [
     Column("income", ("high", "medium", "low")),
@@ -82,13 +92,37 @@ def test_c45_grows_j48s_tree_on_complete_data(shared_data, name):
     reference = json.loads((shared_data / "reference/weka_j48.json").read_text())["j48"][name]["default"]
     table = table_from_csv(shared_data / f"clean/{name}.csv")
     path, errors = fit(C45(family=Family(values=(0.25,))), table)
-    tree = path.at(0)
+    assert as_j48_counts(path.at(0), table) == (reference["root_attribute"], reference["leaves"], reference["size"])
+    assert errors[0] == reference["training_errors"]
+
+
+def as_j48_counts(tree, table):
+    """(root, leaves, size). J48 also counts a leaf for each level that no row brings to a node."""
     splits = [(table.schema.columns[column], n) for column, n in zip(tree.column, tree.n_children, strict=True) if n]
-    # J48 also counts a leaf for each level that no row brings to a node.
     empty_branches = sum(len(column.levels) - n for column, n in splits if column.is_nominal)
-    assert splits[0][0].name == reference["root_attribute"]
-    assert (tree.n_leaves + empty_branches, len(tree.column) + empty_branches, errors[0]) == (
-        reference["leaves"],
-        reference["size"],
-        reference["training_errors"],
-    )
+    return splits[0][0].name, tree.n_leaves + empty_branches, len(tree.column) + empty_branches
+
+
+@pytest.mark.parametrize("name", ["two_classes", "four_classes"])
+def test_c45_grows_j48s_tree_on_a_made_up_table(name):
+    answer, table = ANSWERS[f"j48 {name}"], table_from_csv(MADE_UP / f"{name}.csv")
+    tree = fit(C45(family=Family(values=(0.25,))), table)[0].at(0)
+    assert as_j48_counts(tree, table) == (answer["root"], answer["leaves"], answer["size"])
+    outputs = tree.predict(table.x)
+    # J48 gives a tied leaf to the class that its file names first.
+    theirs = outputs[np.arange(table.n_rows), [table.schema.target.labels.index(c) for c in answer["predictions"]]]
+    np.testing.assert_allclose(theirs, outputs.max(axis=1), atol=1e-6)
+
+
+@pytest.mark.parametrize("name", ["two_classes", "four_classes", "amount"])
+def test_the_leaves_and_the_pruning_are_rparts_on_a_made_up_table(name):
+    answer, table = ANSWERS[f"rpart {name}"], table_from_csv(MADE_UP / f"{name}.csv")
+    sample, loss = Sample.whole(table), default_loss(table)
+    grown = Training.of(sample).grow(sample.counts, Rules(max_depth=answer["depth"]))
+    outputs = node_outputs(grown, loss)
+    nested = nesting.by_alpha(grown, training_risk(grown, outputs, loss), sample.size)
+    path = NestedTrees.cut(nested, outputs, nesting.alpha_grid(nested))
+    assert path.grid.k.tolist() == answer["leaves"]
+    np.testing.assert_allclose(path.sum_losses(sample, loss, np.zeros(table.n_rows, np.intp), 1)[0], answer["errors"])
+    ours = leaves_of(path.at(len(path.grid) - 1).branches, table.x)
+    assert len(set(zip(ours, answer["leaf_of_row"], strict=True))) == answer["leaves"][-1]
