@@ -42,6 +42,15 @@ def write_package(package: Path, folder: Path, run_id: str, config: Mapping[str,
         )
 
 
+@functools.cache
+def warm_up() -> None:
+    """The first package is slow to write, since MLflow surveys all that is installed. Do that while the study runs."""
+    _code_archive()
+    with tempfile.TemporaryDirectory(prefix="bestk-") as scratch:
+        mlflow.pyfunc.save_model(scratch, loader_module="none", pip_requirements=[])
+    _requirements(frozenset())
+
+
 def _copy_sources(source: Path, destination: Path) -> None:
     """Python files only: a user's package may hold data too."""
     for file in source.rglob("*.py") if source.is_dir() else [source]:

@@ -39,6 +39,7 @@ def main() -> None:
 
 def _carry_out(request: dict[str, Any], deadline: Deadline) -> str:
     from runner.tracking.mirror import mirror, settle_abandoned_runs
+    from runner.tracking.model_package import warm_up
     from runner.tracking.store import open_store
 
     os.chdir(request["cwd"])
@@ -50,6 +51,7 @@ def _carry_out(request: dict[str, Any], deadline: Deadline) -> str:
         if request["folder"]:
             return mirror(store, Path(request["folder"]))
         settle_abandoned_runs(store)
+        warm_up()
         return store.experiment_id
 
 

@@ -4,6 +4,7 @@ A child keeps MLflow's import time off the study's path, and its settings and lo
 """
 
 import atexit
+import contextlib
 import functools
 import json
 import os
@@ -28,7 +29,7 @@ class Answer(NamedTuple):
 
 
 class SyncProcess:
-    """Takes requests in order, and never blocks its caller. The child starts with the first, and again if it ended."""
+    """Takes requests in order, and never blocks its caller. The child starts at once, and again if it ended."""
 
     def __init__(self) -> None:
         self.child: subprocess.Popen[bytes] | None = None
@@ -60,6 +61,8 @@ class SyncProcess:
         return future
 
     def _answer_all(self) -> None:
+        with contextlib.suppress(OSError):  # the first request tries again, and reports it
+            self._running_child()
         while True:
             destination, request, future = self._waiting.get()
             try:
@@ -70,17 +73,26 @@ class SyncProcess:
 
     def _ask(self, destination: Destination, request: bytes) -> Answer:
         if time.monotonic() >= self._resting_until.get(destination.uri, 0):
-            if self.child is None or self.child.poll() is not None:
-                self.stop()
-                self.child = spawn("runner.tracking.sync_main", {}, subprocess.PIPE, subprocess.DEVNULL)
-            assert self.child.stdin and self.child.stdout
-            self.child.stdin.write(request + b"\n")
-            if line := self.child.stdout.readline():
+            child = self._running_child()
+            assert child.stdin and child.stdout
+            child.stdin.write(request + b"\n")
+            if line := child.stdout.readline():
                 return Answer(*json.loads(line))
-            if self.child.wait() != TIMED_OUT:
+            if child.wait() != TIMED_OUT:
                 return Answer(None, "the logging process ended early")
             self._resting_until[destination.uri] = time.monotonic() + REST_SECONDS
         return Answer(None, f"no answer in {destination.timeout:g} s")
+
+    def _running_child(self) -> subprocess.Popen[bytes]:
+        if self.child is None or self.child.poll() is not None:
+            self.stop()
+            self.child = spawn("runner.tracking.sync_main", {}, subprocess.PIPE, subprocess.DEVNULL)
+        return self.child
+
+
+def start_early() -> None:
+    """MLflow takes longer to import than a small study to run, so begin before the config is even read."""
+    sync_process()
 
 
 def sync_process() -> SyncProcess:
