@@ -6,6 +6,7 @@ task: auto
 ignore: []
 keep: []
 nominal: []
+missing: []
 group: null
 time: null
 duplicates: auto

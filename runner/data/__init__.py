@@ -1,1 +1,1 @@
-"""From a user's file or DataFrame to a table."""
+"""From a saved table to a dataset, in the order of the folders: formats, types, roles, checks. Then `write`."""

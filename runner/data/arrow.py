@@ -33,7 +33,7 @@ def matches(texts: Array, pattern: str) -> Flags:
 
 def to_numpy(array: Array, dtype: type[np.generic], null: float) -> NDArray[Any]:
     size = np.dtype(dtype).itemsize
-    parts = [np.frombuffer(part.buffers()[1], dtype, len(part), part.offset * size) for part in _chunks(array)]
+    parts = [np.frombuffer(part.buffers()[1], dtype, len(part), part.offset * size) for part in parts_of(array)]
     values = parts[0] if len(parts) == 1 else np.concatenate([np.empty(0, dtype), *parts])
     return np.where(flags(array.is_null()), null, values) if array.null_count else values
 
@@ -55,9 +55,15 @@ def text_array(texts: Sequence[str]) -> Array:
     return pa.StringArray.from_buffers(len(encoded), pa.py_buffer(offsets), pa.py_buffer(b"".join(encoded)))
 
 
+def with_nulls(array: Array, are_null: Flags) -> Array:
+    if not are_null.any():
+        return array
+    return pc.if_else(from_numpy(are_null), pa.nulls(len(array), array.type), array)
+
+
 def has_character(texts: Array, character: str) -> bool:
-    """Whether any cell holds this ASCII character: a scan of the bytes, far quicker than a search cell by cell."""
-    for part in _chunks(texts):
+    """Whether any cell holds this character: a scan of the bytes, far quicker than a search cell by cell."""
+    for part in parts_of(texts):
         _, offsets, data = part.buffers()
         start, end = np.frombuffer(offsets, np.int32)[[part.offset, part.offset + len(part)]]
         if end > start and character.encode() in data[start:end].to_pybytes():
@@ -68,7 +74,7 @@ def has_character(texts: Array, character: str) -> bool:
 def first_bytes(texts: Array) -> NDArray[np.uint8]:
     """The first byte of each cell, and 0 for an empty one: enough to clear most cells of a suspicion."""
     parts = [np.empty(0, np.uint8)]
-    for part in _chunks(texts):
+    for part in parts_of(texts):
         _, offsets, data = part.buffers()
         starts = np.frombuffer(offsets, np.int32, len(part) + 1, 4 * part.offset)
         firsts = np.frombuffer(data or b"\0", np.uint8).take(starts[:-1], mode="clip")
@@ -76,5 +82,5 @@ def first_bytes(texts: Array) -> NDArray[np.uint8]:
     return np.concatenate(parts)
 
 
-def _chunks(array: Array) -> list[Array]:
+def parts_of(array: Array) -> list[Array]:
     return [part for part in getattr(array, "chunks", [array]) if len(part)]

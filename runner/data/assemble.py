@@ -1,132 +1,174 @@
-"""From cells to a dataset: the target, the predictors, the groups, and an account of what was inferred."""
+"""From a raw table to a dataset, in two steps, so that a large file's text can be freed before its matrix is made."""
 
-from dataclasses import replace
+from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 
-from learners.core.arrays import Ints
+from learners.core.arrays import Floats, Ints
 from learners.core.errors import BestkError
-from learners.core.table import Table, make_table
+from learners.core.schema import Column
+from learners.core.table import make_table
 from learners.core.target import target_named
-from runner.data.cells import Cells, counted, listing
+from runner.data.checks.class_codes import are_class_codes
+from runner.data.checks.identifiers import COUNT, SORTS_TARGET, is_key_name
+from runner.data.checks.sentinels import sentinel_warnings
 from runner.data.dataset import Dataset
-from runner.data.leaks import COUNT
 from runner.data.matrix import map_threaded, stack
 from runner.data.options import Options
-from runner.data.predictors import COPY, EMPTY, Candidate, Screening
-from runner.data.repeats import Repeats, joined, renumbered
-from runner.data.roles import Roles, read_groups, read_time
-from runner.data.spelling import Spelling
+from runner.data.phrases import listing
+from runner.data.raw_table import Header, RawTable
+from runner.data.repeats import group_repeats
+from runner.data.roles.named import Roles, read_groups, read_time
+from runner.data.roles.predictors import COPY, EMPTY, ONE_CLASS, InputColumn, Predictors
+from runner.data.roles.target import TargetColumn, read_target
 from runner.data.summary import summarise
-from runner.data.target import read_target
+from runner.data.types.declared import as_declared
+from runner.data.types.spelling import Spelling
+from runner.data.types.stored import cell_text
 
 LISTED_WARNINGS = 8
-DOUBTS: dict[str | None, str] = {COPY: "matches the target one to one", COUNT: "counts up as row numbers do"}
+# With nothing else to learn from, the user can only have meant such a column.
+DOUBTS: dict[str | None, str] = {
+    COPY: "matches the target one to one",
+    ONE_CLASS: "is filled for one class only",
+    COUNT: "counts up as row numbers do",
+    SORTS_TARGET: "puts the target in order, as row numbers may",
+}
 
 
-def assemble(cells: Cells, options: Options, name: str, source: str | None = None) -> Dataset:
-    """Empties `cells` on the way, so that a large file's text is gone before its table is made."""
-    if not cells.n_rows:
-        raise BestkError(f"{name} has no rows of data.")
-    roles, spelling, n_read = Roles.of(cells, options), Spelling(options), cells.n_rows
-    is_nominal = roles.target in roles.nominal | cells.nominal
+@dataclass(frozen=True, eq=False)
+class Reading:
+    """The values of the labelled rows, and an account of what was inferred."""
+
+    roles: Roles
+    target: TargetColumn
+    predictors: dict[Column, Floats]
+    groups: Ints | None
+    time: Floats | None
+    n_unlabelled: int
+    ignored: dict[str, str]
+    notes: list[str]
+    warnings: list[str]
+    spelling: dict[str, Any]
+
+
+def read_columns(raw: RawTable, options: Options) -> Reading:
+    roles, spelling, n_read = Roles.of(raw, options), Spelling(options), raw.n_rows
+    missing = [cell_text(value).strip() for value in options.missing]
+    raw = as_declared(raw, (raw.nominal | roles.nominal) - roles.numeric, missing)
     task = "regression" if roles.target in roles.numeric and options.task == "auto" else options.task
-    target = read_target(cells, roles.target, replace(options, task=task), spelling, is_nominal)
-    read, cells = cells, cells.where(target.is_labelled)
-    target.values = target.values[target.is_labelled]
-    groups = None if roles.group is None else read_groups(cells, roles.group)
-    time = None if roles.time is None else read_time(cells, roles.time, spelling)
+    is_nominal = roles.target in roles.nominal | raw.nominal
+    target = read_target(raw, roles.target, replace(options, task=task), spelling, is_nominal)
+    is_labelled = ~np.isnan(target.values)
+    raw, target = raw.where(is_labelled), replace(target, values=target.values[is_labelled])
+    groups = None if roles.group is None else read_groups(raw, roles.group)
+    time = None if roles.time is None else read_time(raw, roles.time, spelling)
 
-    screening = Screening(cells, target, roles, options, spelling, n_read)
-    names = [column for column in cells.columns if column != roles.target]
-    candidates = map_threaded(screening.candidate, names, cells.n_rows * len(names))
-    read.columns.clear()
-    cells.columns.clear()
-    used = _used(candidates, roles.target)
-    x = stack([candidate.values for candidate in used if candidate.values is not None])
-    for candidate in candidates:
-        candidate.values = None
-    y = target.values if target.classes is None else target.values.astype(np.intp)
-    table = make_table(
-        x, y, [candidate.column for candidate in used], target_named(roles.target, target.classes), time=time
+    predictors, n_cells = Predictors(raw, roles, options, spelling), raw.n_rows * len(raw.columns)
+    inputs = map_threaded(predictors.read, [name for name in raw.columns if name != roles.target], n_cells)
+    if target.may_be_codes and are_class_codes(target.values, _as_measurements(inputs)):
+        target = target.as_classes()
+    leaks = map_threaded(lambda read: predictors.leak(read, target), inputs, n_cells)
+    for read, leak in zip(inputs, leaks, strict=True):
+        read.left_out = read.left_out or leak
+    used = _used(inputs, roles.target)
+
+    values = {read.column: read.values for read in used if read.values is not None}
+    numbers = {column.name: own for column, own in values.items() if not column.is_nominal and not column.is_date}
+    warnings = [
+        target.warning,
+        *sentinel_warnings(numbers if target.classes else {target.name: target.values} | numbers),
+        *(spelling.warnings.get(name) for name in raw.header.names),
+        *(warning for read in used for warning in read.warnings),
+        *(_group_advice(read) for read in inputs if roles.group is None and read.column.name not in roles.keep),
+    ]
+    notes = [*raw.header.notes, *raw.notes, target.note, *_type_notes(list(values), roles.nominal | raw.nominal)]
+    learnt = {key: dict(sorted(by_column.items())) for key, by_column in spelling.decided.items()} | {
+        "case": options.case,
+        "header": list(raw.header.names) if raw.header.is_absent else None,
+        "missing": missing,
+        "ranges": {column.name: _range(own) for column, own in values.items() if not column.is_nominal},
+    }
+    ignored, notes_given, warnings_given = _ignored(inputs, raw.header), filter(None, notes), filter(None, warnings)
+    return Reading(
+        roles, target, values, groups, time, n_read - raw.n_rows, ignored, [*notes_given], [*warnings_given], learnt
     )
-    groups, repeat_notes = _groups(table, groups, options)
-    table = Table(table.schema, table.x, table.y, groups, table.time)
 
+
+def assemble(reading: Reading, options: Options, name: str, source: str | None) -> Dataset:
+    target, warnings = reading.target, reading.warnings
+    x = stack(list(reading.predictors.values()))
+    y = target.values if target.classes is None else target.values.astype(np.intp)
+    table = make_table(x, y, list(reading.predictors), target_named(target.name, target.classes), time=reading.time)
+    groups, repeat_notes = group_repeats(table, reading.groups, options.duplicates)
+    table = replace(table, groups=groups)
     summary = summarise(
         table,
         name,
         source=source,
-        ignored=_ignored(candidates, cells),
-        unlabelled_rows=n_read - table.n_rows,
-        group=roles.group,
-        time=roles.time,
-        notes=[*cells.header.notes, *cells.notes, *target.notes, *_type_notes(used, roles, cells), *repeat_notes],
+        ignored=reading.ignored,
+        unlabelled_rows=reading.n_unlabelled,
+        group=reading.roles.group,
+        time=reading.roles.time,
+        notes=[*reading.notes, *repeat_notes],
     )
-    warnings = [
-        *target.warnings,
-        *(spelling.warnings[column] for column in cells.header.names if column in spelling.warnings),
-        *(warning for candidate in used for warning in candidate.warnings),
-        *(advice for candidate in candidates for advice in candidate.advice),
-    ]
-    if len(warnings) > LISTED_WARNINGS + 1:
-        warnings[LISTED_WARNINGS:] = [f"There are {len(warnings) - LISTED_WARNINGS:,} more warnings about columns."]
-    decided = {key: dict(sorted(by_column.items())) for key, by_column in spelling.decided.items()}
-    learnt = {**decided, "case": options.case, "header": list(cells.header.names) if cells.header.is_absent else None}
-    return Dataset(table, summary, tuple(warnings), learnt)
+    if (n_more := len(warnings) - LISTED_WARNINGS) > 1:
+        warnings = [*warnings[:LISTED_WARNINGS], f"There are {n_more:,} more warnings about columns."]
+    return Dataset(table, summary, tuple(warnings), reading.spelling)
 
 
-def _used(candidates: list[Candidate], target: str) -> list[Candidate]:
-    if used := [candidate for candidate in candidates if candidate.left_out is None]:
+def _as_measurements(inputs: list[InputColumn]) -> list[Floats]:
+    """The codes of a nominal column mean nothing, but whether a cell has its first level does."""
+    usable = [(read.column, read.values) for read in inputs if read.values is not None]
+    return [1.0 * (values == 0) if column.is_nominal else values for column, values in usable]
+
+
+def _used(inputs: list[InputColumn], target: str) -> list[InputColumn]:
+    if used := [read for read in inputs if read.left_out is None]:
         return used
-    usable = [candidate for candidate in candidates if candidate.values is not None]
+    usable = [read for read in inputs if read.values is not None]
     if len(usable) == 1 and usable[0].left_out in DOUBTS:
-        # With nothing else to learn from, the user can only have meant this column.
         (only,) = usable
         only.warnings.append(f"The only predictor, '{only.column.name}', {DOUBTS[only.left_out]}.")
         only.left_out = None
         return usable
-    if not candidates:
+    if not inputs:
         raise BestkError(f"'{target}' is the only column, so nothing can predict it. Is data.separator needed?")
-    reasons = listing(f"'{candidate.column.name}' ({candidate.left_out})" for candidate in candidates)
+    reasons = listing(f"'{read.column.name}' ({read.left_out})" for read in inputs)
     raise BestkError(f"No column is left to predict '{target}' from: {reasons}. data.keep=[NAME] brings one back.")
 
 
-def _ignored(candidates: list[Candidate], cells: Cells) -> dict[str, str]:
+def _ignored(inputs: list[InputColumn], header: Header) -> dict[str, str]:
     """A column with neither name nor cells is only a stray separator."""
-    reasons = {candidate.column.name: candidate.left_out for candidate in candidates if candidate.left_out}
-    unnamed = frozenset() if cells.header.is_absent else cells.header.unnamed
+    reasons = {read.column.name: read.left_out for read in inputs if read.left_out}
     return {
-        name: f"{reason} (the column has no name)" if name in unnamed else reason
+        name: f"{reason} (the column has no name)" if name in header.unnamed and not header.is_absent else reason
         for name, reason in reasons.items()
-        if not (reason == EMPTY and name in cells.header.unnamed)
+        if not (reason == EMPTY and name in header.unnamed)
     }
 
 
-def _type_notes(used: list[Candidate], roles: Roles, cells: Cells) -> list[str]:
-    columns = [candidate.column for candidate in used]
+def _type_notes(columns: list[Column], declared_nominal: frozenset[str]) -> list[str]:
     dates = [column.name for column in columns if column.is_date]
-    codes = [
-        column.name
-        for column in columns
-        if column.levels
-        and column.name not in roles.nominal | cells.nominal
-        and "".join(column.levels).isascii()
-        and "".join(column.levels).isdecimal()
-    ]
+    inferred = {column.name: "".join(column.levels or ()) for column in columns if column.name not in declared_nominal}
+    codes = [name for name, text in inferred.items() if text.isascii() and text.isdecimal()]
     notes = [f"Dates, used in their order: {listing(dates)}."] if dates else []
     return notes + ([f"Codes with leading zeros, so nominal (data.numeric): {listing(codes)}."] if codes else [])
 
 
-def _groups(table: Table, given: Ints | None, options: Options) -> tuple[Ints | None, list[str]]:
-    groups, notes = given, []
-    if options.duplicates != "independent" and (repeats := Repeats.of(table)):
-        copies = repeats.patterns if options.duplicates == "together" else repeats.copies()
-        if copies is None:
-            count = counted(table.n_rows - len(repeats.sizes), "repeated row")
-            notes.append(f"{count}, as chance explains: split like any other (data.duplicates).")
-        else:
-            count = counted(table.n_rows - len(np.unique(copies)), "repeated row")
-            notes.append(f"{count}: copies stay on one side of every split (data.duplicates).")
-            groups = copies if given is None else joined(given, copies)
-    return None if groups is None else renumbered(groups), notes
+def _group_advice(read: InputColumn) -> str | None:
+    if read.values is None or not is_key_name(read.column.name):
+        return None
+    known = read.values[np.isfinite(read.values)]
+    if not 10 <= len(np.unique(known)) <= 0.8 * len(known):
+        return None
+    return (
+        f"Values of '{read.column.name}' repeat. If rows that share one are not independent, the errors are too low: "
+        "name the column in data.group."
+    )
+
+
+def _range(values: Floats) -> list[float]:
+    finite = values if (is_finite := np.isfinite(values)).all() else values[is_finite]
+    return [float(finite.min()), float(finite.max())]

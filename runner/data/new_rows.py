@@ -1,18 +1,42 @@
 """New rows, read with the types that training learnt. A stored model needs nothing else from the reader."""
 
 import os
+from collections import defaultdict
 from collections.abc import Iterator
-from pathlib import Path
+from dataclasses import dataclass, field, replace
 from typing import Any
 
-from learners.core.arrays import Floats
-from learners.core.schema import Schema
-from runner.data.cells import Cells
-from runner.data.encode import Encoder
+import numpy as np
+
+from learners.core.arrays import Flags, Floats
+from learners.core.errors import BestkError, suggest
+from learners.core.schema import Column, Schema
+from runner.data.arrow import has_character, is_text
 from runner.data.formats.files import read_file
-from runner.data.formats.typed import frame_cells
-from runner.data.options import Saving
-from runner.data.spelling import Spelling
+from runner.data.formats.frame import read_frame
+from runner.data.matrix import map_threaded
+from runner.data.options import FileOptions
+from runner.data.phrases import counted, listing, quote
+from runner.data.raw_table import RawTable
+from runner.data.types.categories import Categories
+from runner.data.types.columns import read_as
+from runner.data.types.declared import as_declared
+from runner.data.types.levels import Levels
+from runner.data.types.spelling import Spelling
+
+LISTED_ROWS = 10
+PANDAS_CURE = "If pandas read the rows, give it dtype=str and keep_default_na=False"
+
+
+@dataclass
+class _Rows:
+    count: int = 0
+    first: list[str] = field(default_factory=list)  # their cells and places
+
+    def add(self, raw: RawTable, name: str, are_added: Flags) -> None:
+        self.count += int(are_added.sum())
+        places = np.flatnonzero(are_added)[: LISTED_ROWS - len(self.first)].tolist()
+        self.first += [f"{quote(raw.columns[name][at].as_py())} in {raw.place(at)}" for at in places]
 
 
 class NewRows:
@@ -21,22 +45,150 @@ class NewRows:
     def __init__(
         self, schema: Schema, spelling: dict[str, Any] | None, options: dict[str, Any], option: str = "the argument {}="
     ) -> None:
-        self._encoder = Encoder(schema, Spelling(Saving(**options), option, spelling or {}))
-        self._notes: list[str] = []
+        self._schema, self._learnt = schema, spelling or {}
+        self._spelling = Spelling(FileOptions(**options), option, self._learnt)
+        ignores_case = self._learnt.get("case") == "merge"
+        self._categories = {c.name: Categories(c.levels, ignores_case) for c in schema.columns if c.levels is not None}
+        self.header_notes: tuple[str, ...] = ()
+        self.notes: list[str] = []  # the rows that get no answer, and the sheets
+        self.n_rows = 0
+        self._filled: set[str] = set()
+        self._faults: dict[str, str] = {}  # by column: the cells that could not be read as they are
+        self._unseen: dict[str, _Rows] = defaultdict(_Rows)
+        self._far: dict[str, _Rows] = defaultdict(_Rows)
+
+    def chunks(self, rows: Any) -> Iterator[tuple[RawTable, list[Floats]]]:
+        """Each chunk of a file, or a whole DataFrame, with the values of each of the model's columns."""
+        names = [column.name for column in self._schema.columns]
+        if isinstance(rows, str | os.PathLike):
+            tables = read_file(rows, self._spelling.options, names, whole=False)
+        else:
+            tables = iter([read_frame(rows, names)])
+        for raw in tables:
+            self.header_notes, self.notes = raw.header.notes, raw.notes
+            self.n_rows += raw.n_rows
+            yield raw, self._values(self._as_trained(raw, names))
 
     def columns(self, rows: Any) -> Iterator[list[Floats]]:
-        """For each chunk of a file, or for a whole DataFrame, the values of each of the model's columns."""
-        names = [column.name for column in self._encoder.schema.columns]
-        chunks: Iterator[Cells]
-        if isinstance(rows, str | os.PathLike):
-            chunks = read_file(Path(rows).expanduser(), self._encoder.spelling.saving, names, whole=False)
-        else:
-            chunks = iter([frame_cells(rows, names)])
-        for cells in chunks:
-            self._notes = cells.notes
-            yield self._encoder.encode(cells)
+        return (columns for _, columns in self.chunks(rows))
+
+    @property
+    def column_warnings(self) -> list[str]:
+        """About all the rows read so far."""
+        warnings = list(self._spelling.warnings.values())
+        warnings += [f"Column '{name}' {fault}." for name, fault in sorted(self._faults.items())]
+        for name, rows in sorted(self._unseen.items()):
+            warnings.append(
+                f"Column '{name}' has a category that training never saw in {counted(rows.count, 'row')}, such as "
+                f"{rows.first[0]}, read as missing."
+            )
+        for column in self._schema.columns:
+            if column.name in self._far:
+                rows = self._far[column.name]
+                least, most = (_shown(end, column) for end in self._learnt["ranges"][column.name])
+                warnings.append(
+                    f"Column '{column.name}' lies far outside its training range, {least} to {most}, in "
+                    f"{counted(rows.count, 'row')}: {listing(rows.first, LISTED_ROWS, rows.count)}."
+                )
+        if self.n_rows and (empty := [repr(c.name) for c in self._schema.columns if c.name not in self._filled]):
+            warnings.append(f"The model uses {listing(empty)}, where every row is empty.")
+        return warnings
 
     @property
     def warnings(self) -> list[str]:
-        """About all the rows read so far."""
-        return [*self._notes, *self._encoder.warnings]
+        return [*self.notes, *self.column_warnings]
+
+    def _as_trained(self, raw: RawTable, names: list[str]) -> RawTable:
+        """Under the names of training. The other columns stay, since they may settle how a number is written."""
+        found = self._names_in(raw, names)
+        own = dict(zip(names, found, strict=True))
+        others = {name: raw.columns[name] for name in raw.columns.keys() - found if is_text(raw.columns[name])}
+        columns = others | {name: raw.columns[written] for name, written in own.items()}
+        decoded = {name: raw.decoded[written] for name, written in own.items() if written in raw.decoded}
+        raw = replace(raw, columns=columns, decoded={} if self._spelling.is_format_1 else decoded)
+        return as_declared(raw, self._categories, self._learnt.get("missing", ()))
+
+    def _names_in(self, raw: RawTable, wanted: list[str]) -> list[str]:
+        exact = set(wanted) & raw.columns.keys()
+        found = [name if name in exact else raw.lookup(name) for name in wanted]
+        pairs = zip(wanted, found, strict=True)
+        lacking = [name for name, match in pairs if not match or (match != name and match in exact)]
+        if lacking:
+            others = [name for name in raw.columns if name not in found]
+            hint = suggest(lacking[0], others).replace("Choices:", "Its other columns:", 1) if others else ""
+            raise BestkError(
+                f"The table lacks {counted(len(lacking), 'column')} that the model needs: "
+                f"{listing(map(repr, lacking), 20)}. Add or rename; cells may be empty. {hint}".strip()
+            )
+        # With no header, a column that is absent shifts those after it into the wrong names.
+        trained, target = self._learnt.get("header"), self._schema.target.name
+        if trained and raw.header.is_absent and len(raw.columns) < len(trained) - (trained[-1] == target):
+            raise BestkError(
+                f"The table has no header and {counted(len(raw.columns), 'column')}, where training had "
+                f"{len(trained)}. Keep every column in its place; the cells of {target} may be empty."
+            )
+        return [name for name in found if name]
+
+    def _values(self, raw: RawTable) -> list[Floats]:
+        def values_of(column: Column) -> Floats:
+            return self._codes(raw, column) if column.is_nominal else self._amounts(raw, column)
+
+        return map_threaded(values_of, self._schema.columns, raw.n_rows * len(self._schema.columns))
+
+    def _codes(self, raw: RawTable, column: Column) -> Floats:
+        name, categories, levels = column.name, self._categories[column.name], Levels.of(raw.columns[column.name])
+        codes = np.array([categories.code(text) for text in levels.names], float)
+        if not (is_gap := np.isnan(codes) & levels.is_missing_word).all():
+            self._filled.add(name)
+        if (unseen := np.isnan(codes) & ~is_gap).any():
+            self._unseen[name].add(raw, name, levels.spread(unseen, False))
+        # On its way into a DataFrame, the category NA may have become a gap, and the codes 07 and 7 one number.
+        lost = [word for word in categories.missing_words if word not in levels.names]
+        if lost and raw.is_typed and (levels.codes < 0).any():
+            self._faults[name] = f"has gaps, where training had the category {quote(lost[0])}. {PANDAS_CURE}"
+        if not is_text(raw.columns[name]) and (merged := next(filter(categories.fits_several, levels.names), None)):
+            self._faults[name] = f"holds the number {merged}, which fits several codes of training. {PANDAS_CURE}"
+        return levels.spread(codes, np.nan)
+
+    def _amounts(self, raw: RawTable, column: Column) -> Floats:
+        name, cells = column.name, raw.columns[column.name]
+        unit = trained_unit = self._learnt.get("units", {}).get(name, "")
+        trained_range = self._learnt.get("ranges", {}).get(name)
+        if trained_range and unit in ("", "%"):
+            unit = "%" if is_text(cells) and has_character(cells, "%") else ""
+        amounts = read_as("date" if column.is_date else "number", raw, name, self._spelling, unit)
+        if amounts.n_odd == raw.n_rows > 1:
+            raise BestkError(f"Column '{name}' held {amounts.kind}s in training, but has {amounts.odd_cells}.")
+        if amounts.n_odd:
+            self._faults.setdefault(name, f"has {amounts.odd_cells}, read as missing")
+        values = amounts.values
+        if amounts.n_odd or np.isfinite(values).any():
+            self._filled.add(name)
+            if unit != trained_unit:
+                values, self._faults[name] = _percentages(values, trained_range, has_signs=bool(unit))
+        if trained_range and (is_far := _lie_far_outside(values, *trained_range)).any():
+            self._far[name].add(raw, name, is_far)
+        return values
+
+
+def _percentages(values: Floats, trained_range: list[float], has_signs: bool) -> tuple[Floats, str]:
+    """Without its sign, 5% may be written 5 or 0.05: only the first goes past 1, and past what training saw."""
+    rescaled = values * 100 if has_signs else values / 100
+    if has_signs:
+        is_rescaled = max(map(abs, trained_range)) > 1
+    else:
+        is_rescaled = bool((np.abs(values) > max(1, *map(abs, trained_range))).any())
+    values, bare = (rescaled, "5") if is_rescaled else (values, "0.05")
+    if has_signs:
+        return values, f"has percent signs, where training had none: 5% is read as {bare}"
+    return values, f"has no percent signs, where training had them: {bare} is read as 5%"
+
+
+def _shown(value: float, column: Column) -> str:
+    return str(np.datetime64(int(value // 86400), "D")) if column.is_date else f"{value:g}"
+
+
+def _lie_far_outside(values: Floats, least: float, most: float) -> Flags:
+    """By more than the width of the range. Nearer values are the ordinary tails of a sample."""
+    width = most - least
+    return np.isfinite(values) & ((values < least - width) | (values > most + width)) & (width > 0)

@@ -10,12 +10,13 @@ SEPARATOR_NAMES = {"comma": ",", "semicolon": ";", "tab": "\t", "\\t": "\t", "pi
 
 
 @dataclass(frozen=True, kw_only=True)
-class Saving:
+class FileOptions:
     """How the table was saved. Each key settles what the file itself leaves open."""
 
     sheet: str | int | None = None
     header: bool | Literal["auto"] = "auto"
     separator: str = "auto"
+    quotes: bool | Literal["auto"] = "auto"
     encoding: str = "auto"
     decimal: Literal["auto", "point", "comma"] = "auto"
     dates: Literal["auto", "day_first", "month_first"] = "auto"
@@ -34,7 +35,7 @@ class Saving:
 
 
 @dataclass(frozen=True, kw_only=True)
-class Options(Saving):
+class Options(FileOptions):
     """What each column is for."""
 
     target: str | None = None
@@ -43,6 +44,7 @@ class Options(Saving):
     keep: tuple[str, ...] = ()
     nominal: tuple[str, ...] = ()
     numeric: tuple[str, ...] = ()
+    missing: tuple[str | int | float, ...] = ()
     group: str | None = None
     time: str | None = None
     duplicates: Literal["auto", "together", "independent"] = "auto"

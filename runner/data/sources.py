@@ -12,26 +12,31 @@ from learners.core.errors import BestkError
 from runner.data import limits
 from runner.data.dataset import Dataset, DataSource
 from runner.data.options import Options
+from runner.secrets import redact
 
 if TYPE_CHECKING:
-    from runner.data.cells import Cells
+    from runner.data.raw_table import RawTable
 
 
 @dataclass(frozen=True, kw_only=True)
 class TableSource(Options, DataSource):
     @abstractmethod
-    def _read(self) -> tuple["Cells", str, str | None]:
-        """The cells, the table's name, and its file if it has one."""
+    def _read(self) -> tuple["RawTable", str, str | None]:
+        """The table, its name, and its file if it has one."""
 
     def load(self, seed: int) -> Dataset:
         import pyarrow
 
-        from runner.data.assemble import assemble
+        from runner.data.assemble import assemble, read_columns
 
         try:
-            cells, name, source = self._read()
-            limits.check_shape(cells.n_rows, len(cells.columns))
-            return assemble(cells, self, name, source)
+            raw, name, source = self._read()
+            if not raw.n_rows:
+                raise BestkError(f"{name} has no rows of data.")
+            limits.check_shape(raw.n_rows, len(raw.columns))
+            reading = read_columns(raw, self)
+            del raw  # the text of a large file takes more memory than its matrix
+            return assemble(reading, self, name, source)
         except MemoryError:
             raise BestkError("The table does not fit in memory. Take a sample of the rows, or fewer columns.") from None
         finally:
@@ -42,12 +47,12 @@ class TableSource(Options, DataSource):
 class File(TableSource):
     path: str
 
-    def _read(self) -> tuple["Cells", str, str | None]:
+    def _read(self) -> tuple["RawTable", str, str | None]:
         from runner.data.formats.files import read_file
 
-        path = Path(self.path).expanduser()
-        (cells,) = read_file(path, self, self.named_columns, whole=True)
-        return cells, path.name, str(path.absolute())
+        (raw,) = read_file(self.path, self, self.named_columns, whole=True)
+        path = Path(self.path).expanduser().absolute()
+        return raw, redact(path.name), redact(str(path))
 
 
 @dataclass(frozen=True, eq=False)
@@ -58,17 +63,17 @@ class Frame(TableSource):
     __eq__ = object.__eq__
     __hash__ = object.__hash__
 
-    def _read(self) -> tuple["Cells", str, str | None]:
-        from runner.data.formats.typed import frame_cells
+    def _read(self) -> tuple["RawTable", str, str | None]:
+        from runner.data.formats.frame import read_frame
 
-        return frame_cells(self.frame, self.named_columns), "DataFrame", None
+        return read_frame(self.frame, self.named_columns), "DataFrame", None
 
 
 @dataclass(frozen=True, kw_only=True)
 class BuiltIn(TableSource):
     name: Literal["iris", "wine", "breast_cancer", "digits", "diabetes"]
 
-    def _read(self) -> tuple["Cells", str, str | None]:
-        from runner.data.built_in import built_in_cells
+    def _read(self) -> tuple["RawTable", str, str | None]:
+        from runner.data.formats.built_in import read_built_in
 
-        return built_in_cells(self.name), self.name, None
+        return read_built_in(self.name), self.name, None

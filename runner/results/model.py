@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -19,12 +19,8 @@ from learners.core.schema import Schema
 from learners.core.target import Amount, Label
 from learners.store.folder import described_predictor, read_description, reporting_damage, save_predictor
 from runner.data.matrix import map_threaded, stack
-from runner.data.options import Saving
 from runner.results.layout import RECORD_FILE
 from runner.results.model_entries import entries_of, read_entries
-
-if TYPE_CHECKING:
-    from runner.data.encode import Encoder
 
 BLOCK_CELLS = 2**18  # of inputs or outputs, predicted at once
 
@@ -73,12 +69,6 @@ class Model:
             raise BestkError(
                 f"This model predicts the amount '{self.schema.target.name}', so it has no class {wanted}."
             )
-
-    def encoder(self, saving: Saving, option: str) -> "Encoder":
-        from runner.data.encode import Encoder
-        from runner.data.spelling import Spelling
-
-        return Encoder(self.schema, Spelling(saving, option, self.spelling or {}))
 
     def answer(self, columns: Sequence[Floats], convert: Callable[[Floats], NDArray[Any]]) -> NDArray[Any]:
         """`convert` of the outputs for encoded columns, a block at a time."""

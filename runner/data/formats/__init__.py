@@ -1,1 +1,1 @@
-"""Each way of saving a table, read into `Cells`."""
+"""From bytes to a `RawTable`, with a file for each format."""

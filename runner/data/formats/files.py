@@ -2,6 +2,8 @@
 
 import contextlib
 import difflib
+import os
+import re
 import zipfile
 import zlib
 from collections.abc import Iterator, Sequence
@@ -10,55 +12,64 @@ from pathlib import Path
 import pyarrow as pa
 
 from learners.core.errors import BestkError
-from runner.data.cells import Cells
-from runner.data.formats.arff import is_arff, read_arff
-from runner.data.formats.text import TextFile, read_text
-from runner.data.formats.typed import read_parquet
-from runner.data.options import Saving
+from runner.data.formats import arff, delimited, excel, parquet, statistical
+from runner.data.formats.text import TextFile
+from runner.data.options import FileOptions
+from runner.data.raw_table import RawTable
+from runner.secrets import redact
 
-WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
-PARQUET = b"PAR1"
+SIGNATURE_BYTES = 32
 
 
-def read_file(path: Path, saving: Saving, expected: Sequence[str], whole: bool) -> Iterator[Cells]:
-    """One `Cells` if `whole`, else one for each chunk. The `expected` names help to find the sheet and the header."""
-    _check_exists(path)
-    with _explained(path):
+def read_file(
+    place: str | os.PathLike[str], options: FileOptions, expected: Sequence[str], whole: bool
+) -> Iterator[RawTable]:
+    """One table if `whole`, else one for each chunk. The `expected` names help to find the sheet and the header."""
+    path = _existing(os.fspath(place))
+    with _explained(redact(path.name)):
+        if path.is_dir():
+            yield from parquet.read_folder(path, whole)
+            return
         with path.open("rb") as stream:
-            magic = stream.read(4)
-        if magic in WORKBOOKS:
-            from runner.data.formats.excel import read_excel
-
-            yield from read_excel(path, saving, expected, whole)
-        elif saving.sheet is not None:
+            start = stream.read(SIGNATURE_BYTES)
+        if start.startswith(excel.SIGNATURES):
+            yield from excel.read(path, options, expected, whole)
+        elif options.sheet is not None:
             raise BestkError("It is not a workbook, so it has no sheet to choose.")
-        elif magic == PARQUET:
-            yield from read_parquet(path, whole)
+        elif start.startswith(parquet.SIGNATURE):
+            yield from parquet.read(path, whole)
+        elif reader := statistical.reader_for(start):
+            yield statistical.read(path, reader, options)
+        elif arff.is_arff(file := TextFile.scan(path, options.encoding, whole)):
+            yield from arff.read(file, whole)
         else:
-            file = TextFile.scan(path, saving.encoding, whole)
-            yield from read_arff(file, whole) if is_arff(file) else read_text(file, saving, expected, whole)
+            yield from delimited.read(file, options, expected, whole)
 
 
-def _check_exists(path: Path) -> None:
-    if path.is_dir():
-        raise BestkError(f"{path} is a folder. Name one of the files in it.")
-    if path.exists() and not path.is_file():
-        raise BestkError(f"{path} is a pipe or a device, which cannot be read twice. Save the table to a file.")
-    if not path.exists():
-        nearest = difflib.get_close_matches(path.name, [other.name for other in path.parent.glob("*")], n=1)
-        hint = f"Did you mean '{nearest[0]}'?" if nearest else "Check the name and the working folder."
-        raise BestkError(f"No such file: {path}. {hint}")
+def _existing(text: str) -> Path:
+    path = Path(text).expanduser()
+    if os.path.exists(path):  # noqa: PTH110 - Path.exists raises on a name that is too long, as a URL may be
+        if not (path.is_file() or path.is_dir()):
+            raise BestkError(f"{path} is a pipe or a device, which cannot be read twice. Save the table to a file.")
+        return path
+    url, is_url = re.subn(r"^([A-Za-z][\w+:]+?):/+", r"\1://", text)  # a Path has made one slash of the two
+    if is_url:
+        raise BestkError(f"No such file: {redact(url)}. bestk reads no URLs: download the table first.")
+    nearest = difflib.get_close_matches(path.name, [other.name for other in path.parent.glob("*")], n=1)
+    hint = f"Did you mean '{redact(nearest[0])}'?" if nearest else "Check the name and the working folder."
+    raise BestkError(f"No such file: {redact(text)}. {hint}")
 
 
 @contextlib.contextmanager
-def _explained(path: Path) -> Iterator[None]:
+def _explained(name: str) -> Iterator[None]:
     try:
         yield
     except BestkError as error:
-        raise BestkError(f"{path.name}: {error}") from None
+        raise BestkError(f"{name}: {error}") from None
     except UnicodeError as error:
-        raise BestkError(f"{path.name} mixes encodings or has another ({error}). Save it as UTF-8.") from None
+        cure = "Name it with data.encoding, or save the file as UTF-8."
+        raise BestkError(f"{name} mixes encodings or has another ({error}). {cure}") from None
     except MemoryError:
         raise
     except (OSError, EOFError, zlib.error, zipfile.BadZipFile, pa.ArrowException) as error:
-        raise BestkError(f"{path.name} cannot be read: {error}. Check that it is whole and readable.") from None
+        raise BestkError(f"{name} cannot be read: {redact(str(error))}. Check that it is whole and readable.") from None

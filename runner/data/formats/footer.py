@@ -8,9 +8,10 @@ import pyarrow.compute as pc
 
 from learners.core.arrays import Floats
 from runner.data.arrow import Array, flags, text_array
-from runner.data.cells import SPACES, Cells, quote
-from runner.data.levels import Levels
-from runner.data.numerals import Numerals
+from runner.data.phrases import quote
+from runner.data.raw_table import SPACES, RawTable
+from runner.data.types.levels import Levels
+from runner.data.types.numerals import Numerals
 
 FOOTER_ROWS = 5
 FEWEST_SUMMED_ROWS = 8  # with fewer, a row may be the sum of the others by chance
@@ -23,10 +24,10 @@ _AVERAGE = re.compile(r"(?i)(?:average|avg\.?|mean|mittelwert|durchschnitt|moyen
 
 
 @np.errstate(over="ignore")
-def footer_of(cells: Cells, with_remarks: bool) -> tuple[list[int], list[str]]:
+def footer_of(raw: RawTable, with_remarks: bool) -> tuple[list[int], list[str]]:
     """Their positions, and notes for the user. In new rows, a lone cell may be a row's name and no remark."""
-    columns = list(cells.columns.values())
-    last = range(max(1, cells.n_rows - FOOTER_ROWS), cells.n_rows)
+    columns = list(raw.columns.values())
+    last = range(max(1, raw.n_rows - FOOTER_ROWS), raw.n_rows)
     rows = {position: [(column[position].as_py() or "").strip(SPACES) for column in columns] for position in last}
     firsts = {position: next(filter(None, row)) for position, row in rows.items()}
     titled = [position for position, first in firsts.items() if _TOTAL.fullmatch(first) or _AVERAGE.fullmatch(first)]
@@ -42,9 +43,9 @@ def footer_of(cells: Cells, with_remarks: bool) -> tuple[list[int], list[str]]:
             break  # a category
         if is_footer or _adds_up(columns, position, n_above):
             footer.append(position)
-            notes.append(f"Skipped line {cells.rows[position]}, below the table: {quote(first)}.")
+            notes.append(f"Skipped line {raw.rows[position]}, below the table: {quote(first)}.")
         elif position in titled:
-            notes.append(f"Line {cells.rows[position]}, {quote(first)}, is read as data: it sums up no rows above it.")
+            notes.append(f"Line {raw.rows[position]}, {quote(first)}, is read as data: it sums up no rows above it.")
         else:
             break
     return footer, notes
@@ -52,7 +53,7 @@ def footer_of(cells: Cells, with_remarks: bool) -> tuple[list[int], list[str]]:
 
 def _is_summary(columns: list[Array], row: list[str], position: int, n_above: int, title: str) -> bool:
     """Total is a brand and Average a grade too, so a complete row must have the figures to match its title."""
-    if not all(re.search(r"\d|^\W*$", cell) for cell in row):
+    if not all(cell == title or re.search(r"\d|^\W*$", cell) for cell in row):  # a title may span merged cells
         return False
     figures = list(_figures(columns, position, 0, n_above))
     if _AVERAGE.fullmatch(title):

@@ -9,7 +9,9 @@ from typing import Literal
 
 from learners.core.errors import BestkError
 from runner.data import limits
-from runner.data.cells import SPACES, Header, counted, fold, quote
+from runner.data.phrases import counted, quote
+from runner.data.raw_table import SPACES, Header, fold
+from runner.data.types.missing import is_missing
 
 Row = list[str]
 
@@ -18,7 +20,6 @@ SURVEYED_COLUMNS = 200
 DEEPEST_HEADER = 40
 
 _VALUE = re.compile(r"[-+(\u2212$€£]* ?[.,]?\d[\d.,:/ '\xa0\u202f-]*(?:[eE][-+]?\d+)?[ %$€£)]*|\d{4}-\d\d-\d\d\W?T.*")
-_MISSING = {"", "?", "-", ".", "na", "n/a", "nan", "null", "none", "#n/a", "unknown", "missing", "n.a.", "n.d."}
 _BOUND_SIGNS = "<>≤≥~= "  # <0.5 is a reading, though no number
 _RULE = re.compile(r"[-=:+|]{3,}")
 _MADE_UP_NAME = re.compile(r"col\d+")
@@ -112,7 +113,7 @@ class _Survey:
         """Or a rule drawn under the names."""
         if all(_RULE.fullmatch(cell) for cell in self.rows[index] if cell):
             return True
-        cells = [cell for cell in self._under_values(index) if cell.casefold() not in _MISSING]
+        cells = [cell for cell in self._under_values(index) if not is_missing(cell)]
         if not cells or any(_VALUE.fullmatch(cell.lstrip(_BOUND_SIGNS)) for cell in cells):
             return False
         if any(self._recurs(index, place) for place, cell in enumerate(self.rows[index]) if cell):
@@ -123,7 +124,7 @@ class _Survey:
         """A word above numbers, or a text unlike the categories below it, speaks for a header."""
         for_header = for_data = 0
         for place, cell in enumerate(self.rows[index][:SURVEYED_COLUMNS]):
-            if cell.casefold() in _MISSING:
+            if is_missing(cell):
                 continue
             if place in self._value_columns:
                 is_data = bool(_VALUE.fullmatch(cell))
@@ -144,7 +145,7 @@ class _Survey:
 
     def _is_all_words(self, index: int) -> bool:
         cells = self._under_values(index)
-        return bool(cells) and not any(cell.casefold() in _MISSING or _VALUE.fullmatch(cell) for cell in cells)
+        return bool(cells) and not any(is_missing(cell) or _VALUE.fullmatch(cell) for cell in cells)
 
     def _under_values(self, index: int) -> list[str]:
         row = self.rows[index]
@@ -182,7 +183,7 @@ class _Survey:
         places = set()
         for place in range(min(self._usual_length, SURVEYED_COLUMNS)):
             cells = [self.rows[index][place] for index in self._lower[-30:] if place < len(self.rows[index])]
-            are_values = [bool(_VALUE.fullmatch(cell)) for cell in cells if cell.casefold() not in _MISSING]
+            are_values = [bool(_VALUE.fullmatch(cell)) for cell in cells if not is_missing(cell)]
             if 2 * sum(are_values) > len(are_values):
                 places.add(place)
         return places

@@ -1,9 +1,8 @@
-"""From the rows below a header to cells, without the rows that are not data."""
+"""From the rows below a header to a raw table, without the rows that are not data."""
 
 import itertools
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
-from typing import Any
 
 import numpy as np
 import pyarrow as pa
@@ -11,113 +10,74 @@ import pyarrow.compute as pc
 
 from learners.core.arrays import Flags, Ints
 from learners.core.errors import BestkError
-from runner.data.arrow import Array, first_bytes, flags, text_array, where
-from runner.data.cells import SPACES, Cells, Header, counted, numbered, quote
+from runner.data.arrow import Array, first_bytes, flags, parts_of, text_array, where, with_nulls
 from runner.data.formats.footer import FOOTER_ROWS, footer_of
-from runner.data.formats.layout import Layout, Row
+from runner.data.formats.layout import Row
+from runner.data.phrases import counted, quote
+from runner.data.raw_table import SPACES, Header, RawTable, numbered
 
 CHUNK_CELLS = 2**20
 
 
 @dataclass(frozen=True, eq=False)
 class Chunk:
-    """Text columns, and the line of each row."""
-
-    columns: list[Array]
+    columns: list[Array]  # of text
     lines: Ints
+    remarks: dict[int, str] = field(default_factory=dict)  # by line: text that has no separator
 
 
-@dataclass(eq=False)
-class Body:
-    """Turns the chunks of one file into cells."""
-
-    layout: Layout
-    traits: dict[str, Any] = field(default_factory=dict)  # the fields of `Cells` that the format decides
-    notes: list[str] = field(default_factory=list)
-
-    @property
-    def header(self) -> Header:
-        return self.layout.header
-
-    def chunks_of(self, numbered_rows: Iterable[tuple[int, Row]]) -> Iterator[Chunk]:
-        """For rows that were split in Python, and may have too few fields or too many."""
-        fitting = self._fitting(numbered_rows)
-        while batch := list(itertools.islice(fitting, max(1, CHUNK_CELLS // len(self.header.names)))):
-            lines, rows = zip(*batch, strict=True)
-            yield Chunk([_with_nulls(texts) for texts in zip(*rows, strict=True)], np.array(lines))
-
-    def cells(self, chunks: Iterable[Chunk], whole: bool) -> Iterator[Cells]:
-        """At least one, even where there are no rows; exactly one if `whole`."""
-        chunks = iter([_joined(list(chunks), len(self.header.names))] if whole else chunks)
-        chunk: Chunk | None = next(chunks, None) or _joined([], len(self.header.names))
-        n_done = n_blank = 0
-        while chunk is not None:
-            columns = dict(zip(self.header.names, chunk.columns, strict=True))
-            cells = Cells(self.header, columns, chunk.lines, chunk.lines, notes=self.notes, **self.traits)
-            are_blank = _rows_reading(cells, dict.fromkeys(columns, ""))
-            n_blank += int(are_blank.sum())
-            cells = cells.where(~(are_blank | self._repeat_the_header(cells)))
-            chunk = next(chunks, None)
-            if chunk is None:
-                cells = self._without_footer(cells, whole)
-                if n_blank and not whole:  # the answers no longer line up with the file's rows
-                    self.notes.append(f"Skipped {counted(n_blank, 'blank row')}.")
-            yield replace(cells, rows=numbered(cells.n_rows, n_done + 1))
-            n_done += cells.n_rows
-
-    def _fitting(self, numbered_rows: Iterable[tuple[int, Row]]) -> Iterator[tuple[int, Row]]:
-        """A short or long row is refused, since nothing tells which of its cells slipped. Remarks are passed over."""
-        width = len(self.header.names)
-        remarks: list[tuple[int, Row]] = []
-        for line, row in numbered_rows:
-            if len(row) != width:
-                n_filled = max((place for place, cell in enumerate(row, 1) if cell.strip(SPACES)), default=0)
-                if not n_filled or (len(row) < width and row[0].startswith(("#", "```"))):
-                    continue
-                if len(row) == 1:
-                    remarks.append((line, row))
-                    continue
-                if n_filled > width or not self.header.unnamed.issuperset(self.header.names[len(row) :]):
-                    raise self._misfit(line, row)
-                row = row[:width] + [""] * (width - len(row))
-            if remarks:
-                raise self._misfit(*remarks[0])
-            yield line, row
-        if len(remarks) > FOOTER_ROWS:
-            raise self._misfit(*remarks[0])
-        self.notes += [f"Skipped line {line}, below the table: {quote(row[0])}." for line, row in remarks]
-
-    def _misfit(self, line: int, row: Row) -> BestkError:
-        width = len(self.header.names)
-        cure = (
-            "Put quotes around a cell that holds the separator" if len(row) > width else "Complete or remove the line"
-        )
-        return BestkError(
-            f"Line {line} has {counted(len(row), 'field')} where the table has {counted(width, 'column')}; it begins "
-            f"{quote(row[0])}. {cure}, or name another separator."
-        )
-
-    def _repeat_the_header(self, cells: Cells) -> Flags:
-        """As where several exports were joined into one file."""
-        named = {name: name for name in self.header.names if name not in self.header.unnamed}
-        repeats = _rows_reading(cells, named) if len(named) > 1 else np.zeros(cells.n_rows, np.bool_)
-        if repeats.any():
-            self.notes.append(f"Skipped {counted(repeats.sum(), 'repeat')} of the header.")
-        return repeats
-
-    def _without_footer(self, cells: Cells, with_remarks: bool) -> Cells:
-        footer, notes = footer_of(cells, with_remarks)
-        self.notes += notes
-        kept = np.ones(cells.n_rows, np.bool_)
-        kept[footer] = False
-        return cells.where(kept)
+def chunks_of(numbered_rows: Iterator[tuple[int, Row]], width: int) -> Iterator[Chunk]:
+    while batch := list(itertools.islice(numbered_rows, max(1, CHUNK_CELLS // width))):
+        lines, rows = zip(*batch, strict=True)
+        columns = map(text_array, zip(*rows, strict=True))
+        yield Chunk([with_nulls(column, first_bytes(column) == 0) for column in columns], np.array(lines))
 
 
-def _rows_reading(cells: Cells, texts: dict[str, str]) -> Flags:
+def tables_of(chunks: Iterator[Chunk], header: Header, whole: bool, has_footer: bool = True) -> Iterator[RawTable]:
+    """At least one, even where there are no rows; exactly one if `whole`."""
+    chunks = iter([_joined(list(chunks), len(header.names))]) if whole else chunks
+    chunk: Chunk | None = next(chunks, None) or _joined([], len(header.names))
+    named = {name: name for name in header.names if name not in header.unnamed}
+    remarks: dict[int, str] = {}
+    notes: list[str] = []
+    n_done = n_blank = 0
+    while chunk is not None:
+        raw = RawTable(header, dict(zip(header.names, chunk.columns, strict=True)), chunk.lines, chunk.lines, notes)
+        is_skipped = _rows_reading(raw, dict.fromkeys(header.names, ""))
+        n_blank += int(is_skipped.sum())
+        if len(named) > 1 and (repeats := _rows_reading(raw, named)).any():  # as where exports were joined
+            notes.append(f"Skipped {counted(repeats.sum(), 'repeat')} of the header.")
+            is_skipped |= repeats
+        raw = raw.where(~is_skipped)
+        remarks |= chunk.remarks
+        if remarks and (len(remarks) > FOOTER_ROWS or (raw.rows > min(remarks)).any()):
+            raise misfit(min(remarks), 1, header, f"it begins {quote(remarks[min(remarks)])}")
+        if (chunk := next(chunks, None)) is None:
+            notes += [f"Skipped line {line}, below the table: {quote(text)}." for line, text in remarks.items()]
+            if has_footer:
+                footer, footer_notes = footer_of(raw, with_remarks=whole)
+                raw = raw.where(~np.isin(np.arange(raw.n_rows), footer))
+                notes += footer_notes
+            if n_blank and not whole:  # the answers no longer line up with the file's rows
+                notes.append(f"Skipped {counted(n_blank, 'blank row')}.")
+        yield replace(raw, rows=numbered(raw.n_rows, n_done + 1))
+        n_done += raw.n_rows
+
+
+def misfit(line: int, n_fields: int, header: Header, sign: str) -> BestkError:
+    width = len(header.names)
+    cure = "Put quotes around a cell that holds the separator" if n_fields > width else "Complete or remove the line"
+    return BestkError(
+        f"Line {line} has {counted(n_fields, 'field')} where the table has {counted(width, 'column')}; {sign}. "
+        f"{cure}, or name another separator."
+    )
+
+
+def _rows_reading(raw: RawTable, texts: dict[str, str]) -> Flags:
     """The rows that hold just these texts in these columns, stray spaces aside."""
-    found = np.ones(cells.n_rows, np.bool_)
+    found = np.ones(raw.n_rows, np.bool_)
     for number, (name, text) in enumerate(texts.items()):
-        column = cells.columns[name]
+        column = raw.columns[name]
         if number == 0:  # most rows are cleared by one byte
             first = first_bytes(column)
             found = (first <= ord(" ")) | (first > ord("~")) | (first == (text.encode() or b" ")[0])
@@ -128,17 +88,9 @@ def _rows_reading(cells: Cells, texts: dict[str, str]) -> Flags:
     return found
 
 
-def _with_nulls(texts: Sequence[str]) -> Array:
-    array = text_array(texts)
-    if "" not in texts:
-        return array
-    valid = pa.py_buffer(np.packbits(np.fromiter(map(bool, texts), np.bool_), bitorder="little"))
-    return pa.Array.from_buffers(pa.string(), len(array), [valid, *array.buffers()[1:]])
-
-
 def _joined(chunks: list[Chunk], width: int) -> Chunk:
-    if len(chunks) == 1:
-        return chunks[0]
     chunks = chunks or [Chunk([text_array([])] * width, numbered(0))]
-    columns = [pa.chunked_array([chunk.columns[place] for chunk in chunks]) for place in range(width)]
-    return Chunk(columns, np.concatenate([chunk.lines for chunk in chunks]))
+    pieces = zip(*(chunk.columns for chunk in chunks), strict=True)
+    columns = [pa.chunked_array([part for piece in own for part in parts_of(piece)], pa.string()) for own in pieces]
+    remarks = {line: text for chunk in chunks for line, text in chunk.remarks.items()}
+    return Chunk(columns, np.concatenate([chunk.lines for chunk in chunks]), remarks)

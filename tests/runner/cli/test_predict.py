@@ -45,7 +45,7 @@ def test_the_real_command_prints_csv_and_imports_little(folder):
     assert as_text(io.StringIO(done.stdout)).prediction.tolist() == patients().y.tolist()
     imported = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
     assert "pyarrow" in imported
-    assert not imported & {"pandas", "hydra", "mlflow", "sklearn", "matplotlib", "clevercsv"}
+    assert not imported & {"pandas", "hydra", "mlflow", "sklearn", "matplotlib"}
 
 
 @pytest.mark.parametrize("source", ["rows.csv", "rows.parquet"])
@@ -93,7 +93,9 @@ def test_what_training_settled_holds_for_a_file_too_short_to_tell(capsys):
     Path("rows.csv").write_text("x;when\n1,250;01/05/2020\n")
     assert call_bestk(capsys, "predict", "run", "rows.csv")[1].endswith(",b")
     assert call_bestk(capsys, "predict", "run", "rows.csv", "--dates", "month_first")[1].endswith(",a")
-    assert call_bestk(capsys, "predict", "run", "rows.csv", "--decimal", "point")[1].endswith(",a")
+    assert call_bestk(capsys, "predict", "run", "rows.csv", "--decimal", "point")[1].startswith(
+        'x,when,prediction "1,250",01/05/2020,a'
+    )
 
 
 def test_a_file_with_no_header_goes_by_place(capsys):

@@ -13,7 +13,7 @@ from sklearn import datasets
 
 from learners.core.errors import BestkError
 from runner.data import limits
-from runner.data.built_in import COLUMNS
+from runner.data.formats.built_in import COLUMNS
 from runner.data.sources import BuiltIn, File
 
 ROWS = [f"{row}.5,{row % 4},{'uvw'[row % 3]},{'ab'[row % 5 % 2]}" for row in range(12)]

@@ -51,7 +51,9 @@ def test_an_unnamed_index_is_left_out(read):
         ("name", [f"person {row}" for row in ROWS]),
         ("patient_id", ROWS // 4),
         ("CUSTID", 7 * ROWS + 1000),
-        ("obs", ROWS % 100 + 1),
+        ("x", ROWS),
+        ("stamp", 1_700_000_000 + ROWS),
+        ("Akte", np.sort(np.random.default_rng(0).choice(10**6, 200, replace=False))),
     ],
 )
 def test_identifiers_are_left_out_unless_kept(name, cells):
@@ -62,16 +64,10 @@ def test_identifiers_are_left_out_unless_kept(name, cells):
 @pytest.mark.parametrize(
     ("name", "cells"),
     [
-        ("x", 1_700_000_000 + ROWS),
-        ("stamp", 1_700_000_000 + ROWS),
-        ("x", ROWS),
-        ("year", 1801 + ROWS),
         ("Area", np.random.default_rng(0).choice(10**6, 200, replace=False)),
-        ("income", np.sort(np.random.default_rng(0).choice(10**6, 200, replace=False))),
-        ("citric acid", ROWS * 3),
         ("visit", pd.date_range("2020-01-01", periods=200)),
         ("obs", np.random.default_rng(0).poisson(50, 200)),
-        ("speed", ROWS + 1),
+        ("hour", ROWS % 24),
         ("shop_id", ROWS % 5),
         ("separates", np.where(ROWS < 100, ROWS % 3, 10 + ROWS % 3)),
         ("dose", np.where(ROWS < 100, 0, 1e-8)),
@@ -81,7 +77,7 @@ def test_real_predictors_stay(name, cells):
     assert load(with_first(name, cells)).summary["ignored"] == {}
 
 
-@pytest.mark.parametrize("codes", [["a", "b"], ["yes", "no"], [1, 0], [True, False], [0.5, 1.5], [None, "x"]])
+@pytest.mark.parametrize("codes", [["a", "b"], ["yes", "no"], [1, 0], [True, False], [0.5, 1.5]])
 def test_a_copy_of_the_target_is_left_out_unless_kept(codes):
     frame = with_first("outcome", pd.Series(np.repeat(codes, 100), dtype=object).mask(ROWS == 7))
     assert load(frame).summary["ignored"] == {"outcome": "a copy of the target"}

@@ -19,18 +19,31 @@ _NAMED_MONTH = r"(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*,? )?"
 _NAME = r"(?P<name>[a-z]{3})(?:uary|ruary|ch|il|e|y|ust|t|tember|ober|ember)?\.?"
 _DAY = r"(?P<day>\d{1,2})(?:st|nd|rd|th|\.)?"
 _YEAR = r"(?P<year>\d{4}|\d\d)"
-# The day and the month of these two may be the other way round. Nobody writes the month first with dots.
+_CENTURY_YEAR = r"(?P<year>(?:19|20)\d\d)"
+_YEAR_FIRST = r"(?P<year>\d{4})[-/.](?P<month>\d{1,2})[-/.](?P<day>\d{1,2})"
+# The day and the month of this form may be the other way round. Nobody writes the month first with dots.
 _EITHER_ORDER = rf"(?P<day>\d{{1,2}})[-/](?P<month>\d{{1,2}})[-/]{_YEAR}"
-_FORMS = (
-    r"(?P<year>\d{4})[-/.](?P<month>\d{1,2})[-/.](?P<day>\d{1,2})",
+# The number in Jan-15 or 15-Jan may be a year or a day.
+_SHORT_MONTHS = rf"{_NAME}[- ]?'?(?P<year>\d\d?)", rf"(?P<year>\d\d?)-{_NAME}"
+FORMAT_1_FORMS = (
+    _YEAR_FIRST,
     _EITHER_ORDER,
     r"(?P<day>\d{1,2})\. ?(?P<month>\d{1,2})\. ?(?P<year>\d{4})",
     r"(?P<day>\d\d)\.(?P<month>\d\d)\.(?P<year>\d\d)",
     rf"{_NAMED_MONTH}{_DAY}[- /]?{_NAME},?[- /]?{_YEAR}",
     rf"{_NAMED_MONTH}{_NAME}[- ]{_DAY},?[- ]{_YEAR}",
-    r"(?P<year>(?:19|20)\d\d)[-/](?P<month>\d\d)",
+    rf"{_CENTURY_YEAR}[-/](?P<month>\d\d)",
     rf"{_NAME}[- ](?P<year>\d{{4}})",
 )
+FORMS = (
+    *FORMAT_1_FORMS,
+    *_SHORT_MONTHS,
+    rf"(?P<month>\d\d?)[-/]{_CENTURY_YEAR}",
+    rf"{_CENTURY_YEAR}[- ]?(?:{_NAME}|m(?P<month>\d\d?)|q(?P<quarter>[1-4]))",
+    rf"q(?P<quarter>[1-4])[- /]?{_CENTURY_YEAR}",
+)
+FEWEST_SWAPPED = 3
+MOST_SHORT_MONTHS = 25 * 12  # numbers that run over more years than this are the days of a month
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,25 +52,28 @@ class Dates:
 
     day_first: Floats
     month_first: Floats
+    short_months: Literal["years", "days"] | None = None  # what the number is in texts such as Jan-15
+    may_be_swapped: bool = False
 
     @classmethod
-    def of(cls, texts: Array) -> "Dates":
+    def of(cls, texts: Array, forms: tuple[str, ...] = FORMS) -> "Dates":
         texts = pc.ascii_lower(texts)
         day_first, month_first = np.full((2, len(texts)), np.nan)
         unread = np.ones(len(texts), np.bool_)
-        for form in _FORMS:
+        fields = {}
+        for form in forms:
             if not unread.any():
                 break
             found, parts = _extract(where(texts, unread), form + _TIME)
             if found.any():
-                places = np.flatnonzero(unread)[found]
-                year, month, day, clock = _year(parts), _month(parts), _field(parts, "day", 1), _clock_seconds(parts)
-                day_first[places] = _midnight(year, month, day) + clock
-                month_first[places] = (
-                    _midnight(year, day, month) + clock if form == _EITHER_ORDER else day_first[places]
-                )
+                places, clock = np.flatnonzero(unread)[found], _clock_seconds(parts)
+                year, month, day = fields[form] = _year(parts), _month(parts), _field(parts, "day", 1)
+                day_first[places] = month_first[places] = _midnight(year, month, day) + clock
+                if form == _EITHER_ORDER:
+                    month_first[places] = _midnight(year, day, month) + clock
                 unread[places] = False
-        return cls(day_first, month_first)
+        short = next((_years_or_days(*fields[form][:2]) for form in _SHORT_MONTHS if form in fields), None)
+        return cls(day_first, month_first, short, _may_be_swapped(fields))
 
     @property
     def is_date(self) -> Flags:
@@ -98,6 +114,21 @@ def typed_seconds(column: Array) -> Floats:
     return np.round(floats(ticks) / per_second, 6)
 
 
+def _years_or_days(year: Floats, month: Floats) -> Literal["years", "days"]:
+    """Jan-15, Feb-15, Mar-15 lie closer together as months; Jan-15, Jan-16, Jan-17 as the days of some year."""
+    days = _midnight(np.full(len(year), 2000.0), month, year % 100) / 86400
+    are_days = not np.isnan(days).any() and np.ptp(12 * year + month) >= min(np.ptp(days), MOST_SHORT_MONTHS)
+    return "days" if are_days else "years"
+
+
+def _may_be_swapped(fields: dict[str, tuple[Floats, Floats, Floats]]) -> bool:
+    """A spreadsheet set for the other order turns 03/04/2021 into the wrong date, and leaves 23/04/2021 as text."""
+    if _YEAR_FIRST not in fields or _EITHER_ORDER not in fields:
+        return False
+    converted, left = fields[_YEAR_FIRST][2], np.maximum(*fields[_EITHER_ORDER][1:])
+    return bool(len(converted) >= FEWEST_SWAPPED and converted.max() <= 12 < left.min())
+
+
 def _extract(texts: Array, pattern: str) -> tuple[Flags, Array]:
     parts = pc.extract_regex(texts, f"^{pattern}$")
     return flags(parts.is_valid()), parts.drop_null()
@@ -123,8 +154,10 @@ def _year(parts: Array) -> Floats:
 
 
 def _month(parts: Array) -> Floats:
+    """By its number, its name or its quarter, of which a text has one."""
     name = _text(parts, "name")
-    return _field(parts, "month") if name is None else np.nan_to_num(floats(pc.index_in(name, _MONTHS)) + 1)
+    named = 0 if name is None else np.nan_to_num(floats(pc.index_in(name, _MONTHS)) + 1)
+    return _field(parts, "month") + named + np.maximum(3 * _field(parts, "quarter") - 2, 0)
 
 
 def _clock_seconds(parts: Array) -> Floats:

@@ -1,6 +1,7 @@
 """Numbers as people write them: decimal commas, thousands marks, currencies, units, accountants' negatives."""
 
 import re
+import unicodedata
 from collections import Counter
 from dataclasses import dataclass
 from typing import Literal
@@ -10,14 +11,19 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from learners.core.arrays import Flags, Floats
-from runner.data.arrow import Array, first_bytes, floats, has_character, matches, where
+from runner.data.arrow import Array, first_bytes, floats, from_numpy, has_character, matches, where
 from runner.data.matrix import has_fraction
+from runner.data.types.levels import Levels
 
 Mark = Literal["point", "comma"]
 
 SAMPLED_CELLS = 64
-# A unit is a word after a space, or one of these; so 9th and 2B stay labels.
-_WITH_UNIT = re.compile(r"[-+]?[\d.,' ]*\d( [^\d\s.,+-][^\s]{0,11}|°[CF]?|[kmµ]g|[kcm]m|ml|ms|lbs?|kWh?|[kMG]B)")
+SAMPLED_LEVELS = 256
+# How far past its limit a bound lies, as a share of it: enough to keep its order in single precision.
+BOUND_STEP = 1e-6
+# A unit is a word or two after a space, or one of these; so 9th and 2B stay labels.
+_UNIT = r" (?:[a-z]{2,6}\.? )?[^\d\s.,+-]\S{0,11}|°[CF]?|[kmµ]g|[kcm]m|ml|ms|lbs?|kWh?|[kMG]B"
+_WITH_UNIT = re.compile(rf"[<>≤≥= ]*[-+]?[\d.,' ]*\d({_UNIT})")
 _SMALL = re.compile(r"[-+]?[1-9]\d{0,2}(\.\d{3})?|0")
 _CURRENCY = r"(?:[A-Z]{0,2}\p{Sc}|USD |EUR |GBP |CHF )"
 _TIDYING = (
@@ -43,16 +49,30 @@ class Numerals:
     texts: Array
     with_point: Flags
     with_comma: Flags
+    sides: Floats  # -1 for a bound such as <2, 1 for one such as >240 or 65+, and 0 for any other text
 
     @classmethod
-    def of(cls, texts: Array, unit: str | None = None) -> "Numerals":
+    def of(cls, texts: Array, unit: str = "") -> "Numerals":
+        """Passes over this unit and any currency."""
         if not matches(texts, r"-?[\d.,]*|[A-Za-z/ ]*").all():
             texts = pc.utf8_normalize(texts, "NFKC")
-            if unit:
+            if unit not in ("", "%"):
                 texts = pc.replace_substring_regex(texts, rf" ?\Q{unit}\E$", "")
             for pattern, replacement in _TIDYING:
                 texts = pc.replace_substring_regex(texts, pattern, replacement)
-        return cls(texts, matches(texts, _grammar(".", ",")), matches(texts, _grammar(",", ".")))
+        return cls(texts, matches(texts, _grammar(".", ",")), matches(texts, _grammar(",", ".")), np.zeros(len(texts)))
+
+    @classmethod
+    def measured_in(cls, unit: str, texts: Array) -> "Numerals":
+        """A bound counts as a number, and an amount in another unit or currency does not."""
+        sides = np.zeros(len(texts))
+        if any(has_character(texts, sign) for sign in "<>≤≥+"):
+            sides = 1.0 * matches(texts, r"[>≥].*|.*\d\+(?: .*)?") - matches(texts, "[<≤].*")
+            texts = pc.replace_substring_regex(texts, r"^[<>≤≥]=? ?|(\d)\+( |$)", r"\1\2")
+        if len(unit) > 3 and unit.endswith("s"):
+            texts = pc.replace_substring_regex(texts, rf"\Q{unit[:-1]}\E$", unit)  # 1 year among 2 years
+        numerals, fits = cls.of(texts, unit), _fit_unit(texts, unit)
+        return cls(numerals.texts, numerals.with_point & fits, numerals.with_comma & fits, sides)
 
     @property
     def is_number(self) -> Flags:
@@ -76,6 +96,8 @@ class Numerals:
         for chosen, thousands in (by_comma, "."), (self.with_point > by_comma, ","):
             digits = pc.replace_substring_regex(where(self.texts, chosen), rf"[{thousands} '\x{{2019}}]", "")
             values[chosen] = floats(pc.replace_substring(digits, ",", "."))
+        bounds = np.flatnonzero(self.sides * np.isfinite(values))
+        values[bounds] += self.sides[bounds] * BOUND_STEP * np.where(values[bounds], np.abs(values[bounds]), 1)
         return values
 
 
@@ -99,11 +121,27 @@ def has_padded_codes(texts: Array, values: Floats) -> bool:
     return bool(suspects.any() and matches(where(texts, suspects), r"0\d+").all())
 
 
-def common_unit(texts: Array) -> str | None:
-    """The unit that follows most of the numbers, as in 12 kg."""
-    sample = pc.utf8_normalize(texts[:SAMPLED_CELLS], "NFKC").to_pylist()
-    units = Counter(found[1].strip() for text in sample if (found := _WITH_UNIT.fullmatch(text)))
-    if len(units) != 1:
-        return None
-    unit, count = units.popitem()
-    return unit if 2 * count > len(sample) and unit != "%" and "\\" not in unit else None
+def main_unit(levels: Levels) -> str:
+    """The unit, currency or percent sign that most cells with a digit have; nothing if most have none."""
+    sampled = np.arange(0, len(levels), len(levels) // SAMPLED_LEVELS + 1)
+    cells: Counter[str] = Counter()
+    sample = pc.utf8_normalize(levels.texts.take(from_numpy(sampled)), "NFKC").to_pylist()
+    for text, count in zip(sample, levels.counts[sampled], strict=True):
+        if found := _WITH_UNIT.fullmatch(text):
+            cells[found[1].strip()] += count
+        elif any(map(str.isdigit, text)):
+            cells[next(filter(_is_sign, text), "")] += count
+    return next((unit for unit, count in cells.items() if 2 * count > cells.total() and "\\" not in unit), "")
+
+
+def _is_sign(unit: str) -> bool:
+    return unit == "%" or (len(unit) == 1 and unicodedata.category(unit) == "Sc")
+
+
+def _fit_unit(texts: Array, unit: str) -> Flags:
+    """A bare number is in the column's unit, except among percentages, where 5 may be 5% or 500%."""
+    if unit == "%":
+        return matches(texts, r".*%\)?|[0.,]+")
+    if _is_sign(unit):
+        return ~matches(pc.replace_substring(texts, unit, ""), r".*[\p{Sc}%].*")
+    return ~matches(texts, ".*%") if has_character(texts, "%") and "%" not in unit else np.ones(len(texts), np.bool_)

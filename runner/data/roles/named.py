@@ -6,11 +6,12 @@ import numpy as np
 
 from learners.core.arrays import Floats, Ints
 from learners.core.errors import BestkError, suggest
-from runner.data.cells import Cells, counted, quote
-from runner.data.columns import Amounts, infer, read_as
-from runner.data.levels import Levels
 from runner.data.options import Options
-from runner.data.spelling import Spelling
+from runner.data.phrases import counted, quote
+from runner.data.raw_table import RawTable
+from runner.data.types.columns import Amounts, infer, read_as
+from runner.data.types.levels import Levels
+from runner.data.types.spelling import Spelling
 
 
 @dataclass(frozen=True)
@@ -26,19 +27,19 @@ class Roles:
     numeric: frozenset[str]
 
     @classmethod
-    def of(cls, cells: Cells, options: Options) -> "Roles":
+    def of(cls, raw: RawTable, options: Options) -> "Roles":
         if options.target is None:
-            columns = suggest("", cells.columns).replace("Choices:", "The columns:", 1)
+            columns = suggest("", raw.columns).replace("Choices:", "The columns:", 1)
             raise BestkError(f"Name the column to predict with data.target=NAME. {columns}")
 
         def one(key: str) -> str | None:
             name = getattr(options, key)
-            return None if name is None else cells.find(name, f"data.{key}")
+            return None if name is None else raw.find(name, f"data.{key}")
 
         def several(key: str) -> frozenset[str]:
-            return frozenset(cells.find(name, f"data.{key}") for name in getattr(options, key))
+            return frozenset(raw.find(name, f"data.{key}") for name in getattr(options, key))
 
-        target = cells.find(options.target, "data.target")
+        target = raw.find(options.target, "data.target")
         return cls(target, one("group"), one("time"), *map(several, ("ignore", "keep", "nominal", "numeric")))
 
     def __post_init__(self) -> None:
@@ -62,18 +63,18 @@ class Roles:
         return "groups the rows" if name == self.group else "orders the rows" if name == self.time else None
 
 
-def read_groups(cells: Cells, name: str) -> Ints:
+def read_groups(raw: RawTable, name: str) -> Ints:
     """A row with no group is a group by itself."""
-    levels = Levels.of(cells.columns[name])
+    levels = Levels.of(raw.columns[name])
     if not len(levels):
         raise BestkError(f"data.group: column '{name}' is empty. Name a column that tells the groups apart.")
-    return np.where(levels.codes < 0, len(levels) + np.arange(cells.n_rows), levels.codes)
+    return np.where(levels.codes < 0, len(levels) + np.arange(raw.n_rows), levels.codes)
 
 
-def read_time(cells: Cells, name: str, spelling: Spelling) -> Floats:
-    amounts = infer(cells, name, spelling)
+def read_time(raw: RawTable, name: str, spelling: Spelling) -> Floats:
+    amounts = infer(raw, name, spelling)
     if not isinstance(amounts, Amounts) and all(text.isdecimal() for text in amounts.names) and len(amounts):
-        amounts = read_as("number", cells, name, spelling)  # 01, 02, ... are in order, though they look like codes
+        amounts = read_as("number", raw, name, spelling)  # 01, 02, ... are in order, though they look like codes
     if not isinstance(amounts, Amounts):
         example = f"text such as {quote(amounts.texts[0].as_py())}" if len(amounts) else "nothing"
         raise BestkError(f"data.time: column '{name}' holds {example}. It needs numbers, or dates like 2024-01-31.")
@@ -81,6 +82,6 @@ def read_time(cells: Cells, name: str, spelling: Spelling) -> Floats:
     if len(unknown):
         raise BestkError(
             f"data.time: column '{name}' has no time in {counted(len(unknown), 'row')}, the first being "
-            f"{cells.place(unknown[0])}. Fill them in or remove them: they could lie in the future."
+            f"{raw.place(unknown[0])}. Fill them in or remove them: they could lie in the future."
         )
     return amounts.values + 0.0

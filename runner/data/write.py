@@ -1,22 +1,23 @@
 """Writing a table a chunk at a time, as CSV, TSV, Excel or Parquet. Text stays text, never a formula."""
 
-import contextlib
 import csv
 import gzip
+import io
 import itertools
-import os
 import re
 import sys
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from pathlib import Path
 from typing import IO, Any
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from learners.core.errors import BestkError
+from runner.atomic import writing_file
 from runner.data.arrow import Array, matches
-from runner.data.levels import as_text
+from runner.data.types.stored import as_text, cell_text, plain
 from runner.report.text import printable, spreadsheet_text
 
 Columns = dict[str, Array]
@@ -24,13 +25,15 @@ Columns = dict[str, Array]
 SHEET_ROWS = 1_048_576
 SHEET_COLUMNS = 16_384
 UNWRITTEN = (".xls", ".xlsb", ".xlsm", ".ods", ".arff", ".json", ".zip", ".bz2", ".xz")
-# What a spreadsheet would hand back unchanged: so not 007, nor a card number.
-_EXACT_NUMBER = re.compile(r"-?(?:0|[1-9][0-9]{0,14})(?:\.[0-9]+)?")
+SHEET_DIGITS = 15
+_NUMBER = re.compile(r"-?[0-9]+(?:\.[0-9]+)?")
 
 
 def write_table(chunks: Iterable[Columns], path: Path | None) -> None:
     """In the format that the name says; with no path, as CSV on standard output. A failure leaves no file."""
     if path is None:
+        if isinstance(sys.stdout, io.TextIOWrapper):  # a file's worth of text, whatever the system's code page
+            sys.stdout.reconfigure(encoding="utf-8")
         _write_text(chunks, sys.stdout, ",")
         return
     name = path.name.lower()
@@ -38,35 +41,27 @@ def write_table(chunks: Iterable[Columns], path: Path | None) -> None:
         raise BestkError(
             f"{path.suffix} files cannot be written. End the name in .csv, .tsv, .csv.gz, .xlsx or .parquet."
         )
-    with _replacing(path) as draft:
-        if name.endswith(".xlsx"):
-            _write_workbook(chunks, draft)
-        elif name.endswith(".parquet"):
-            _write_parquet(chunks, draft)
-        else:
-            opener: Any = gzip.open if name.endswith(".gz") else open
-            with opener(draft, "wt", encoding="utf-8", newline="") as stream:
-                _write_text(chunks, stream, "\t" if name.removesuffix(".gz").endswith(".tsv") else ",")
-
-
-@contextlib.contextmanager
-def _replacing(path: Path) -> Iterator[Path]:
     try:
-        if path.exists() and not path.is_file():  # a device or a pipe is written to, never replaced
-            yield path
-            return
-        path = path.resolve()
-        path.parent.mkdir(parents=True, exist_ok=True)
-        draft = path.with_name(f".bestk-{os.getpid()}.part")
-        try:
-            yield draft
-            draft.replace(path)
-        finally:
-            draft.unlink(missing_ok=True)
+        with writing_file(path) as draft:
+            if name.endswith(".xlsx"):
+                _write_workbook(chunks, draft)
+            elif name.endswith(".parquet"):
+                _write_parquet(chunks, draft)
+            else:
+                opener: Any = gzip.open if name.endswith(".gz") else open
+                with opener(draft, "wt", encoding="utf-8", newline="") as stream:
+                    _write_text(chunks, stream, "\t" if name.removesuffix(".gz").endswith(".tsv") else ",")
     except BrokenPipeError:
         raise
     except OSError as error:
         raise BestkError(f"{path} cannot be written: {error.strerror or error}. Name another file.") from None
+
+
+def _as_written(column: Array) -> Array:
+    """With the digits that are stored: no float lies between a decimal and its text, nor a double after a single."""
+    if pa.types.is_decimal(column.type) or pa.types.is_float32(column.type):
+        return pc.replace_substring_regex(column.cast(pa.string()), "^nan$", "")
+    return as_text(plain(column))
 
 
 def _write_text(chunks: Iterable[Columns], stream: IO[str], separator: str) -> None:
@@ -82,7 +77,7 @@ def _write_text(chunks: Iterable[Columns], stream: IO[str], separator: str) -> N
 
 
 def _harmless(column: Array) -> list[str | None]:
-    texts = as_text(column)
+    texts = _as_written(column)
     cells: list[Any] = texts.to_pylist()
     for place in np.flatnonzero(~matches(texts, r"-?\d+(?:\.\d+)?|[\pL\d<>][^\r]*")).tolist():
         # The writer quotes a line feed but not a lone carriage return, which would end the row.
@@ -114,12 +109,17 @@ def _write_workbook(chunks: Iterable[Columns], path: Path) -> None:
         return cell
 
     def cells(column: Array) -> list[Any]:
-        if pa.types.is_boolean(column.type) or pa.types.is_date(column.type):
+        kind = column.type
+        if pa.types.is_boolean(kind) or pa.types.is_date(kind) or (pa.types.is_timestamp(kind) and not kind.tz):
             return list(column.to_pylist())
-        is_float = pa.types.is_floating(column.type)
-        texts = as_text(column).to_pylist()
-        numbers = [text and (_EXACT_NUMBER.fullmatch(text) or (is_float and "inf" not in text)) for text in texts]
-        return [float(t) if number else text_cell(t) if t else None for t, number in zip(texts, numbers, strict=True)]
+        texts = [text or "" for text in _as_written(column).to_pylist()]
+        if pa.types.is_floating(kind):
+            numbers = {text for text in texts if text and "inf" not in text}
+        else:
+            numbers = set(filter(_NUMBER.fullmatch, texts))
+            if not all(_survives_as_number(text, pa.types.is_decimal(kind)) for text in numbers):
+                numbers = set()
+        return [float(text) if text in numbers else text_cell(text) if text else None for text in texts]
 
     n_rows = 1
     try:
@@ -137,3 +137,9 @@ def _write_workbook(chunks: Iterable[Columns], path: Path) -> None:
         sheet.close()  # or openpyxl complains when the sheet is collected
         raise
     workbook.save(path)
+
+
+def _survives_as_number(text: str, is_amount: bool) -> bool:
+    """Whether a spreadsheet would hand it back unchanged: so not 007, the section 1.10, nor a card number."""
+    shortest = text.rstrip("0").removesuffix(".") if is_amount and "." in text else text.removesuffix(".0")
+    return cell_text(float(text)) == shortest and len(text.partition(".")[0]) <= SHEET_DIGITS

@@ -7,11 +7,12 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from learners.core.errors import BestkError
-from runner.data.arrow import Array, is_text, where
-from runner.data.cells import SPACES, Cells, quote
-from runner.data.dates import Dates, Order
-from runner.data.numerals import Mark, Numerals
-from runner.data.options import Saving
+from runner.data.arrow import Array, is_text, parts_of, where
+from runner.data.options import FileOptions
+from runner.data.phrases import quote
+from runner.data.raw_table import SPACES, RawTable
+from runner.data.types.dates import Dates, Order
+from runner.data.types.numerals import Mark, Numerals
 
 SURVEYED_ROWS = 200
 
@@ -20,42 +21,52 @@ SURVEYED_ROWS = 200
 class Spelling:
     """One reading's decisions. They are kept by column, so that later chunks and later files are read alike."""
 
-    saving: Saving
+    options: FileOptions
     option: str = "data.{}="  # how the user at hand writes an option
-    learnt: dict[str, Any] = field(default_factory=dict)  # `decided`, as training left it
+    learnt: dict[str, Any] = field(default_factory=dict)  # what the model remembers of training
     decided: dict[str, dict[str, Any]] = field(default_factory=lambda: {"decimal": {}, "dates": {}, "units": {}})
     warnings: dict[str, str] = field(default_factory=dict)  # by column
     _surveys: dict[str, Any] = field(default_factory=dict)
 
-    def mark(self, cells: Cells, name: str, numerals: Numerals) -> Mark:
+    @property
+    def is_format_1(self) -> bool:
+        """Such a model learnt from rows in which <2 and Jan-15 were missing, so it must not meet them as values."""
+        return bool(self.learnt) and "ranges" not in self.learnt
+
+    def mark(self, raw: RawTable, name: str, numerals: Numerals) -> Mark:
         decided = self.decided["decimal"]
         mark = numerals.shown_mark or decided.get(name)
         if mark is None and (ambiguous := numerals.ambiguous()):
-            mark = self._settle_mark(cells, name, ambiguous, len(ambiguous) == numerals.is_number.sum())
+            mark = self._settle_mark(raw, name, ambiguous, len(ambiguous) == numerals.is_number.sum())
         if mark == "comma" or (mark and any("," in text for text in numerals.ambiguous())):
             decided[name] = mark
         return mark or "point"
 
-    def order(self, cells: Cells, name: str, dates: Dates, texts: Array) -> Order:
+    def order(self, raw: RawTable, name: str, dates: Dates, texts: Array) -> Order:
         shown = dates.shown_orders
         order: Order | None = shown.pop() if len(shown) == 1 else self.decided["dates"].get(name)
         if order is None and (shown or dates.is_ambiguous.any()):
             example = where(texts, dates.is_ambiguous if dates.is_ambiguous.any() else dates.is_date)[0].as_py()
-            order = self._settle_order(cells, name, example, is_mixed=bool(shown))
+            order = self._settle_order(raw, name, example, is_mixed=bool(shown))
         if order is not None:
             self.decided["dates"][name] = order
+        if dates.may_be_swapped:
+            self.warnings[name] = (
+                f"Column '{name}' has text dates wherever the day is past 12, and date cells elsewhere. A spreadsheet "
+                "does that when it swaps the day and the month. Import the dates into it again, as text."
+            )
         return order or "day_first"
 
-    def _settle_mark(self, cells: Cells, name: str, ambiguous: list[str], is_throughout: bool) -> Mark:
-        if self.saving.decimal != "auto":
-            return self.saving.decimal
+    def _settle_mark(self, raw: RawTable, name: str, ambiguous: list[str], is_throughout: bool) -> Mark:
+        if self.options.decimal != "auto":
+            return self.options.decimal
         example = next((text for text in ambiguous if "," in text), ambiguous[0])
         has_comma = "," in example
-        if not has_comma and cells.points == "certain":
+        if not has_comma and raw.points == "certain":
             return "point"
         learnt: Mark | None = self.learnt.get("decimal", {}).get(name)
-        mark = self._file_mark(cells)
-        if not has_comma and (mark == "point" or (mark is None and cells.points == "likely")):
+        mark = self._file_mark(raw)
+        if not has_comma and (mark == "point" or (mark is None and raw.points == "likely")):
             return "point"
         if learnt is not None and mark in (None, learnt):
             return learnt
@@ -74,11 +85,11 @@ class Spelling:
         )
         return mark
 
-    def _settle_order(self, cells: Cells, name: str, example: str, is_mixed: bool) -> Order:
-        if self.saving.dates != "auto":
-            return self.saving.dates
+    def _settle_order(self, raw: RawTable, name: str, example: str, is_mixed: bool) -> Order:
+        if self.options.dates != "auto":
+            return self.options.dates
         option = self.option.format("dates")
-        shown = self._file_orders(cells)
+        shown = self._file_orders(raw)
         learnt: Order | None = self.learnt.get("dates", {}).get(name)
         if learnt is not None and shown <= {learnt}:
             return learnt
@@ -93,21 +104,21 @@ class Spelling:
         )
         return order
 
-    def _file_mark(self, cells: Cells) -> Mark | None:
+    def _file_mark(self, raw: RawTable) -> Mark | None:
         if "mark" not in self._surveys:
-            self._surveys["mark"] = Numerals.of(_first_texts(cells)).shown_mark
+            self._surveys["mark"] = Numerals.of(_first_texts(raw)).shown_mark
         mark: Mark | None = self._surveys["mark"]
         return mark
 
-    def _file_orders(self, cells: Cells) -> set[Order]:
+    def _file_orders(self, raw: RawTable) -> set[Order]:
         if "orders" not in self._surveys:
-            self._surveys["orders"] = Dates.of(_first_texts(cells)).shown_orders
+            self._surveys["orders"] = Dates.of(_first_texts(raw)).shown_orders
         orders: set[Order] = self._surveys["orders"]
         return orders
 
 
-def _first_texts(cells: Cells) -> Array:
+def _first_texts(raw: RawTable) -> Array:
     """The distinct texts at the top of every column."""
-    tops = [column[:SURVEYED_ROWS] for column in cells.columns.values() if is_text(column)]
-    chunks = [chunk for top in tops for chunk in getattr(top, "chunks", [top])]
+    tops = [column[:SURVEYED_ROWS] for column in raw.columns.values() if is_text(column)]
+    chunks = [chunk for top in tops for chunk in parts_of(top)]
     return pc.utf8_trim(pa.chunked_array(chunks, pa.string()).unique().drop_null(), SPACES)

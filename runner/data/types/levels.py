@@ -12,16 +12,11 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from learners.core.arrays import Flags, Floats, Ints
-from runner.data.arrow import Array, flags, floats, is_text, matches, text_array, to_numpy, where
-from runner.data.cells import SPACES
+from runner.data.arrow import Array, flags, text_array, to_numpy, where
+from runner.data.raw_table import SPACES
+from runner.data.types.missing import BLANKS, are_missing
+from runner.data.types.stored import as_text
 
-# Missing in any column.
-BLANKS = text_array(["", "?", "#N/A"])
-# Missing among numbers and dates only: elsewhere NA is a country and None a diagnosis.
-MISSING_WORDS = (
-    r"(?i)n[./]?[ad]\.?|[+-]?nan|nat|<na>|\\n|\(?(?:null|none|nil|blank|missing|unknown)\)?|[-.?*\x{2013}\x{2014}]+"
-    r"|#[\pL/0]+[!?]?|#+"
-)
 TRUTH = {"true": "True", "false": "False"}
 
 
@@ -37,7 +32,7 @@ class Levels:
         raw = cls._encode(column)
         trimmed = cls._encode(pc.utf8_trim(as_text(raw.texts), SPACES))
         levels = cls(raw.spread(trimmed.codes, -1), trimmed.texts)
-        levels = levels.without(flags(pc.is_in(levels.texts, BLANKS)))
+        levels = levels.without(flags(pc.is_in(levels.texts, text_array(BLANKS))))
         if flags(pc.string_is_ascii(levels.texts)).all():
             return levels
         return levels.renamed([unicodedata.normalize("NFC", text) for text in levels.names])
@@ -61,7 +56,7 @@ class Levels:
 
     @cached_property
     def is_missing_word(self) -> Flags:
-        return matches(self.texts, MISSING_WORDS)
+        return are_missing(self.texts)
 
     @property
     def values(self) -> Floats:
@@ -117,19 +112,3 @@ def plainly_spaced(text: str) -> str:
 def loosely(text: str) -> str:
     """Without the slips of typing that go with case: full-width letters, doubled spaces, a last full stop."""
     return " ".join(unicodedata.normalize("NFKC", text).casefold().split()).removesuffix(".")
-
-
-def as_text(column: Array) -> Array:
-    if is_text(column):
-        return column
-    if pa.types.is_floating(column.type):
-        return text_array([number_text(value) for value in floats(column).tolist()])
-    text = column.cast(pa.string())
-    if pa.types.is_timestamp(column.type):
-        return pc.replace_substring_regex(text, r"(?: 00:00:00)?\.0+$| 00:00:00$", "")
-    return pc.utf8_capitalize(text) if pa.types.is_boolean(column.type) else text
-
-
-def number_text(value: float) -> str:
-    """As people write it: 12 for 12.0, and nothing for NaN."""
-    return "" if value != value else repr(value).removesuffix(".0")

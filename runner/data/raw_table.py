@@ -1,7 +1,7 @@
 """A table as it was saved: named columns whose meaning is not yet known. Every format is read into this."""
 
 import unicodedata
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from typing import Literal
 
@@ -13,7 +13,6 @@ from runner.data.arrow import Array, where
 
 # Stripped from both ends of every name and cell.
 SPACES = " \t\r\n\0\x1a\xa0\u2009\u200b\u202f\u3000\ufeff"
-QUOTED_CHARACTERS = 40
 LIST_KEYS = ("data.ignore", "data.keep", "data.nominal", "data.numeric")
 
 
@@ -22,6 +21,7 @@ class Header:
     names: tuple[str, ...]
     unnamed: frozenset[str] = frozenset()  # the names that were made up: col1, col2, ...
     notes: tuple[str, ...] = ()
+    doubt: str = ""  # why a name that is looked for may not be among them
 
     @classmethod
     def of(cls, written: Sequence[str], notes: Sequence[str] = ()) -> "Header":
@@ -40,7 +40,8 @@ class Header:
                 else:
                     unnamed.add(unique)
             names[unique] = position
-        return cls(tuple(names), frozenset(unnamed), (*notes, *renamed))
+        doubt = "" if any(tidied) else " No header row was found; data.header=true takes the first row."
+        return cls(tuple(names), frozenset(unnamed), (*notes, *renamed), doubt)
 
     @property
     def is_absent(self) -> bool:
@@ -48,24 +49,27 @@ class Header:
 
 
 @dataclass(frozen=True, eq=False)
-class Cells:
-    """Each column is Arrow text, unless its format gave it a type."""
+class RawTable:
+    """Each column is just as it was stored: Arrow text, unless its format has types."""
 
     header: Header
     columns: dict[str, Array]
     rows: Ints  # each row's number among the data rows, from 1
     lines: Ints | None = None  # each row's line in the file or sheet
-    nominal: frozenset[str] = frozenset()  # what the format itself declares
+    notes: list[str] = field(default_factory=list)
+    # The rest is what the format declares.
+    nominal: frozenset[str] = frozenset()
+    numeric: frozenset[str] = frozenset()
+    decoded: dict[str, Array] = field(default_factory=dict)  # the labels of codes, the instants of formatted dates
     is_typed: bool = False  # whether text is text on purpose, so that the label "1" is not the number 1
     # Whether the point in 1.234 is a decimal point. Semicolons come from places where it marks thousands.
     points: Literal["certain", "likely", "doubtful"] = "certain"
-    notes: list[str] = field(default_factory=list)
 
     @property
     def n_rows(self) -> int:
         return len(self.rows)
 
-    def where(self, kept: Flags) -> "Cells":
+    def where(self, kept: Flags) -> "RawTable":
         if kept.all():
             return self
         columns = {name: where(column, kept) for name, column in self.columns.items()}
@@ -88,8 +92,8 @@ class Cells:
             parts = [part.strip() for part in str(name).split(",")]
             if key in LIST_KEYS and all(map(self.lookup, parts)):
                 raise BestkError(f"{key}: several columns go in brackets, as in {key}=[{','.join(parts)}].")
-            hint = " No header row was found; data.header=true takes the first row." if self.header.is_absent else ""
-            raise BestkError(f"{key}: there is no column '{name}'. {suggest(str(name), self.columns)}{hint}")
+            hints = suggest(str(name), self.columns) + self.header.doubt
+            raise BestkError(f"{key}: there is no column '{name}'. {hints}")
         return found
 
 
@@ -104,18 +108,3 @@ def tidy_name(name: str) -> str:
 
 def fold(text: str) -> str:
     return " ".join(tidy_name(text).split()).casefold()
-
-
-def quote(text: object) -> str:
-    """A user's cell, short enough for a message."""
-    text = str(text)
-    return f"'{text}'" if len(text) <= QUOTED_CHARACTERS else f"'{text[:QUOTED_CHARACTERS]}...'"
-
-
-def listing(items: Iterable[str], most: int = 5) -> str:
-    listed = list(items)
-    return ", ".join(listed[:most]) + (f" and {len(listed) - most:,} more" if len(listed) > most else "")
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"

@@ -1,4 +1,4 @@
-"""The small tables that come with scikit-learn, read from its files: importing it would take a second."""
+"""The small tables that come with scikit-learn, read from its files: its loaders take 0.7 s to import."""
 
 from importlib.util import find_spec
 from pathlib import Path
@@ -7,7 +7,7 @@ import numpy as np
 import pyarrow as pa
 
 from runner.data.arrow import from_numpy, text_array
-from runner.data.cells import Cells, Header, numbered
+from runner.data.raw_table import Header, RawTable, numbered
 
 _TUMOUR_TRAITS = (
     "radius texture perimeter area smoothness compactness concavity concave_points symmetry fractal_dimension"
@@ -28,7 +28,7 @@ COLUMNS = {
 }
 
 
-def built_in_cells(name: str) -> Cells:
+def read_built_in(name: str) -> RawTable:
     spec = find_spec("sklearn")
     assert spec is not None and spec.origin is not None
     folder = Path(spec.origin).parent / "datasets" / "data"
@@ -47,4 +47,4 @@ def built_in_cells(name: str) -> Cells:
     else:
         columns[-1] = columns[-1].cast(pa.int64())
     header = Header.of(COLUMNS[name])
-    return Cells(header, dict(zip(header.names, columns, strict=True)), numbered(len(rows)), is_typed=True)
+    return RawTable(header, dict(zip(header.names, columns, strict=True)), numbered(len(rows)), is_typed=True)

@@ -1,0 +1,66 @@
+"""DataFrames, and what all tables with typed columns share."""
+
+from collections.abc import Collection, Sequence
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+
+from learners.core.errors import BestkError
+from runner.data.arrow import Array, flags, matches
+from runner.data.raw_table import Header, RawTable, fold, numbered
+from runner.data.types.stored import plain, texts_of
+
+SAMPLED_CELLS = 64
+
+
+def read_frame(frame: Any, expected: Sequence[str]) -> RawTable:
+    """The index plays no part, unless one of its levels has a name that is looked for and that no column has."""
+    import pandas as pd
+
+    if not isinstance(frame, pd.DataFrame):
+        raise BestkError(f"The data must be a pandas DataFrame or the path of a file, not {type(frame).__name__}.")
+    names = [" ".join(map(str, name)) if isinstance(name, tuple) else str(name) for name in frame.columns]
+    columns = [column for _, column in frame.items()]
+    absent = set(map(fold, expected)) - set(map(fold, names))
+    for level, name in enumerate(frame.index.names):
+        if name is not None and fold(str(name)) in absent:
+            names.append(str(name))
+            columns.append(frame.index.get_level_values(level))
+    return typed_table(names, [from_pandas(column) for column in columns], len(frame))
+
+
+def typed_table(
+    names: Sequence[str], columns: Sequence[Array], n_rows: int, categorical: Collection[str] = (), n_before: int = 0
+) -> RawTable:
+    header = Header.of(names)
+    # Where other columns are stored as numbers, digits that are stored as text are codes.
+    has_numbers = any(pa.types.is_integer(column.type) or pa.types.is_floating(column.type) for column in columns)
+    nominal = frozenset(
+        name
+        for name, stored_name, column in zip(header.names, names, columns, strict=True)
+        if stored_name in categorical or pa.types.is_dictionary(column.type) or (has_numbers and _is_digits(column))
+    )
+    named = dict(zip(header.names, columns, strict=True))
+    return RawTable(header, named, numbered(n_rows, n_before + 1), nominal=nominal, is_typed=True)
+
+
+def from_pandas(column: Any) -> Array:
+    if isinstance(column.dtype, np.dtype) and column.dtype.kind in "fiub" and column.dtype.itemsize <= 8:
+        # NaN may stay NaN, which saves a pass over the column.
+        return pa.array(column.to_numpy().astype(column.dtype.newbyteorder("="), copy=False))
+    if column.dtype.name == "category" and column.dtype.categories.dtype.kind not in "fiub":
+        return from_pandas(column.astype(object)).dictionary_encode()
+    if not column.dtype.name.startswith(("period", "interval")):
+        try:
+            return pa.array(column, from_pandas=True)
+        except (pa.ArrowException, TypeError, OverflowError, UnicodeError):
+            pass  # it mixes types, as a column of numbers with one word does
+    return texts_of(None if absent else cell for cell, absent in zip(column, column.isna(), strict=True))
+
+
+def _is_digits(column: Array) -> bool:
+    if column.type not in (pa.string(), pa.large_string(), pa.string_view()) or column.null_count == len(column):
+        return False
+    parts = (plain(column[:SAMPLED_CELLS]), column)
+    return all((matches(plain(part), r"\d+") | flags(part.is_null())).all() for part in parts)
