@@ -159,6 +159,10 @@ class Learner(ABC):
         is_lowest = (end == "simplest") == (self.measure.simpler == "lower")
         return self.measure.least < k if is_lowest else k < self.measure.most
 
+    def has_shortcut(self, sample: Sample) -> bool:
+        """Whether `leave_one_out` serves this sample."""
+        return type(self).leave_one_out is not Learner.leave_one_out
+
     def leave_one_out(self, sample: Sample, loss: Loss, grid: Grid) -> Iterator[Floats] | None:
         """A shortcut, where one exists, to what a fit without each of `sample.rows` would predict for that row.
 

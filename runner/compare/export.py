@@ -52,7 +52,7 @@ def _plain_run(run: Competitor) -> dict[str, Any]:
 
 
 def _portable(folder: Path) -> str:
-    """So that the project can be moved: the name of a folder in outputs/, or else its path from the working folder."""
+    """So that the project can be moved: the name of a folder in outputs/, or else its path from here."""
     project, folder = Path.cwd().resolve(), folder.resolve()
     if folder.parent == (project / "outputs").resolve():
         return folder.name

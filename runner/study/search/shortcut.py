@@ -17,8 +17,7 @@ from runner.study.search.tally import Tally
 
 
 def has_shortcut(learner: Learner, estimator: Estimator, sample: Sample) -> bool:
-    is_offered = type(learner).leave_one_out is not Learner.leave_one_out
-    return is_offered and isinstance(estimator, LeaveOneOut) and sample.n_units == len(sample.rows)
+    return isinstance(estimator, LeaveOneOut) and sample.n_units == len(sample.rows) and learner.has_shortcut(sample)
 
 
 @dataclass(eq=False)
