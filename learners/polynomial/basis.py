@@ -13,6 +13,7 @@ from learners.core.sample import Sample
 from learners.core.schema import Schema
 from learners.fitting.cells import slices
 from learners.fitting.encoding import Encoding
+from learners.polynomial.reach import Reach
 from learners.store.parts import Part, check_array, check_indices
 
 # A column of v distinct values has no polynomial beyond degree v - 1; what remains of the next is rounding.
@@ -45,15 +46,17 @@ class Basis(Part):
     norm: Floats
     columns: Ints  # (terms, factors)
     powers: Ints  # the same; 0 for a factor that a term does not use
+    reach: Reach | None = None  # None in the models of the first release
 
     @classmethod
     def of(cls, sample: Sample, degree: int, max_products: int) -> "Basis":
         encoding = Encoding.of(sample)
-        shift, norm = _recurrence(encoding.scaled(sample.table.x[sample.rows]), sample.counts[sample.rows], degree)
+        scores, copies = encoding.scaled(sample.table.x[sample.rows]), sample.counts[sample.rows]
+        shift, norm = _recurrence(scores, copies, degree)
         # The schema decides, so that every training part is given the same terms.
         crossed = crossed_degree(sum(not c.is_nominal for c in sample.table.schema.columns), degree, max_products)
         columns, powers = _terms(np.count_nonzero(norm, axis=0), degree, crossed)
-        return cls(encoding, shift, norm, columns, powers)
+        return cls(encoding, shift, norm, columns, powers, Reach.of(scores, copies))
 
     @property
     def width(self) -> int:
@@ -76,7 +79,8 @@ class Basis(Part):
     def apply(self, x: Floats) -> Floats:
         if not len(self.shift):
             return np.ones((len(x), 1))
-        scores = self.encoding.scaled(x).T
+        scores = self.encoding.scaled(x)
+        scores = (self.reach.confine(scores) if self.reach else scores).T
         single = np.ones((len(self.shift) + 1, *scores.shape))
         for degree, (shift, norm) in enumerate(zip(self.shift[..., None], self.norm[..., None], strict=True)):
             earlier = self.norm[degree - 1, :, None] * single[degree - 1] if degree else 0
@@ -93,6 +97,8 @@ class Basis(Part):
         check_array("norm", self.norm, self.shift.shape)
         check_indices("columns", self.columns, (None, None), len(self.encoding.numeric))
         check_indices("powers", self.powers, self.columns.shape, len(self.shift) + 1)
+        if self.reach:
+            self.reach.check(len(self.encoding.numeric))
 
 
 def _recurrence(scores: Floats, copies: Ints, degree: int) -> tuple[Floats, Floats]:

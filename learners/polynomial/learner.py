@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Annotated, Literal
+from typing import Annotated, ClassVar, Literal
 
 import numpy as np
 from annotated_types import Ge, Le
@@ -21,6 +21,7 @@ from learners.fitting.triangle import triangle
 from learners.majority import Constant
 from learners.polynomial.basis import Basis, n_terms
 from learners.polynomial.model import Degrees, PolynomialModel
+from learners.polynomial.reach import widened_range
 
 DEFAULT_DEGREE = 10
 WIDEST_DEGREE = 30
@@ -34,6 +35,8 @@ EXACT = 1e-13  # a residual this small a part of the target is rounding
 class Polynomial(Learner):
     """For classes it fits a polynomial to each class's indicator."""
 
+    is_quick: ClassVar[bool] = False  # with its hundreds of terms, a fit costs 50 trees or more
+
     max_products: Annotated[int, Ge(0), Le(20_000)] = 300
 
     @property
@@ -44,11 +47,14 @@ class Polynomial(Learner):
         grid = grid or self.grid_of(self._degrees(sample, DEFAULT_DEGREE, DEFAULT_TERMS))
         # Degree d needs d + 1 different rows.
         highest = min(int(grid.k[-1]), len(np.unique(row_keys(sample.table.x[sample.rows]))) - 1)
-        basis = Basis.of(sample, highest, self.max_products)
         with quiet_libraries():
+            basis = Basis.of(sample, highest, self.max_products)
             coefficients = _least_squares(sample, loss, basis, [basis.width_at(min(int(k), highest)) for k in grid.k])
-        floor = None if isinstance(sample.table.schema.target, Amount) else floor_of(class_counts(sample), loss)
-        models = PolynomialModel(basis, coefficients, floor)
+        if isinstance(sample.table.schema.target, Amount):
+            limits = widened_range(sample.table.y[sample.rows])
+            models = PolynomialModel(basis, coefficients, None, tuple(limits.tolist()))
+        else:
+            models = PolynomialModel(basis, coefficients, floor_of(class_counts(sample), loss))
         if loss.name == "absolute":
             residuals = sample.table.y[sample.rows, None] - models.predict(sample.table.x[sample.rows])[..., 0]
             coefficients[0, :, 0] += [median(column, sample.counts[sample.rows]) for column in residuals.T]
@@ -57,8 +63,7 @@ class Polynomial(Learner):
     def seconds(self, sample: Sample) -> float:
         degrees = self.family.values or self._degrees(sample, DEFAULT_DEGREE, DEFAULT_TERMS)
         n_rows, width = len(sample.rows), self._width(sample, int(max(degrees)))
-        rank = min(n_rows, width)
-        return 2e-3 + n_rows * (1e-6 + width * (2e-8 + 1.5e-10 * rank)) + 3e-10 * len(degrees) * width * rank**2
+        return 2e-3 + 2e-10 * width * min(n_rows, width) * (n_rows + len(degrees) * width)
 
     def wider(self, grid: Grid, end: Literal["simplest", "most_complex"], sample: Sample) -> Grid | None:
         degrees = self._degrees(sample, min(2 * int(grid.k[-1]), WIDEST_DEGREE), WIDEST_TERMS)

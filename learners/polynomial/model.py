@@ -1,6 +1,6 @@
 """A fitted polynomial, and the path of all degrees."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import ClassVar
 
 import numpy as np
@@ -29,6 +29,7 @@ class PolynomialModel(Predictor):
     basis: Basis
     coefficients: Floats
     floor: Floats | None  # None for regression
+    limits: tuple[float, float] = (-LARGEST_OUTPUT, LARGEST_OUTPUT)  # of an amount
 
     def predict(self, x: Floats) -> Floats:
         outputs = np.empty((len(x), *self.coefficients.shape[1:]))
@@ -36,7 +37,7 @@ class PolynomialModel(Predictor):
             for part in slices(len(x), 4 * self.basis.width):
                 outputs[part] = np.tensordot(self.basis.apply(x[part]), self.coefficients, 1)
         if self.floor is None:
-            return np.clip(np.nan_to_num(outputs), -LARGEST_OUTPUT, LARGEST_OUTPUT)
+            return np.clip(np.nan_to_num(outputs), *self.limits)
         return shares(shares(np.clip(np.nan_to_num(outputs), 1 / LARGEST_OUTPUT, LARGEST_OUTPUT)), self.floor)
 
     def check(self, schema: Schema) -> None:
@@ -44,6 +45,7 @@ class PolynomialModel(Predictor):
         check_array("coefficients", self.coefficients, (self.basis.width, schema.n_outputs))
         if isinstance(schema.target, Classes):
             check_array("floor", self.floor, (schema.n_outputs,))
+        check_array("limits", np.array(self.limits), (2,))
 
 
 @dataclass(frozen=True, eq=False)
@@ -61,4 +63,4 @@ class Degrees(ModelPath):
 
     def at(self, position: int) -> Predictor:
         basis = self.models.basis.up_to(int(self.grid.k[position]))
-        return PolynomialModel(basis, self.models.coefficients[: basis.width, position].copy(), self.models.floor)
+        return replace(self.models, basis=basis, coefficients=self.models.coefficients[: basis.width, position].copy())

@@ -54,3 +54,24 @@ def test_degree_2_separates_a_disc_from_its_surroundings():
     x = np.random.default_rng(0).uniform(-1, 1, (200, 2))
     errors = cross_validated(with_k(Polynomial(), 1, 2), table_of(x, (x**2).sum(axis=1) < 0.6))[1]
     assert errors[0] > 0.35 and errors[1] < 0.08
+
+
+def test_a_trend_runs_on_for_a_while_and_then_stops():
+    predicted = fit(with_k(Polynomial(), 1), line(0, noise=0)).at(0).predict(np.array([[15.0], [20], [1e9], [-1e9]]))
+    np.testing.assert_allclose(predicted.ravel(), [31, 41, 41, -19])
+
+
+def test_no_degree_leaves_the_reach_of_the_training_targets():
+    table = line(0)
+    outputs = fit(Polynomial(), table).predict(np.linspace(-30, 40, 50)[:, None])
+    assert table.y.min() - np.ptp(table.y) <= outputs.min() and outputs.max() <= table.y.max() + np.ptp(table.y)
+
+
+@pytest.mark.parametrize("mistyped", [[1, 1, 1, 10], [1, 10, 1.5, 1], [1, 1, 0, 1]])
+def test_a_mistyped_cell_gives_way_to_the_columns_that_go_with_it(mistyped):
+    rng = np.random.default_rng(0)
+    size = rng.uniform(4, 9, 400)
+    x = size[:, None] + 0.03 * rng.normal(size=(400, 4))
+    table = table_of(x, size**3 + 10 * rng.normal(size=400), regression=True)
+    predicted = fit(with_k(Polynomial(), 3), table).at(0).predict(5.0 * np.array([mistyped]))
+    assert predicted.item() == pytest.approx(125, rel=0.1)
