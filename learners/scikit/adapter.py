@@ -22,12 +22,11 @@ from learners.fitting.inner_splits import inner_splits
 from learners.fitting.quiet import quiet_libraries
 from learners.fitting.targets import class_counts, floor_of
 from learners.majority import Constant
-from learners.scikit.model import Form, Inputs, LibraryModel
+from learners.scikit.calibration import calibration, moments
+from learners.scikit.model import FRAMES, Form, Inputs, LibraryModel
 from learners.store.parts import LibraryObject
 
 CALIBRATION_FOLDS = 3
-CALIBRATION_C = 10.0
-LEAST_SPREAD = 1e-9  # scores that vary less than this differ only by rounding
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,7 +41,7 @@ class Training:
 
     @cached_property
     def inputs(self) -> Inputs:
-        if self.form != "frame":
+        if self.form not in FRAMES:
             return Inputs(self.form, Encoding.of(self.sample))
         columns = tuple((column.name, column.levels) for column in self.sample.table.schema.columns)
         return Inputs(self.form, Encoding.plain(self.sample, MAX_LEVELS), columns)
@@ -82,7 +81,7 @@ class Training:
         self._fit(estimator, self.labels(y))
         model = LibraryModel(self.inputs, fitted, self.seen, floor_of(class_counts(self.sample), self.loss))
         if hasattr(estimator, "decision_function") and not hasattr(estimator, "predict_proba"):
-            return replace(model, scale=np.eye(len(self.seen)), offset=np.zeros(len(self.seen)))
+            return replace(model, scale=np.ones(len(self.seen)), offset=np.zeros(len(self.seen)))
         return model
 
     def _fit(self, estimator: Any, y: Floats | Ints) -> None:
@@ -121,8 +120,10 @@ class Refitted(Learner):
         return len(self.family.values or self.default_k)
 
     def fit(self, sample: Sample, loss: Loss, grid: Grid | None, rng: np.random.Generator) -> ModelPath:
+        return self._fit_each(self.training(sample, loss), grid, int(rng.integers(2**31)))
+
+    def _fit_each(self, training: Training, grid: Grid | None, seed: int) -> ModelPath:
         is_first, grid = grid is None, grid or self.grid_of(self.default_k)
-        training, seed = self.training(sample, loss), int(rng.integers(2**31))
         if training.is_trivial:
             return training.constant_path(grid)
         models: list[Predictor | None] = []
@@ -134,7 +135,7 @@ class Refitted(Learner):
                 models.append(None)
                 if is_first and len(models) == len(grid) and not any(models):
                     raise BestkError(f"No value of {self.measure.noun} could be fitted. At {k:g}: {error}") from error
-        return SeparateModels(grid, models, sample.table.schema.n_outputs)
+        return SeparateModels(grid, models, training.sample.table.schema.n_outputs)
 
     def _fit_one(self, k: float, training: Training, seed: int) -> LibraryModel:
         model = training.fit(self.estimator_at(k, training, seed))
@@ -145,33 +146,21 @@ class Refitted(Learner):
         return model
 
     def _calibrated(self, model: LibraryModel, k: float, training: Training, seed: int) -> LibraryModel:
-        """Costs need probabilities, which scores are not. Fit a logistic regression to scores of held-out rows."""
-        from sklearn.linear_model import LogisticRegression
-
+        """Costs need probabilities, which scores are not. They are learnt from the scores of held-out rows."""
         table, scores, labels = training.sample.table, [], []
         n_seen, own_scores = len(training.seen), model.answers(training.x.copy())
-        centre, spread = _moments(own_scores)
+        centre, spread = moments(own_scores)
         for train, held in inner_splits(training.sample, CALIBRATION_FOLDS, np.random.default_rng(seed)):
-            inner = self.training(train, training.loss)
+            inner = replace(training, sample=train)
             if len(inner.seen) == n_seen and not inner.is_trivial:
                 rows = np.repeat(held.rows, held.counts[held.rows])
                 inner_model = inner.fit(self.estimator_at(k, inner, seed))
-                inner_centre, inner_spread = _moments(inner_model.answers(inner.x))
+                inner_centre, inner_spread = moments(inner_model.answers(inner.x))
                 scores.append((inner_model.answers(inner.inputs.apply(table.x[rows])) - inner_centre) / inner_spread)
                 labels.append(table.y[rows])
         # A class that no held-out row shows gets the scores of its training rows.
         unseen = ~np.isin(table.y[training.rows], np.concatenate(labels))
         scores.append((own_scores[unseen] - centre) / spread)
         labels.append(table.y[training.rows][unseen])
-        with quiet_libraries():
-            calibration = LogisticRegression(C=CALIBRATION_C, max_iter=300)
-            fitted = calibration.fit(np.vstack(scores), training.labels(np.concatenate(labels)))
-        halves = np.array([-0.5, 0.5]) if n_seen == 2 else 1.0
-        scale = fitted.coef_.T * halves / spread[:, None]
-        return replace(model, scale=scale, offset=fitted.intercept_ * halves - centre @ scale)
-
-
-def _moments(scores: Floats) -> tuple[Floats, Floats]:
-    """Under a strong penalty each fit's scores have their own level and size, so they are compared as z-scores."""
-    spread = scores.std(axis=0)
-    return scores.mean(axis=0), np.where(spread > LEAST_SPREAD, spread, 1)
+        scale, offset = calibration(np.vstack(scores), training.labels(np.concatenate(labels)), centre, spread)
+        return replace(model, scale=scale, offset=offset)

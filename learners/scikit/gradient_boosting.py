@@ -1,6 +1,6 @@
 """Gradient boosting: one fit of scikit-learn's histogram booster, read after each number of rounds."""
 
-import copy
+import math
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from typing import Annotated, Any, ClassVar, Literal
@@ -17,12 +17,15 @@ from learners.core.target import Amount
 from learners.fitting.quiet import quiet_libraries
 from learners.fitting.ranges import extended, whole_numbers
 from learners.scikit.adapter import Training
+from learners.scikit.internals import first_rounds
 from learners.scikit.model import LibraryModel
 from learners.store.parts import LibraryObject
 
 MOST_ROUNDS = 100_000
 WIDENS_BY = 3
 WIDEST = 2000
+# A round grows a tree for each class. Past this many classes the default range shrinks, to keep the model small.
+FULL_RANGE_CLASSES = 50
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,9 +45,7 @@ class Rounds(ModelPath):
         return outputs
 
     def at(self, position: int) -> Predictor:
-        # The library has no public way to drop the later rounds.
-        booster, rounds = copy.copy(self.longest.fitted.estimator), int(self.grid.k[position])
-        booster._predictors, booster.max_iter = booster._predictors[:rounds], rounds
+        booster = first_rounds(self.longest.fitted.estimator, int(self.grid.k[position]))
         return replace(self.longest, fitted=LibraryObject(booster))
 
 
@@ -62,20 +63,19 @@ class GradientBoosting(Learner):
         return {"rounds": Measure("rounds", most=MOST_ROUNDS)}
 
     def fit(self, sample: Sample, loss: Loss, grid: Grid | None, rng: np.random.Generator) -> ModelPath:
-        grid, training = grid or self.grid_of(whole_numbers(self.rounds)), Training(sample, loss, "codes")
+        grid = grid or self.grid_of(whole_numbers(_affordable(self.rounds, sample)))
+        training = Training(sample, loss, "codes")
         if training.is_trivial:
             return training.constant_path(grid)
         return Rounds(grid, training.fit(self._booster(training, int(grid.k[-1]))))
 
     def seconds(self, sample: Sample) -> float:
-        schema = sample.table.schema
-        n_trees = max(self.family.values or [self.rounds]) * (schema.n_outputs if schema.n_outputs > 2 else 1)
-        n_leaves = min(self.leaves, sample.size / self._min_leaf(sample))
-        per_column = 3e-6 * n_leaves + 1.5e-9 * sample.size
-        return 0.01 + n_trees * (2e-4 + 5e-5 * n_leaves + 4e-8 * sample.size + len(schema.columns) * per_column)
+        schema, rounds = sample.table.schema, max(self.family.values or [_affordable(self.rounds, sample)])
+        n_trees = rounds * (schema.n_outputs if schema.n_outputs > 2 else 1)
+        return n_trees * (8e-4 + 4e-8 * sample.size + len(schema.columns) * (3e-5 + 1.5e-9 * sample.size))
 
     def wider(self, grid: Grid, end: Literal["simplest", "most_complex"], sample: Sample) -> Grid | None:
-        rounds = whole_numbers(min(WIDENS_BY * int(grid.k[-1]), WIDEST))
+        rounds = whole_numbers(min(WIDENS_BY * int(grid.k[-1]), _affordable(WIDEST, sample)))
         return extended(self, grid, rounds) if end == "most_complex" else None
 
     def capacity(self, path: ModelPath, sample: Sample) -> Floats:
@@ -103,3 +103,7 @@ class GradientBoosting(Learner):
         if isinstance(training.sample.table.schema.target, Amount):
             return HistGradientBoostingRegressor(loss=f"{training.loss.name}_error", **settings)
         return HistGradientBoostingClassifier(**settings)
+
+
+def _affordable(rounds: int, sample: Sample) -> int:
+    return min(rounds, math.ceil(rounds * FULL_RANGE_CLASSES / sample.table.schema.n_outputs))

@@ -50,12 +50,9 @@ class Mlp(Refitted):
         )
 
     def seconds(self, sample: Sample) -> float:
-        schema = sample.table.schema
-        units = sum(self.family.values or self.default_k)
-        per_row = units * (1.2e-8 + 2e-10 * encoded_width(schema)) + self.n_fits * 3e-8 * schema.n_outputs
-        if sample.table.n_rows <= SMALL_TABLE:
-            return self.iterations * (self.n_fits * 3e-4 + sample.size * per_row)
-        return self._epochs(sample) * sample.size * (self.n_fits * 3e-4 / BATCH_ROWS + per_row)
+        schema, units = sample.table.schema, sum(self.family.values or self.default_k)
+        per_row = units * (1.2e-8 + 2e-10 * (encoded_width(schema) + schema.n_outputs)) + self.n_fits * 1e-6
+        return self._epochs(sample) * sample.size * per_row
 
     def wider(self, grid: Grid, end: Literal["simplest", "most_complex"], sample: Sample) -> Grid | None:
         return extended(self, grid, (128, 256)) if end == "most_complex" else None

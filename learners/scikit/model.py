@@ -17,9 +17,11 @@ from learners.fitting.encoding import Encoding
 from learners.fitting.quiet import quiet_libraries
 from learners.fitting.targets import shares, softmax
 from learners.scikit.bounds import check_trees
+from learners.scikit.scores import class_scores
 from learners.store.parts import LibraryObject, Part, check_array, check_indices
 
-Form = Literal["scaled", "unscaled", "codes", "frame"]
+Form = Literal["scaled", "unscaled", "codes", "frame", "categorical_frame"]
+FRAMES = ("frame", "categorical_frame")
 
 TRIAL_ROWS = 64
 
@@ -65,7 +67,8 @@ class Inputs(Part):
         frame = {}
         for (name, levels), cells in zip(self.columns, x.T, strict=True):
             values = cells if levels is None else np.array([*levels, np.nan], object)[level_codes(cells)]
-            frame[name] = pd.Series(values, dtype=values.dtype)
+            is_categorical = levels is not None and self.form == "categorical_frame"
+            frame[name] = pd.Series(values, dtype=pd.CategoricalDtype(levels) if is_categorical else values.dtype)
         return pd.DataFrame(frame)
 
 
@@ -73,7 +76,7 @@ class Inputs(Part):
 class LibraryModel(Predictor):
     """An estimator's answers, times `scale` plus `offset`, are the value or the scores of a softmax over the classes.
 
-    Both are None where the estimator gives probabilities of its own.
+    Both are None where the estimator gives probabilities of its own. `scale` is a matrix, or only its diagonal.
     """
 
     kind: ClassVar[str] = "scikit"
@@ -85,6 +88,7 @@ class LibraryModel(Predictor):
     scale: Floats | None = None
     offset: Floats | None = None
     trial: tuple[Floats, Floats] | None = None  # made-up rows, and the outputs for them when the model was stored
+    class_factors: Floats | None = None  # undo a tilt in the estimator's own probabilities
 
     def predict(self, x: Floats) -> Floats:
         outputs = np.empty((len(x), len(self.floor)))
@@ -112,13 +116,15 @@ class LibraryModel(Predictor):
         if hasattr(estimator, "predict_proba"):
             return estimator.predict_proba(prepared)
         if hasattr(estimator, "decision_function"):
-            scores = estimator.decision_function(prepared)
-            return np.column_stack([-scores, scores]) if scores.ndim == 1 else scores
+            return class_scores(estimator, prepared, len(self.seen))
         return np.equal.outer(estimator.predict(prepared), np.arange(len(self.seen)))
 
     def outputs_from(self, answers: Floats) -> Floats:
         if self.scale is not None and self.offset is not None:
-            answers = np.einsum("ra,ao->ro", answers, self.scale) + self.offset
+            scaled = answers * self.scale if self.scale.ndim == 1 else np.einsum("ra,ao->ro", answers, self.scale)
+            answers = scaled + self.offset
+        if self.class_factors is not None:
+            answers = shares(answers * self.class_factors)
         if self.seen is None:
             return answers
         outputs = np.zeros((len(answers), len(self.floor)))
@@ -137,9 +143,11 @@ class LibraryModel(Predictor):
         check_array("floor", self.floor, (schema.n_outputs,))
         if isinstance(schema.target, Classes):
             check_indices("seen", self.seen, (None,), schema.n_outputs)
+        n_answers = 1 if self.seen is None else len(self.seen)
+        if self.class_factors is not None:
+            check_array("class_factors", self.class_factors, (n_answers,))
         if self.scale is not None:
-            n_answers = 1 if self.seen is None else len(self.seen)
-            check_array("scale", self.scale, (n_answers, n_answers))
+            check_array("scale", self.scale, (n_answers,) if self.scale.ndim == 1 else (n_answers, n_answers))
             check_array("offset", self.offset, (n_answers,))
         if self.inputs.form not in get_args(Form) or not hasattr(self.fitted.estimator, "predict"):
             raise ValueError("it holds no estimator")

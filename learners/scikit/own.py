@@ -2,9 +2,8 @@
 
 import contextlib
 import math
-import threading
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, Literal
 
@@ -12,18 +11,19 @@ import numpy as np
 
 from learners.core.contract import Grid, Measure, ModelPath
 from learners.core.errors import BestkError, suggest
-from learners.core.loss import Loss
+from learners.core.loss import CostLoss, Loss
 from learners.core.sample import Sample
 from learners.fitting.encoding import encoded_width
 from learners.scikit.adapter import Refitted, Training
+from learners.scikit.calibration import untilting
 from learners.scikit.instantiate import with_parameter
+from learners.scikit.model import LibraryModel
+from learners.scikit.randomness import GlobalDraws, draws_in_c, fill_seeds
 
 TASK_OF = {"classifier": "classification", "regressor": "regression"}
 UNSUPERVISED = ("clusterer", "density_estimator", "outlier_detector")
 # The parts of scikit-learn whose cost grows with the pairs of rows, and how much beside a kernel machine's.
 PAIRWISE = {"svm": 1.0, "gaussian_process": 1.0, "kernel_ridge": 1.0, "neighbors": 0.05}
-# liblinear and libsvm draw from one generator for the whole process, so two fits at once would disturb each other.
-_C_GENERATOR = threading.Lock()
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -81,24 +81,45 @@ class ScikitLearn(Refitted):
 
         # A function of the user's may hand out the same object every time.
         estimator = clone(self._unfitted(k))
+        fill_seeds(estimator, seed)
         changes: dict[str, Any] = {}
         for name, value in estimator.get_params().items():
-            if name.endswith("random_state") and value is None:
-                changes[name] = seed
-            elif name.endswith("class_weight") and isinstance(value, Mapping):
+            if name.endswith("class_weight") and isinstance(value, Mapping):
                 changes[name] = _renumbered(value, training)
             elif name.endswith("decision_function_shape"):
                 changes[name] = "ovr"  # the same fit, with a score for each class rather than for each pair
         return estimator.set_params(**changes)
 
     def fit(self, sample: Sample, loss: Loss, grid: Grid | None, rng: np.random.Generator) -> ModelPath:
+        training, seed = self.training(sample, loss), int(rng.integers(2**31))
+        if self.inputs != "frame":
+            return self._fit_each(training, grid, seed)
+        # Nothing declares whether an estimator takes levels as text or, like LightGBM, only as pandas categoricals.
         try:
-            with _C_GENERATOR if self._draws_in_c else contextlib.nullcontext():
-                return super().fit(sample, loss, grid, rng)
+            if (path := self._fit_each(training, grid, seed)).fitted.any():
+                return path
+        except BestkError:
+            with contextlib.suppress(BestkError):
+                return self._fit_each(replace(training, form="categorical_frame"), grid, seed)
+            raise
+        return self._fit_each(replace(training, form="categorical_frame"), grid, seed)
+
+    def _fit_each(self, training: Training, grid: Grid | None, seed: int) -> ModelPath:
+        try:
+            with self._global_draws.seeded(seed):
+                return super()._fit_each(training, grid, seed)
         except (BestkError, MemoryError):
             raise
         except Exception as error:
             raise BestkError(f"{self.estimator['_target_']} failed to fit: {type(error).__name__}: {error}") from error
+
+    def _fit_one(self, k: float, training: Training, seed: int) -> LibraryModel:
+        """Where the loss weighs the classes, weights of the estimator's own would count a second time."""
+        model, loss = super()._fit_one(k, training, seed), training.loss
+        if isinstance(loss, CostLoss) and loss.class_weights is not None and model.scale is None:
+            labels = training.labels(training.sample.table.y[training.rows])
+            return replace(model, class_factors=untilting(model.answers(training.x.copy()), labels))
+        return model
 
     def seconds(self, sample: Sample) -> float:
         """A guess from the kind of estimator, since its real cost is unknown."""
@@ -121,13 +142,8 @@ class ScikitLearn(Refitted):
         return {part for setting in self._settings for part in type(setting).__module__.split(".")}
 
     @cached_property
-    def _draws_in_c(self) -> bool:
-        return any(
-            type(setting).__name__ in ("LinearSVC", "LinearSVR")
-            or getattr(setting, "probability", None) is True
-            or getattr(setting, "solver", None) == "liblinear"
-            for setting in self._settings
-        )
+    def _global_draws(self) -> GlobalDraws:
+        return GlobalDraws(is_certain=any(map(draws_in_c, self._settings)))
 
 
 def _renumbered(weights: Mapping[Any, float], training: Training) -> dict[int, float]:

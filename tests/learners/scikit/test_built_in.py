@@ -1,7 +1,10 @@
+import tracemalloc
+
 import numpy as np
 import pytest
 from sklearn.svm import SVC
 
+from learners.core.errors import BestkError
 from learners.core.loss import CostLoss, LogLoss
 from learners.scikit.gradient_boosting import GradientBoosting
 from learners.scikit.mlp import Mlp
@@ -67,3 +70,38 @@ def test_svm_is_calibrated_even_where_a_low_c_leaves_the_level_of_its_scores_arb
     path = fit(with_k(Svm(), 0.003, 0.03, 0.3), table, np.arange(1200) < 200, LogLoss())
     losses = LogLoss().per_row(path.predict(table.x[200:]), table.y[200:, None]).mean(axis=0)
     assert losses.max() < 0.4  # the classes' shares alone lose 0.48
+
+
+def many_classes(n_classes, rows_each=4):
+    rng, y = np.random.default_rng(0), np.arange(n_classes * rows_each) % n_classes
+    return table_of(rng.normal(size=(n_classes, 4))[y] + 0.05 * rng.normal(size=(len(y), 4)), y)
+
+
+def test_svm_scores_are_the_librarys_own():
+    table = many_classes(7)
+    model = fit(with_k(Svm(), 1), table).at(0)
+    x = model.inputs.apply(table.x)
+    np.testing.assert_allclose(model.answers(x), SVC().fit(x, table.y).decision_function(x), atol=1e-12)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("loss", [None, LogLoss()])
+def test_svm_holds_nothing_for_each_row_and_pair_of_classes(loss):
+    table = many_classes(120)
+    model, x = fit(with_k(Svm(), 10), table, loss=loss).at(0), np.tile(table.x, (15, 1))
+    tracemalloc.start()
+    outputs = model.predict(x)
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert peak < 0.5 * len(x) * 120**2 / 2 * 8 and model.scale.size == 120
+    assert np.median(outputs[np.arange(table.n_rows), table.y]) > 0.3
+
+
+def test_svm_refuses_more_classes_than_it_can_serve():
+    with pytest.raises(BestkError, match=r"up to 500 classes; there are 501\. Use learner=lda"):
+        fit(Svm(), many_classes(501, 1))
+
+
+def test_the_default_number_of_boosted_trees_stops_growing_with_the_classes():
+    learner = GradientBoosting(rounds=4)
+    assert [fit(learner, many_classes(n, 2)).grid.k[-1] * n for n in (50, 100, 200)] == [200] * 3

@@ -6,7 +6,7 @@ from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 from sklearn.linear_model import LogisticRegression
 
 from learners.core.errors import BestkError
-from learners.core.loss import LogLoss
+from learners.core.loss import CostLoss, LogLoss
 from learners.scikit.own import ScikitLearn
 from learners.store import load_predictor, save_predictor
 from tests.fits import cross_validated, fit, labels
@@ -138,3 +138,74 @@ def test_an_estimator_that_is_built_already_serves_and_is_left_as_it_was():
     learner = own({"_target_": f"{__name__}.READY_MADE", "max_iter": 50}, "C", 2)
     fitted = fit(learner, mixed_table()).at(0).fitted.estimator
     assert (fitted.C, fitted.max_iter, READY_MADE.C, READY_MADE.max_iter) == (2, 50, 5, 100)
+
+
+def balanced_error(estimator, parameter):
+    """On fresh rows. The least that any rule can have is 0.227."""
+    rng, y = np.random.default_rng(0), np.arange(6000) % 15 == 0
+    table = table_of(1.5 * y + rng.normal(size=len(y)), y)
+    weights = len(y) / (2 * np.bincount(table.y))
+    loss = CostLoss("balanced", 1 - np.eye(2), weights)
+    model = fit(own(estimator, parameter, 0.001), table, np.arange(len(y)) < 1500, loss).at(0)
+    return np.average(loss.per_row(model.predict(table.x), table.y)[1500:], weights=weights[table.y[1500:]]), model
+
+
+@pytest.mark.parametrize(
+    ("estimator", "parameter"),
+    [
+        ({**LOGISTIC, "class_weight": "balanced"}, "tol"),
+        ({**LOGISTIC, "class_weight": {True: 50}}, "tol"),
+        (make("pipeline.Pipeline", [["model", {**LOGISTIC, "class_weight": "balanced"}]]), "model__tol"),
+        (make("discriminant_analysis.LinearDiscriminantAnalysis", priors=[0.5, 0.5]), "tol"),
+        (make("svm.LinearSVC", class_weight="balanced"), "tol"),
+        (make("calibration.CalibratedClassifierCV", {**LOGISTIC, "class_weight": "balanced"}), "estimator__tol"),
+    ],
+)
+def test_an_estimators_own_weights_do_not_count_twice_under_balanced_loss(estimator, parameter):
+    assert balanced_error(estimator, parameter)[0] < 0.26
+
+
+def test_an_estimator_without_weights_is_left_as_it_is():
+    error, model = balanced_error(LOGISTIC, "tol")
+    assert error < 0.26 and model.class_factors is None
+
+
+@pytest.mark.parametrize("library", ["sklearn.ensemble.HistGradientBoostingClassifier", "lightgbm.LGBMClassifier"])
+def test_a_frame_serves_estimators_that_take_levels_only_as_categoricals(library, tmp_path):
+    pytest.importorskip(library.partition(".")[0])
+    learner, table = own({"_target_": library}, "learning_rate", 0.1, inputs="frame"), mixed_table(classes=2)
+    assert cross_validated(learner, table, 2)[1] < 0.3
+    model = fit(learner, table).at(0)
+    save_predictor(model, tmp_path)
+    np.testing.assert_array_equal(load_predictor(tmp_path, table.schema).predict(table.x), model.predict(table.x))
+
+
+def test_a_frame_holds_levels_as_text_where_that_serves():
+    table = mixed_table(classes=2)
+    assert fit(ESTIMATORS["frame"], table).at(0).inputs.apply(table.x)["x3"].dtype == object
+
+
+SHUFFLED = make("model_selection.KFold", 3, shuffle=True)
+BY_TARGET = make("compose.ColumnTransformer", [["levels", make("preprocessing.TargetEncoder"), [3, 4]]])
+
+
+@pytest.mark.parametrize(
+    "estimator",
+    [
+        make("pipeline.Pipeline", [["encoder", BY_TARGET], ["model", LOGISTIC]]),
+        make("ensemble.StackingClassifier", [["model", LOGISTIC]], cv=SHUFFLED),
+    ],
+)
+def test_randomness_that_no_parameter_seeds_is_repeatable_even_on_threads(estimator):
+    learner, table = own(estimator, "model__C", 1), mixed_table(classes=2)
+    before = np.random.get_state()[1].copy()  # noqa: NPY002
+    with ThreadPoolExecutor(3) as pool:
+        outputs = list(pool.map(lambda _: fit(learner, table).predict(table.x), range(6)))
+    assert all(np.array_equal(outputs[0], other) for other in outputs)
+    np.testing.assert_array_equal(np.random.get_state()[1], before)  # noqa: NPY002
+
+
+def test_unscaled_inputs_stay_fit_for_an_estimator_of_counts():
+    rng, level = np.random.default_rng(0), np.arange(400) % 40
+    table = table_of(np.column_stack([rng.poisson(3, 400), level]), level % 3, {1: 40})
+    assert cross_validated(own(make("naive_bayes.MultinomialNB"), "alpha", 1, inputs="unscaled"), table)[1] < 0.05
