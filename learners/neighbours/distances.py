@@ -6,7 +6,7 @@ from learners.core.compiled import lean_kernel
 
 @lean_kernel
 def add_squared_distances(queries: Floats, by_column: Floats, caps: Floats, distances: Floats) -> None:
-    """`by_column` is (columns, points) and `distances` is (queries, points)."""
+    """Add to `distances` (rows, points), for `queries` (rows, columns) and `by_column` (columns, points)."""
     for row in range(len(queries)):
         for column in range(len(caps)):
             value, cap = queries[row, column], caps[column]

@@ -18,15 +18,15 @@ SPREAD_PAIRS = 32
 class Index(NamedTuple):
     """Node i has the children 2i + 1 and 2i + 2. A node of up to LEAF_SIZE points is a leaf."""
 
-    coordinates: Floats
-    caps: Floats
-    order: Ints  # the points, leaf after leaf
-    start: Ints
-    end: Ints
-    column: Ints  # the column on which a node's parent was split
+    coordinates: Floats  # (points, columns)
+    caps: Floats  # (columns,): the most that each can add to a squared distance
+    order: Ints  # (points,), leaf after leaf
+    start: Ints  # (nodes,): where a node's points start in `order`
+    end: Ints  # (nodes,)
+    column: Ints  # (nodes,): the column on which a node's parent was split
     extent: Floats  # (nodes, 4): in that column, the node's lowest and highest value, then those known before
     leaves: Singles  # (leaves, columns, LEAF_SIZE), padded with zeros to a multiple of COLUMNS_AT_ONCE columns
-    leaf_caps: Singles
+    leaf_caps: Singles  # (padded columns,)
 
 
 def build_index(coordinates: Floats, caps: Floats) -> Index:
@@ -43,6 +43,7 @@ def build_index(coordinates: Floats, caps: Floats) -> Index:
 
 @lean_kernel
 def _fill(index: Index, values: Floats, spreads: Floats) -> None:
+    """Split each node at its middle leaf. `values` (points,) and `spreads` (columns,) are working memory."""
     for node in range(len(index.start)):
         start, end = index.start[node], index.end[node]
         if end - start <= LEAF_SIZE:

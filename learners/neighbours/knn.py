@@ -25,7 +25,7 @@ WIDEST = 1000
 
 
 @dataclass(frozen=True, eq=False)
-class Search:
+class IndexedPoints:
     points: Points
 
     @cached_property
@@ -41,7 +41,7 @@ class Search:
 
 
 @dataclass(frozen=True, eq=False)
-class NeighbourModel(Search, Predictor):
+class NeighbourModel(IndexedPoints, Predictor):
     kind: ClassVar[str] = "knn"
 
     neighbours: int
@@ -56,7 +56,7 @@ class NeighbourModel(Search, Predictor):
 
 
 @dataclass(frozen=True, eq=False)
-class NeighbourPath(Search, ModelPath):
+class NeighbourPath(IndexedPoints, ModelPath):
     grid: Grid
 
     @property

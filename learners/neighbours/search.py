@@ -21,26 +21,26 @@ DEEPEST = 64
 SHELL_GAPS = (40423, 8929, 1750, 301, 57, 13, 4, 1)
 
 
-class Scratch(NamedTuple):
-    """One thread's working memory. The first axis is the batch, but for the last four."""
+class Shortlists(NamedTuple):
+    """One thread's working memory."""
 
-    queries: Singles
-    margin: Floats  # what rounding to single precision can have moved a query and a point near it
-    limit: Floats  # no point farther than this can be among the nearest
-    listed: Ints
-    rough: Singles  # the squared distances of those listed
-    n_listed: Ints
-    trim_at: Ints
-    bounds: Floats  # for each pending node, the least distance that a point in it can have
-    pending: Ints
-    scanned: Singles
-    found: Ints
-    distances: Floats
+    queries: Singles  # (BATCH, padded columns)
+    margin: Floats  # (BATCH,): what rounding to single precision can have moved a query and a point near it
+    limit: Floats  # (BATCH,): no point farther than this can be among the nearest
+    listed: Ints  # (BATCH, points): places in the index's order
+    rough: Singles  # (BATCH, points): the squared distances of those listed
+    n_listed: Ints  # (BATCH,)
+    trim_at: Ints  # (BATCH,)
+    bounds: Floats  # (BATCH, DEEPEST): for each pending node, the least distance that a point in it can have
+    pending: Ints  # (DEEPEST,)
+    scanned: Singles  # (LEAF_SIZE,)
+    found: Ints  # (points,)
+    distances: Floats  # (points,)
 
 
-def scratch_for(index: Index) -> Scratch:
+def shortlists_for(index: Index) -> Shortlists:
     n_points = len(index.order)
-    return Scratch(
+    return Shortlists(
         queries=np.zeros((BATCH, len(index.leaf_caps)), np.float32),
         margin=np.empty(BATCH),
         limit=np.empty(BATCH),
@@ -58,55 +58,56 @@ def scratch_for(index: Index) -> Scratch:
 
 def in_tree_order(index: Index, queries: Floats) -> Ints:
     """An order of the queries in which those of a batch lie close together."""
-    homes = np.empty(len(queries), np.intp)
-    _find_homes(index, queries, homes)
-    return np.argsort(homes)
+    starts = np.empty(len(queries), np.intp)
+    _find_leaves(index, queries, starts)
+    return np.argsort(starts)
 
 
 @lean_kernel
-def _find_homes(index: Index, queries: Floats, homes: Ints) -> None:
+def _find_leaves(index: Index, queries: Floats, starts: Ints) -> None:
+    """For `queries` (rows, columns), fill `starts` (rows,) with the start of the leaf that each falls in."""
     for row in range(len(queries)):
         node = 0
         while index.end[node] - index.start[node] > LEAF_SIZE:
             left = 2 * node + 1
             node = left + (queries[row, index.column[left]] > index.extent[left, 1])
-        homes[row] = index.start[node]
+        starts[row] = index.start[node]
 
 
 @step
-def shortlist(index: Index, queries: Floats, n_wanted: int, scratch: Scratch) -> None:
-    """For up to BATCH queries, list at least the `n_wanted` nearest points and all that tie with the last."""
+def shortlist(index: Index, queries: Floats, n_wanted: int, lists: Shortlists) -> None:
+    """For `queries` (up to BATCH, columns), list at least the `n_wanted` nearest points and all tied with the last."""
     for member in range(len(queries)):
         length = 0.0
         for column in range(queries.shape[1]):
-            scratch.queries[member, column] = queries[member, column]
+            lists.queries[member, column] = queries[member, column]
             length += queries[member, column] ** 2 * np.isinf(index.caps[column])
-        scratch.margin[member] = 4 * SINGLE_ROUNDING * np.sqrt(length) + LEAST_MARGIN
-        scratch.limit[member], scratch.bounds[member, 0] = np.inf, 0.0
-        scratch.n_listed[member], scratch.trim_at[member] = 0, n_wanted
-    scratch.pending[0], top = 0, 0
+        lists.margin[member] = 4 * SINGLE_ROUNDING * np.sqrt(length) + LEAST_MARGIN
+        lists.limit[member], lists.bounds[member, 0] = np.inf, 0.0
+        lists.n_listed[member], lists.trim_at[member] = 0, n_wanted
+    lists.pending[0], top = 0, 0
     while top >= 0:
-        node = np.uintp(scratch.pending[top])
+        node = np.uintp(lists.pending[top])
         if index.end[node] - index.start[node] > LEAF_SIZE:
-            top += 1 if _open(index, queries, top, scratch) else -1
+            top += 1 if _open(index, queries, top, lists) else -1
             continue
         for member in range(len(queries)):
-            if scratch.bounds[member, np.uintp(top)] <= scratch.limit[member]:
-                _list_leaf(index, node, member, scratch)
-                if scratch.n_listed[member] >= scratch.trim_at[member]:
-                    _trim(scratch, member, n_wanted)
+            if lists.bounds[member, np.uintp(top)] <= lists.limit[member]:
+                _list_leaf(index, node, member, lists)
+                if lists.n_listed[member] >= lists.trim_at[member]:
+                    _trim(lists, member, n_wanted)
         top -= 1
 
 
 @step
-def measure(index: Index, query: Floats, member: int, n_wanted: int, scratch: Scratch) -> int:
-    """Put a member's shortlist in `scratch.found` and `scratch.distances`, nearest first, and return its length."""
-    _trim(scratch, member, n_wanted)
-    n_found: int = scratch.n_listed[member]
+def measure(index: Index, query: Floats, member: int, n_wanted: int, lists: Shortlists) -> int:
+    """Put a member's shortlist in `lists.found` and `lists.distances`, nearest first, and return its length."""
+    _trim(lists, member, n_wanted)
+    n_found: int = lists.n_listed[member]
     for position in range(n_found):
-        scratch.found[position] = point = index.order[np.uintp(scratch.listed[member, position])]
-        scratch.distances[position] = _squared_distance(query, index.coordinates[np.uintp(point)], index.caps)
-    _sort(scratch.distances, scratch.found, n_found)
+        lists.found[position] = point = index.order[np.uintp(lists.listed[member, position])]
+        lists.distances[position] = _squared_distance(query, index.coordinates[np.uintp(point)], index.caps)
+    _sort(lists.distances, lists.found, n_found)
     return n_found
 
 
@@ -121,18 +122,18 @@ def _squared_distance(one: Floats, other: Floats, caps: Floats) -> float:
 
 
 @step
-def _open(index: Index, queries: Floats, top: int, scratch: Scratch) -> bool:
+def _open(index: Index, queries: Floats, top: int, lists: Shortlists) -> bool:
     """Replace the top pending node with its children, the nearer on top, if any query needs it."""
-    here, above, bounds = np.uintp(top), np.uintp(top + 1), scratch.bounds
-    left, is_needed, lean = 2 * scratch.pending[here] + 1, False, 0.0
+    here, above, bounds = np.uintp(top), np.uintp(top + 1), lists.bounds
+    left, is_needed, lean = 2 * lists.pending[here] + 1, False, 0.0
     for member in range(len(queries)):
         bound = bounds[member, here]
         bounds[member, above] = bound
-        if bound <= scratch.limit[member]:
+        if bound <= lists.limit[member]:
             to_left, to_right = _farther_by(index, left, queries[member]), _farther_by(index, left + 1, queries[member])
             bounds[member, here], bounds[member, above] = bound + to_left, bound + to_right
             is_needed, lean = True, lean + to_left - to_right
-    scratch.pending[here], scratch.pending[above] = left + (lean < 0), left + (lean >= 0)
+    lists.pending[here], lists.pending[above] = left + (lean < 0), left + (lean >= 0)
     for member in range(len(queries) if lean < 0 else 0):
         bounds[member, here], bounds[member, above] = bounds[member, above], bounds[member, here]
     return is_needed
@@ -150,22 +151,25 @@ def _farther_by(index: Index, node: int, query: Floats) -> float:
 
 
 @step
-def _list_leaf(index: Index, node: np.uintp, member: int, scratch: Scratch) -> None:
-    start, size, n_listed = index.start[node], index.end[node] - index.start[node], scratch.n_listed[member]
-    scanned, limit, is_near = scratch.scanned, np.float32(scratch.limit[member]), False
-    _scan(index.leaves[np.uintp(start // LEAF_SIZE)], index.leaf_caps, scratch.queries[member], scanned)
+def _list_leaf(index: Index, node: np.uintp, member: int, lists: Shortlists) -> None:
+    start, size, n_listed = index.start[node], index.end[node] - index.start[node], lists.n_listed[member]
+    scanned, limit, is_near = lists.scanned, np.float32(lists.limit[member]), False
+    _scan(index.leaves[np.uintp(start // LEAF_SIZE)], index.leaf_caps, lists.queries[member], scanned)
     for offset in range(size):
         is_near |= scanned[offset] <= limit
     for offset in range(size if is_near else 0):
-        scratch.listed[member, np.uintp(n_listed)] = start + offset
-        scratch.rough[member, np.uintp(n_listed)] = distance = scanned[offset]
+        lists.listed[member, np.uintp(n_listed)] = start + offset
+        lists.rough[member, np.uintp(n_listed)] = distance = scanned[offset]
         n_listed += distance <= limit
-    scratch.n_listed[member] = n_listed
+    lists.n_listed[member] = n_listed
 
 
 @step
 def _scan(cells: Singles, caps: Singles, query: Singles, distances: Singles) -> None:
-    """A leaf's squared distances. Four columns to a pass, so that the sums are stored less often."""
+    """From a leaf's `cells` (padded columns, LEAF_SIZE) to its squared `distances` (LEAF_SIZE,).
+
+    Four columns to a pass, so that the sums are stored less often.
+    """
     for offset in range(LEAF_SIZE):
         distances[offset] = 0
     for group in range(len(query) // COLUMNS_AT_ONCE):
@@ -186,17 +190,17 @@ def _term(difference: np.float32, cap: np.float32) -> np.float32:
 
 
 @step
-def _trim(scratch: Scratch, member: int, n_wanted: int) -> None:
+def _trim(lists: Shortlists, member: int, n_wanted: int) -> None:
     """Tighten a member's limit, and drop from its list what lies beyond."""
-    listed, rough = scratch.listed[member], scratch.rough[member, : scratch.n_listed[member]]
-    stretch = 1 + (scratch.queries.shape[1] + 8) * SINGLE_ROUNDING
-    limit = min(scratch.limit[member], ((np.sqrt(_enough(rough, n_wanted)) + scratch.margin[member]) * stretch) ** 2)
+    listed, rough = lists.listed[member], lists.rough[member, : lists.n_listed[member]]
+    stretch = 1 + (lists.queries.shape[1] + 8) * SINGLE_ROUNDING
+    limit = min(lists.limit[member], ((np.sqrt(_enough(rough, n_wanted)) + lists.margin[member]) * stretch) ** 2)
     n_kept = 0
     for position in range(len(rough)):
         distance = rough[position]
         listed[np.uintp(n_kept)], rough[np.uintp(n_kept)] = listed[position], distance
         n_kept += distance <= limit
-    scratch.limit[member], scratch.n_listed[member], scratch.trim_at[member] = limit, n_kept, n_kept * 3 // 2 + 1
+    lists.limit[member], lists.n_listed[member], lists.trim_at[member] = limit, n_kept, n_kept * 3 // 2 + 1
 
 
 @step

@@ -9,7 +9,7 @@ from learners.core.compiled import lean_kernel, step
 from learners.fitting.targets import NUDGE
 from learners.neighbours.index import Index
 from learners.neighbours.points import Points
-from learners.neighbours.search import BATCH, Scratch, in_tree_order, measure, scratch_for, shortlist
+from learners.neighbours.search import BATCH, Shortlists, in_tree_order, measure, shortlist, shortlists_for
 
 # Squared distances within this ratio are equal, but for rounding.
 SAME_DISTANCE = 1 + 1e-9
@@ -17,15 +17,15 @@ SAME_VOTES = 1e-9
 SHARES, MEAN, MEDIAN = 0, 1, 2
 
 
-class Poll(NamedTuple):
-    neighbours: Floats
-    summary: int
-    y: Floats
-    copies: Floats
-    imaginary: Floats
-    frequency: Floats
-    tallies: Floats  # working memory, as is the next
-    by_value: Ints
+class Voting(NamedTuple):
+    neighbours: Floats  # (k,), falling
+    summary: int  # SHARES, MEAN or MEDIAN
+    y: Floats  # (points,)
+    copies: Floats  # (points,)
+    imaginary: Floats  # (n_outputs,)
+    frequency: Floats  # (n_outputs,)
+    tallies: Floats  # (3, n_outputs): working memory
+    by_value: Ints  # (points,): working memory
 
 
 def vote(points: Points, index: Index, x: Floats, neighbours: Floats) -> Floats:
@@ -33,58 +33,64 @@ def vote(points: Points, index: Index, x: Floats, neighbours: Floats) -> Floats:
     n_outputs, summary = len(points.imaginary), ("shares", "mean", "median").index(points.summary)
     frequency = np.bincount(points.y, points.copies, n_outputs) if summary == SHARES else np.ones(1)
     voters = points.y.astype(np.float64), points.copies, points.imaginary, frequency / frequency.sum()
-    poll = Poll(neighbours, summary, *voters, np.empty((3, n_outputs)), np.empty_like(index.order))
+    voting = Voting(neighbours, summary, *voters, np.empty((3, n_outputs)), np.empty_like(index.order))
     queries, outputs = points.place(x), np.empty((len(x), len(neighbours), n_outputs))
     rows = in_tree_order(index, queries)
-    _vote(index, queries[rows], rows, scratch_for(index), poll, outputs)
+    _vote_on_each(index, queries[rows], rows, shortlists_for(index), voting, outputs)
     return outputs
 
 
 @lean_kernel
-def _vote(index: Index, queries: Floats, rows: Ints, scratch: Scratch, poll: Poll, outputs: Floats) -> None:
-    n_wanted = int(poll.neighbours[0])
+def _vote_on_each(
+    index: Index, queries: Floats, rows: Ints, lists: Shortlists, voting: Voting, outputs: Floats
+) -> None:
+    """`queries` (rows, columns) are in the tree's order; `rows` are their lines in `outputs` (rows, k, n_outputs)."""
+    n_wanted = int(voting.neighbours[0])
     for query in range(len(queries)):
         if query % BATCH == 0:
-            shortlist(index, queries[query : query + BATCH], n_wanted, scratch)
-        n_found = measure(index, queries[query], query % BATCH, n_wanted, scratch)
-        _count(poll, scratch.found[:n_found], scratch.distances, outputs[rows[query]])
+            shortlist(index, queries[query : query + BATCH], n_wanted, lists)
+        n_found = measure(index, queries[query], query % BATCH, n_wanted, lists)
+        _count(voting, lists.found[:n_found], lists.distances, outputs[rows[query]])
 
 
 @step
-def _count(poll: Poll, found: Ints, distances: Floats, outputs: Floats) -> None:
-    """Points at one distance form a ring. The ring that holds the k-th neighbour shares the votes that are left."""
-    y, copies, imaginary = poll.y, poll.copies, poll.imaginary
-    inside, ring, claim = poll.tallies[0], poll.tallies[1], poll.tallies[2]
+def _count(voting: Voting, found: Ints, distances: Floats, outputs: Floats) -> None:
+    """Points at one distance form a ring. The ring that holds the k-th neighbour shares the votes that are left.
+
+    `found` and `distances` are (shortlisted,), nearest first, and `outputs` is (k, n_outputs).
+    """
+    y, copies, imaginary = voting.y, voting.copies, voting.imaginary
+    inside, ring, claim = voting.tallies[0], voting.tallies[1], voting.tallies[2]
     n_outputs, n_imaginary = len(imaginary), 1.0 if imaginary[0] else 0.0
     for output in range(n_outputs):
         inside[output], ring[output], claim[output] = imaginary[output], 0.0, -np.inf
     ring_start, ring_end, n_inside, n_ring = 0, 0, 0.0, 0.0
     for position in range(len(outputs) - 1, -1, -1):
-        k = poll.neighbours[position]
+        k = voting.neighbours[position]
         while n_inside + n_ring < k and ring_end < len(found):
             for place in range(ring_start, ring_end):
-                label = np.uintp(y[found[place]] if poll.summary == SHARES else 0.0)
+                label = np.uintp(y[found[place]] if voting.summary == SHARES else 0.0)
                 inside[label], ring[label] = inside[label] + ring[label], 0.0
             ring_start, n_inside, n_ring = ring_end, n_inside + n_ring, 0.0
             while ring_end < len(found) and distances[ring_end] <= distances[ring_start] * SAME_DISTANCE:
                 point = np.uintp(found[ring_end])
                 n_ring += copies[point]
-                if poll.summary == SHARES:
+                if voting.summary == SHARES:
                     label = np.uintp(y[point])
                     ring[label] += copies[point]
-                    claim[label] = max(claim[label], poll.frequency[label] / 2 - ring_start)
-                elif poll.summary == MEAN:
+                    claim[label] = max(claim[label], voting.frequency[label] / 2 - ring_start)
+                elif voting.summary == MEAN:
                     ring[0] += copies[point] * y[point]
                 else:
-                    _insert_by_value(poll.by_value, ring_end, found, y)
+                    _insert_by_value(voting.by_value, ring_end, found, y)
                 ring_end += 1
         part, scale, answer = (k - n_inside) / n_ring, 1 / (k + n_imaginary), outputs[position]
         for output in range(n_outputs):
             answer[output] = (inside[output] + part * ring[output]) * scale
-        if poll.summary == SHARES:
+        if voting.summary == SHARES:
             _settle_tie(answer, claim)
-        elif poll.summary == MEDIAN:
-            answer[0] = _median(poll.by_value[:ring_end], found, y, copies, ring_start, part, k)
+        elif voting.summary == MEDIAN:
+            answer[0] = _median(voting.by_value[:ring_end], found, y, copies, ring_start, part, k)
 
 
 @step
