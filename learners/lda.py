@@ -14,7 +14,7 @@ from learners.core.sample import Sample
 from learners.core.schema import Schema
 from learners.core.target import Task
 from learners.fitting.cells import slices
-from learners.fitting.encoding import Encoding, encoded_width
+from learners.fitting.encoding import Encoding
 from learners.fitting.quiet import quiet_libraries
 from learners.fitting.targets import class_counts, floor_of, shares, softmax
 from learners.fitting.triangle import triangle
@@ -87,11 +87,6 @@ class Lda(Learner):
             weights = np.stack([_solve(variances, axes, shrinkage, means.T) for shrinkage in grid.k], axis=1)
         bias = np.log(np.maximum(counts, 1)) - 0.5 * np.einsum("cw,wkc->kc", means, weights)
         return LinearRules(grid, LinearRule(encoding, weights, bias, counts > 0, floor_of(counts, loss)))
-
-    def seconds(self, sample: Sample) -> float:
-        n_rows, width = len(sample.rows), encoded_width(sample.table.schema)
-        rank = min(n_rows, width)
-        return 1.5e-3 + n_rows * (1e-6 + width * (5e-8 + 2e-10 * rank)) + 1e-9 * width * rank**2
 
 
 def _class_sums(sample: Sample, encoding: Encoding) -> Floats:

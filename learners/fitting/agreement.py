@@ -22,7 +22,7 @@ NO_AGREEMENT = Agreement(-np.inf, np.inf)
 
 
 @dataclass(frozen=True, eq=False)
-class Levels:
+class ExampleLevels:
     """One nominal column of the examples.
 
     A batch is the examples of one level and one group; without groups, each example. Only agreement between batches
@@ -69,6 +69,10 @@ class Levels:
         effects: Floats = sums / np.maximum(sizes + agreement.imaginary_rows, 1)[:, None]
         effects[sizes == 0] = effects[-1]
         return effects
+
+    def part(self, examples: slice) -> "ExampleLevels":
+        groups = None if self.groups is None else self.groups[examples]
+        return ExampleLevels(self.n_levels, self.of_example[examples], groups)
 
     @property
     def support(self) -> Floats:

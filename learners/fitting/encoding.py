@@ -77,6 +77,15 @@ class Encoding(Part):
         )
 
     @property
+    def columns(self) -> set[int]:
+        """Those of the table that it uses."""
+        return {
+            *self.numeric.tolist(),
+            *self.nominal.tolist(),
+            *(self.effects.columns.tolist() if self.effects else ()),
+        }
+
+    @property
     def n_numbers(self) -> int:
         """The numeric columns and the effects."""
         return len(self.numeric) + (self.effects.width if self.effects else 0)

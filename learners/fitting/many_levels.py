@@ -15,7 +15,7 @@ from learners.core.arrays import Flags, Floats
 from learners.core.sample import Sample
 from learners.core.schema import Schema
 from learners.core.target import Amount
-from learners.fitting.agreement import Agreement, Levels
+from learners.fitting.agreement import Agreement, ExampleLevels
 from learners.fitting.cells import level_codes, slices
 from learners.fitting.effects import Effects
 from learners.fitting.examples import Examples
@@ -49,6 +49,10 @@ class Judgement(NamedTuple):
     effects: Effects | None
 
 
+def columns_of_many_levels(schema: Schema) -> set[int]:
+    return {index for index, column in enumerate(schema.columns) if len(column.levels or ()) > FEW_LEVELS}
+
+
 def effect_width(schema: Schema) -> int:
     """The numbers that stand for one column of many levels."""
     return 1 if schema.n_outputs <= 2 else min(schema.n_outputs, MOST_OUTPUTS)
@@ -60,7 +64,8 @@ def judge(sample: Sample, columns: Sequence[int], others: Prepare, n_others: int
     n_seen = max(len(np.unique(level_codes(x[sample.rows, column]))) for column in columns)
     examples = Examples.of(sample, n_seen, has_one_column=len(columns) + n_others == 1)
     levels, targets = {column: _levels(sample, examples, column) for column in columns}, _targets(sample, examples)
-    few = [column for column in columns if levels[column].n_levels - 1 <= FEW_LEVELS]
+    many = columns_of_many_levels(sample.table.schema)
+    few = [column for column in columns if column not in many]
 
     # First test: the target itself. It settles most columns of few levels at little cost.
     scores = {column: levels[column].agreement(targets).score for column in columns}
@@ -79,14 +84,16 @@ def judge(sample: Sample, columns: Sequence[int], others: Prepare, n_others: int
     kept |= _interacting(doubtful, few, levels, others(x[examples.rows[:MOST_FITTED_EXAMPLES]]), fit.residuals)
 
     indicated = {column: (ample[column] | (column in few)) & (column in kept) for column in columns}
-    many = sorted(set(fit.columns) - (kept & {*few}))
-    return Judgement(indicated, _effects(fit, many, examples, n_others + len(kept & {*few})) if many else None)
+    as_effects = sorted(set(fit.columns) - (kept - many))
+    return Judgement(
+        indicated, _effects(fit, as_effects, examples, n_others + len(kept - many)) if as_effects else None
+    )
 
 
-def _levels(sample: Sample, examples: Examples, column: int) -> Levels:
+def _levels(sample: Sample, examples: Examples, column: int) -> ExampleLevels:
     """Missing cells are one more level, the last."""
     n_levels = len(sample.table.schema.columns[column].levels or ()) + 1
-    return Levels(n_levels, level_codes(sample.table.x[examples.rows, column]) % n_levels, examples.groups)
+    return ExampleLevels(n_levels, level_codes(sample.table.x[examples.rows, column]) % n_levels, examples.groups)
 
 
 def _targets(sample: Sample, examples: Examples) -> Floats:
@@ -132,14 +139,14 @@ def _terms(x: Floats, examples: Examples, others: Prepare, targets: Floats) -> F
 class _AdditiveFit:
     """The target as a least-squares fit of the terms, plus an effect for each column whose levels agree on the rest."""
 
-    levels: dict[int, Levels]
+    levels: dict[int, ExampleLevels]
     agreements: dict[int, Agreement]
     by_terms: Floats  # (examples, width), as are the next two
     beyond_terms: Floats
     residuals: Floats
 
     @classmethod
-    def of(cls, levels: dict[int, Levels], targets: Floats, terms: Floats) -> "_AdditiveFit":
+    def of(cls, levels: dict[int, ExampleLevels], targets: Floats, terms: Floats) -> "_AdditiveFit":
         """Each part is fitted in turn to what the others leave."""
         head, everything = terms[:MOST_FITTED_EXAMPLES], np.ones(len(targets), np.bool_)
         inverse = np.linalg.inv(head.T @ head + 1e-3 * np.eye(head.shape[1]))
@@ -181,7 +188,7 @@ class _AdditiveFit:
 
 
 def _interacting(
-    columns: list[int], few: list[int], levels: dict[int, Levels], others: Floats, residuals: Floats
+    columns: list[int], few: list[int], levels: dict[int, ExampleLevels], others: Floats, residuals: Floats
 ) -> set[int]:
     """The columns whose levels agree on the residuals times the other columns, in as many examples as `others` has."""
     head, found = slice(len(others)), set()
@@ -191,9 +198,7 @@ def _interacting(
         partners = np.hstack([np.clip(others, -5, 5), *(indicators[other] for other in few if other != column)])
         partners = _narrowed(partners - partners.mean(axis=0), MOST_PRODUCTS[0])
         products = (partners[:, :, None] * residuals[:, None]).reshape(len(partners), -1)
-        whole = levels[column]
-        first = Levels(whole.n_levels, whole.of_example[head], None if whole.groups is None else whole.groups[head])
-        if products.size and first.agreement(products).score > CONVINCING_SCORE:
+        if products.size and levels[column].part(head).agreement(products).score > CONVINCING_SCORE:
             found.add(column)
     return found
 

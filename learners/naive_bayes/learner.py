@@ -12,6 +12,7 @@ from learners.core.loss import Loss
 from learners.core.sample import Sample
 from learners.core.target import Task
 from learners.fitting.cells import CELLS_IN_CACHE, slices
+from learners.fitting.many_levels import columns_of_many_levels
 from learners.fitting.ranges import whole_numbers
 from learners.fitting.targets import floor_of
 from learners.naive_bayes.leave_one_out import predict_without
@@ -39,7 +40,11 @@ class NaiveBayes(Learner):
         largest = NaiveBayesModel(tallies, best, floor_of(tallies.class_rows, loss))
         return BestColumns(grid or self.grid_of(whole_numbers(n_columns, EVERY_COUNT_UP_TO)), largest, n_columns)
 
-    def leave_one_out(self, sample: Sample, loss: Loss, grid: Grid) -> Iterator[Floats]:
+    def leave_one_out(self, sample: Sample, loss: Loss, grid: Grid) -> Iterator[Floats] | None:
+        """Whether a column of many levels is kept cannot be told from the tallies, so those tables need refits."""
+        return None if columns_of_many_levels(sample.table.schema) else self._without_each_row(sample, loss, grid)
+
+    def _without_each_row(self, sample: Sample, loss: Loss, grid: Grid) -> Iterator[Floats]:
         table, tallies = sample.table, Tallies.of(sample)
         n_columns = len(table.schema.columns)
         for part in slices(len(sample.rows), n_columns * table.schema.n_outputs, CELLS_IN_CACHE):

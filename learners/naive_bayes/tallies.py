@@ -14,6 +14,7 @@ from learners.core.sample import Sample
 from learners.core.schema import Schema
 from learners.fitting.cells import level_codes, slices
 from learners.fitting.encoding import Encoding
+from learners.fitting.many_levels import CONVINCING_SCORE, TRUSTED_LEVELS, columns_of_many_levels
 from learners.store.parts import Part, check_array, check_indices
 
 # Each class's variance takes in this much of a row with the column's own variance, so that it is never 0.
@@ -78,7 +79,11 @@ def nominal_merit(cell_terms: Floats, present: Floats, n_levels_seen: Floats) ->
     """
     gain = cell_terms - total(x_log_x(present)) + x_log_x(total(present))
     parameters = (n_levels_seen - 1) * (n_seen(present) - 1)
-    return np.where(n_levels_seen > 1, gain - parameters, -np.inf)
+    merit = gain - parameters
+    # Noise gains half a chi-square. A column of several levels that chance could explain goes behind the others.
+    by_chance = (n_levels_seen > TRUSTED_LEVELS) * CONVINCING_SCORE * np.sqrt(np.maximum(parameters, 0) / 2)
+    merit = np.where(merit + parameters / 2 > by_chance, merit, merit - by_chance)
+    return np.where(n_levels_seen > 1, merit, -np.inf)
 
 
 def log_frequencies(matching: Floats, present: Floats, n_levels: Ints) -> Floats:
@@ -101,7 +106,7 @@ class Tallies(Part):
     @classmethod
     def of(cls, sample: Sample) -> "Tallies":
         table, encoding, n_classes = sample.table, Encoding.plain(sample), sample.table.schema.n_outputs
-        nominal = np.array([index for index, column in enumerate(table.schema.columns) if column.levels], np.int32)
+        nominal = _nominal_columns(sample)
         n_levels = np.array([len(table.schema.columns[index].levels or ()) for index in nominal], np.int32)
         n_numeric = len(encoding.numeric)
         moments, level_rows = np.zeros((3, n_numeric, n_classes)), np.zeros((n_levels.sum(), n_classes))
@@ -170,6 +175,14 @@ class Tallies(Part):
             raise ValueError("the levels do not fit the columns")
         if self.level_rows.min(initial=0) < 0 or self.class_rows.min() < 0 or not self.class_rows.any():
             raise ValueError("the counts are not those of a sample")
+
+
+def _nominal_columns(sample: Sample) -> Ints:
+    """Without noise of many levels. The ranking would put it last, but luck could still choose it."""
+    schema = sample.table.schema
+    if noise := columns_of_many_levels(schema):
+        noise -= Encoding.of(sample).columns
+    return np.array([at for at, column in enumerate(schema.columns) if column.levels and at not in noise], np.int32)
 
 
 def moments_of(scores: Floats, copies: Floats) -> Floats:

@@ -4,12 +4,16 @@ import re
 import sys
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 import pytest
 from sklearn.datasets import load_wine
 
 import bestk
+from learners.store.own_code import locate
 from tests.commands import call_bestk, run_bestk
+from tests.fits import fit
+from tests.tables import table_of
 
 PAGE = Path(__file__).parents[2] / "docs" / "extending.md"
 
@@ -42,3 +46,14 @@ def test_an_example_runs_and_its_stored_model_predicts(folder, capsys, learner):
     [result] = folder.glob("outputs/**/result.json")
     assert predicted.tolist() == list(bestk.load(result.parent).predict(wine.data))
     assert (predicted == labels).mean() > 0.9
+
+
+def test_the_example_learner_uses_many_rare_levels_without_memorising_them(folder):
+    rng, town = np.random.default_rng(0), np.arange(4000) % 250
+    x = rng.normal(size=4000)
+    y = x + rng.normal(size=250)[town] + rng.normal(size=4000) > 0
+    table = table_of(np.column_stack([x, town]), y, {1: 250})
+    path = fit(locate("nearest_mean.NearestMean")(), table, np.arange(4000) < 1000)
+    is_wrong = path.predict(table.x).argmax(axis=2) != table.y[:, None]
+    apparent, fresh = is_wrong[:1000].mean(axis=0), is_wrong[1000:].mean(axis=0)
+    assert fresh[-1] < fresh[0] - 0.02 and apparent[-1] > fresh[-1] - 0.03

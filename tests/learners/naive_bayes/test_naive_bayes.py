@@ -62,3 +62,11 @@ def test_more_columns_than_the_table_has_cannot_be_fitted():
     assert path.fitted.tolist() == [True, True, False]
     left_out = next(learner.leave_one_out(Sample.whole(table), default_loss(table), path.grid))
     assert np.isnan(left_out).all(axis=(0, 2)).tolist() == [False, False, True]
+
+
+def test_noise_of_many_levels_is_left_out_even_of_all_the_columns_so_there_is_no_shortcut():
+    rng, y = np.random.default_rng(0), np.arange(200) % 2
+    table = table_of(np.column_stack([rng.integers(60, size=200), y + rng.normal(size=200)]), y, {0: 60})
+    path = fit(NaiveBayes(), table)
+    np.testing.assert_array_equal(path.at(0).predict(table.x), path.at(1).predict(table.x))
+    assert NaiveBayes().leave_one_out(Sample.whole(table), default_loss(table), path.grid) is None
