@@ -1,11 +1,16 @@
 import io
+import sys
+from decimal import Decimal
 from pathlib import Path
 
 import numpy as np
 import openpyxl
 import pandas as pd
+import pyarrow as pa
+import pyarrow.parquet as pq
 import pytest
 
+import bestk
 from runner.cli.main import dispatch
 from runner.data import limits
 from tests.commands import call_bestk, run_bestk
@@ -139,3 +144,36 @@ def test_a_lone_column_may_have_decimal_commas(capsys):
     store(grown_model(pd.DataFrame({"x": [1.2, 1.3, 1.7, 1.8], "y": list("aabb")})))
     Path("rows.csv").write_text("x\n1,1\n1,9\n")
     assert call_bestk(capsys, "predict", "run", "rows.csv")[1] == 'x,prediction "1,1",a "1,9",b'
+
+
+def test_typed_columns_come_back_as_they_went_in():
+    extras = {
+        "account": pa.array([Decimal(10**18 + row) for row in range(90)]),
+        "fee": pa.array([Decimal("1.50")] * 90),
+        "single": pa.array([0.1] * 90, pa.float32()),
+        "section": pa.array(["1.10", "1.1"] * 45).dictionary_encode(),
+        "tags": pa.array([["a", "b"]] * 90),
+    }
+    table = pa.table(dict(zip(patients(), pa.table(patients()).columns, strict=True)) | extras)
+    pq.write_table(table, "rows.parquet")
+    for name in "out.parquet", "out.csv", "out.xlsx":
+        assert dispatch(["predict", "run", "rows.parquet", "-o", name]) == 0
+    assert pq.read_table("out.parquet").select(list(extras)).equals(pq.read_table("rows.parquet").select(list(extras)))
+    assert as_text("out.csv").loc[0, list(extras)].tolist() == [str(10**18), "1.50", "0.1", "1.10", "['a', 'b']"]
+    sheet = pd.read_excel("out.xlsx", engine="openpyxl", dtype=object)
+    assert sheet.loc[0, list(extras)].tolist() == [str(10**18), 1.5, 0.1, "1.10", "['a', 'b']"]
+
+
+def test_any_script_reaches_an_output_with_a_narrow_code_page(monkeypatch):
+    patients().assign(town="Łódź").to_csv("rows.csv", index=False)
+    monkeypatch.setattr(sys, "stdout", io.TextIOWrapper(io.BytesIO(), "cp1252", write_through=True))
+    assert dispatch(["predict", "run", "rows.csv"]) == 0
+    assert set(as_text(io.BytesIO(sys.stdout.buffer.getvalue())).town) == {"Łódź"}
+
+
+def test_a_run_that_was_not_named_is_named(capsys):
+    folder = bestk.run("assessment=none", "tracking=none", data=patients(), target="y").folder
+    capsys.readouterr()
+    assert dispatch(["predict", "latest", "rows.csv"]) == 0
+    said = capsys.readouterr()
+    assert folder.name in said.err and folder.name not in said.out

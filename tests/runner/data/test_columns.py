@@ -165,3 +165,92 @@ def test_a_frame_of_every_type():
     assert dataset.summary["nominal"] == ["codes", "band", "truth", "7"]
     assert dataset.summary["ignored"] == {"nothing": "empty"}
     pd.testing.assert_frame_equal(frame, before)
+
+
+def measured(n_cells=80, form="{}"):
+    return [form.format(row * 37 % 101 + 10.5) for row in range(n_cells)]
+
+
+@pytest.mark.parametrize(
+    ("form", "odd"),
+    [
+        ("{}", [f"{low} - {low + 40}" for low in range(100, 125)]),
+        ("{}", [f"about {number}" for number in range(12)]),
+        ("{}", ["34.5Sq. Meter", "2 acres", "5%"]),
+        ("{} kmpl", ["27.0 km/kg", "22.7 km/kg", "20.2 km/kg"]),
+        ("{} sq ft", ["27 sq m"]),
+        ("${}", ["€12", "12 £"]),
+    ],
+)
+@pytest.mark.parametrize("at", [0, 80])
+def test_odd_cells_among_amounts_are_missing_and_named(read_column, form, odd, at):
+    cells = measured(form=form)
+    dataset = read_column([*cells[:at], *odd, *cells[at:]])
+    known = values(dataset)[~np.isnan(values(dataset))]
+    assert known.tolist() == list(map(float, measured()))
+    assert f"{len(odd)} cell" in dataset.warnings[0] and f"'{odd[0]}' in row {at + 1}" in dataset.warnings[0]
+
+
+def test_a_few_ranges_among_a_few_whole_numbers(read_column):
+    assert read_column([*"123456" * 15, "2-3", "2-3", "4-5"]).summary["numeric"] == ["x"]
+
+
+def test_a_unit_may_be_in_the_singular(read_column):
+    assert values(read_column(["1 year", "2 years", "3 years", "10 years"] * 3))[:4].tolist() == [1, 2, 3, 10]
+
+
+@pytest.mark.parametrize(
+    ("form", "low", "high"),
+    [("{}", "<10.5", ">110.5"), ("{}", "≤ 10.5", "110.5+"), ("{} mg", "<10.5 mg", ">=110.5 mg"), ("{}", "<0", ">999")],
+)
+def test_bounds_keep_their_order(read_column, form, low, high):
+    dataset = read_column([*[low, high] * 70, *measured(101, form)])
+    single = values(dataset).astype(np.float32)
+    assert single[0] < single[140:].min() and single[1] > single[140:].max()
+    assert not [warning for warning in dataset.warnings if "missing." in warning]
+
+
+@pytest.mark.parametrize("form", ["%b-%y", "%b %y", "%y-%b", "%m/%Y", "%Y-%b", "%YM%m", "%B %Y"])
+def test_months_are_dates(read_column, form):
+    months = pd.date_range("2015-01", periods=36, freq="MS")
+    assert read_column(months.strftime(form), time="x").table.time.tolist() == seconds(*months)
+
+
+def test_quarters_are_dates(read_column):
+    assert values(read_column(["2015Q4", "Q1 2016", "2016-Q2"])).tolist() == seconds("2015-10", "2016-01", "2016-04")
+
+
+@pytest.mark.parametrize(("periods", "step"), [(20, "D"), (365, "D"), (52, "W")])
+def test_days_with_no_year_are_not_taken_for_months(read_column, periods, step):
+    days = pd.date_range("2015-01-03", periods=periods, freq=step).strftime("%b-%d")
+    assert "x" in read_column([*days, *days]).summary["nominal"]
+
+
+def test_dates_that_a_spreadsheet_swapped_are_told(read_column):
+    days = pd.date_range("2021-01-01", periods=40, freq="9D")
+    swapped = [day.strftime("%Y-%d-%m" if day.day <= 12 else "%d/%m/%Y") for day in days]
+    assert "swaps the day and the month" in read_column(swapped).warnings[0]
+    assert not read_column([day.strftime("%Y-%m-%d" if day.month < 6 else "%d/%m/%Y") for day in days]).warnings
+
+
+@pytest.mark.parametrize(
+    ("cells", "code"), [(measured(), -200), (measured(), 9999), (measured(), -1), ("12345" * 9, 99)]
+)
+def test_a_number_that_stands_for_missing_is_told_and_can_be_named(read_column, cells, code):
+    cells = [*cells, *[f"{code}.0", code] * 3]
+    assert f"data.missing=[{code}]" in read_column(cells).warnings[0]
+    dataset = read_column(cells, missing=(code,))
+    assert (dataset.summary["missing_cells"], dataset.warnings) == (6, ())
+
+
+@pytest.mark.parametrize("cells", [[1, 10, 100] * 9, [0] * 40 + measured(), [*measured(), 9999], [-1, 0, 1] * 9])
+def test_ordinary_extremes_are_not_taken_for_missing(read_column, cells):
+    assert not read_column(cells).warnings
+
+
+def test_missing_values_of_every_type_and_in_the_target():
+    frame = pd.DataFrame(
+        {"whole": [1, -9, 2, 3], "single": np.float32([-9.9, 1, 2, 3]), "word": ["u", "v", "n/k", "u"]}
+    )
+    dataset = Frame(frame.assign(y=[0.5, 1.5, 2.5, -9]), target="y", missing=(-9, "-9.9", "n/k")).load(0)
+    assert np.isnan(dataset.table.x).tolist() == [[False, True, False], [True, False, False], [False, False, True]]

@@ -239,3 +239,72 @@ def test_published_files_are_read_as_expected(shared_data):
                 assert len(column.levels) == expected["nominal_level_counts"][column.name], name
             else:
                 assert np.nansum(values) == pytest.approx(expected["numeric_sums"][column.name]), name
+
+
+@pytest.mark.parametrize("name", ['"car {}"', "car{}"])
+def test_aligned_numbers_before_a_tab(read, name):
+    content = "".join(f"{row + 10.5}   {row % 5}   {row % 7}00.\t{name.format(row % 4)}\n" for row in range(30))
+    summary = read(content, target="col1").summary
+    assert (summary["numeric"], summary["nominal"]) == (["col2", "col3"], ["col4"])
+
+
+@pytest.mark.parametrize("cell", ['"so it begins', '"Yes" she said', '5" nail'])
+@pytest.mark.parametrize("separator", "\t|")
+def test_quotes_that_are_plain_characters(read, cell, separator):
+    dataset = read(CLEAN.replace(",v,", f",{cell},").replace(",", separator))
+    assert (dataset.summary["rows"], dataset.table.schema.columns[2].levels) == (12, ("u", cell, "w"))
+
+
+def test_quotes_can_be_declared_plain(read):
+    content = CLEAN.replace(",v,", ',"v,', 1)
+    with pytest.raises(BestkError, match=r"data\.quotes=false"):
+        read(content)
+    assert read(content, quotes=False).summary["rows"] == 12
+
+
+def test_cells_that_wrap_are_whole_wherever_a_block_ends(read, monkeypatch):
+    content = HEADER + BODY.replace(",v,", ',"one,\n""two""\nthree",') * 30 + "\nSource: our survey\n"
+    expected = read(content).summary
+    for size in range(90, 130, 7):
+        monkeypatch.setattr(limits, "MAX_LINE_BYTES", size)
+        assert read(content).summary["digest"] == expected["digest"]
+    assert expected["rows"] == 360
+
+
+@pytest.mark.parametrize("word", ["\u22127 €", "é", "½", "°C", "\xa0x", "Größe"])
+def test_one_odd_character_is_decoded_rightly(read, word):
+    for encoding in {"utf-8", "utf-8-sig", "utf-16", *(["cp1252"] if "\u2212" not in word else [])}:
+        assert (
+            read(CLEAN.replace(",v,", f",{word},", 1).encode(encoding)).table.schema.columns[2].levels[1]
+            == word.strip()
+        )
+
+
+def test_a_name_in_another_encoding_points_to_the_option(read):
+    content = CLEAN.replace("y", "类别").encode("gbk")
+    with pytest.raises(BestkError, match=r"data\.encoding"):
+        read(content, target="类别")
+    assert read(content, target="类别", encoding="gbk").summary["rows"] == 12
+
+
+@pytest.mark.parametrize("rows_above", [1, 9000])
+def test_a_line_just_past_the_limit_is_refused_and_one_within_it_is_read(read, rows_above):
+    def with_line(n_bytes):
+        return HEADER + BODY * rows_above + f"1,1,{'u' * (n_bytes - 7)},a\n" + BODY
+
+    with pytest.raises(BestkError, match="bytes in a line, which is the limit"):
+        read(with_line(limits.MAX_LINE_BYTES + 1))
+    assert read(with_line(limits.MAX_LINE_BYTES)).summary["rows"] == 12 * rows_above + 13
+
+
+@pytest.mark.parametrize("kind", [str, Path])
+@pytest.mark.parametrize("place", ["https://ann:hunter2@host/t.csv", "s3://host/t.csv?token=hunter2", "t?pwd=hunter2"])
+def test_a_secret_in_a_path_is_not_shown(kind, place):
+    with pytest.raises(BestkError, match="No such file") as refusal:
+        File(path=kind(place), target="y").load(0)
+    assert "hunter2" not in str(refusal.value)
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="no name holds a question mark there")
+def test_a_secret_in_a_downloaded_files_name_is_not_stored(read):
+    assert "hunter2" not in str(read(CLEAN, name="t.csv?token=hunter2").summary)

@@ -179,3 +179,47 @@ def test_options_apply_to_built_in_tables():
         BuiltIn(name="diabetes", target="progression", nominal=("sex",), ignore=("s1",), group="age").load(0).summary
     )
     assert (summary["nominal"], list(summary["ignored"])) == (["sex"], ["age", "s1"])
+
+
+@pytest.mark.parametrize(
+    "cells",
+    [
+        pd.Series(pd.date_range("2020-01-01", periods=200)).where(ROWS < 100),
+        np.where(ROWS < 90, ROWS % 13 / 4, np.nan),
+        np.where(ROWS < 100, np.array(["paid", "moved", "died"])[ROWS % 3], "NA"),
+        np.where(ROWS < 100, "x", None),
+    ],
+)
+@pytest.mark.parametrize("others", [["b"], ["b", "c"]])
+def test_a_column_filled_for_one_class_is_left_out(cells, others):
+    frame = with_first("closed", cells).assign(y=["a"] * 100 + others * (100 // len(others)))
+    assert load(frame).summary["ignored"] == {"closed": "filled for one class only"}
+
+
+def test_a_column_filled_in_a_few_rows_of_one_class_stays():
+    assert load(with_first("symptom", np.where(ROWS < 20, ROWS % 3, np.nan))).summary["ignored"] == {}
+
+
+@pytest.mark.parametrize("name", ["week", "trial", "semaine", "No", "X"])
+def test_a_count_has_one_fate_under_any_name(name):
+    frame, draws = with_first(name, ROWS + 1), np.random.default_rng(1).normal(size=200)
+    assert load(frame.assign(y=ROWS / 50 + draws)).summary["ignored"] == {}
+    sorted_in_parts, batches = np.sort(draws.reshape(4, 50)).ravel(), np.repeat([0, 9, 2, 8, 1, 9, 4, 9], 25) + draws
+    for y in frame.y, draws, np.sort(draws), sorted_in_parts, batches:
+        assert list(load(frame.assign(y=y)).summary["ignored"]) == [name]
+
+
+@pytest.mark.parametrize("gap", [1, 5, 5000])
+@pytest.mark.parametrize("is_shuffled", [False, True])
+@pytest.mark.parametrize("y", [ROWS // 100, ROWS // 50 % 2, np.sort(np.random.default_rng(0).normal(size=200))])
+def test_numbers_handed_out_to_sorted_rows_are_left_out(gap, is_shuffled, y):
+    frame = with_first("Akte", 4711 + np.random.default_rng(0).integers(1, gap + 2, 200).cumsum()).assign(y=y)
+    assert list(load(frame.sample(frac=1, random_state=0) if is_shuffled else frame).summary["ignored"]) == ["Akte"]
+
+
+def test_whole_numbers_too_crowded_to_differ_by_chance_are_left_out_and_measurements_stay():
+    rng = np.random.default_rng(0)
+    crowded, spread = rng.choice(600, 200, replace=False) + 4711, rng.choice(10**5, 200, replace=False)
+    for cells, left_out in (crowded, ["first"]), (spread, []), (1801 + ROWS, []):
+        frame = with_first("first", cells).assign(y=cells / np.std(cells) + rng.normal(size=200))
+        assert list(load(frame).summary["ignored"]) == left_out

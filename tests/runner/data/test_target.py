@@ -92,3 +92,33 @@ def test_labels_that_differ_by_case_need_a_decision(read_labels):
 def test_refusals(read_labels, labels, options, message):
     with pytest.raises(BestkError, match=message):
         read_labels(labels, **options)
+
+
+def test_labels_that_are_one_number_stay_two(read_labels):
+    assert set(read_labels(["1.1", "1.10"] * 9).summary["classes"]) == {"1.1", "1.10"}
+    assert len(read_labels(["1", "1.0", "2"] * 9).summary["classes"]) == 2
+    sections = ["1.1", "1.2", "1.9", "1.10"] * 9
+    with pytest.raises(BestkError, match=r"both '1\.1' and '1\.10'.*data\.task"):
+        read_labels(sections)
+    assert len(read_labels(sections, task="classification").summary["classes"]) == 4
+    assert read_labels(sections, task="regression").table.y[3] == 1.1
+
+
+@pytest.mark.parametrize("gap", ["NA", "NULL"])
+def test_a_bare_word_among_quoted_labels_is_no_label(read, gap):
+    rows = "".join(f"{row % 7}.5,{label}\n" for row, label in enumerate([gap, '"no"', '"yes"', '"NA"'] * 8))
+    assert read('"x","y"\n' + rows).summary["classes"] == {"NA": 8, "no": 8, "yes": 8}
+
+
+def test_a_bare_word_is_a_label_where_only_some_text_needs_quotes(read_labels):
+    assert len(read_labels(["NA", '"Korea, South"'] * 8).summary["classes"]) == 2
+    assert len(read_labels(["NA", '"FR"', "DE"] * 8).summary["classes"]) == 3
+
+
+@pytest.mark.parametrize("name", ["label", "rings", "classe"])
+@pytest.mark.parametrize("seed", range(3))
+def test_many_whole_numbers_are_classes_where_the_predictors_show_no_order_in_them(name, seed):
+    rng = np.random.default_rng(seed)
+    y, noise = rng.integers(20, size=400), rng.normal(size=(400, 4))
+    for x, task in (rng.normal(size=(20, 4))[y], "classification"), (np.sqrt(y)[:, None], "regression"):
+        assert Frame(pd.DataFrame(x + noise).assign(**{name: y}), target=name).load(0).summary["task"] == task
