@@ -4,6 +4,22 @@
 >>> result.model.predict(frame)
 """
 
+import importlib.util
+from pathlib import Path
+
+
+def _refuse_namesakes() -> None:
+    """Python finds a user's own runner.py or learners/ ahead of bestk's packages of those names."""
+    for name in ("learners", "runner"):
+        spec = importlib.util.find_spec(name)
+        found = spec and next(iter(spec.submodule_search_locations or [str(spec.origin)]))
+        if found and Path(found).resolve() != Path(__file__).resolve().with_name(name):
+            raise ImportError(f"Rename {found}: it hides the package '{name}', which is part of bestk.")
+
+
+_refuse_namesakes()
+
+# ruff: noqa: E402
 from learners.core.contract import Grid, Learner, Measure, SeparateModels
 from learners.core.errors import BestkError
 from learners.core.predictor import Predictor

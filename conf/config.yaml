@@ -2,6 +2,7 @@
 #   Pick another:       bestk learner=knn estimator=bootstrap
 #   Change a key in it: bestk estimator.folds=5
 #   Sweep:              bestk -m learner=tree,knn 'seed=range(3)'
+#   Choose a learner:   bestk learner=search
 #   See the result:     bestk learner=knn --cfg job
 defaults:
   - data: led

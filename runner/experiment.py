@@ -21,10 +21,15 @@ from runner.results.named_folder import check_named_folder
 from runner.results.record import FORMAT, Record
 from runner.results.row_outputs import RowOutputs
 from runner.results.run import Run
-from runner.secrets import redact
+from runner.secrets import HIDDEN, redact
 from runner.study.design import Plan
 from runner.study.study import conduct
 from runner.tracking.tracker import Tracked
+
+SECRET_IN_MODEL = (
+    "The learner was given a secret, which the saved model may hold, so the model is not sent to MLflow. "
+    "To share it, have your code read the secret from the environment when it is needed."
+)
 
 
 @dataclass(frozen=True, eq=False)
@@ -55,6 +60,8 @@ class Experiment:
         shares = conclusion.predictor.importances(schema)
         names = [column.name for column in schema.columns]
         warnings = [*dataset.warnings, *conclusion.findings["warnings"]]
+        if HIDDEN in repr(job.config["learner"]):
+            warnings.append(SECRET_IN_MODEL)
         record: Record = {
             "format": FORMAT,
             "data": dataset.summary,

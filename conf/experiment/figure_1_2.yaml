@@ -4,4 +4,4 @@ defaults:
   - override /data: led
   - override /learner: tree
   - override /family: pruned
-  - override /estimator: kfold
+  - override /estimator: auto

@@ -5,27 +5,32 @@ import shutil
 import textwrap
 from pathlib import Path
 
-from runner.cli.main import COMMANDS
+from runner.cli.commands import COMMANDS
 from runner.config.catalogue import BUILT_IN, default_options, options_in
 from runner.config.yaml_files import read_yaml
 from runner.report.text import printable
 
 INTRODUCTION = """\
-bestk sweeps a model's complexity k, estimates the real error at each k, and picks the best compromise.
+bestk tries a model at each complexity k, estimates its real error, and picks the best compromise.
 
 Usage:
   bestk [FILE] [group=option ...] [group.key=value ...]
 
   bestk                                      a demo: noisy LED digits
   bestk patients.csv data.target=diagnosis   your own table
+  bestk data=wine learner=search             several learners, one model, and an error that covers the choice
   bestk data=wine estimator=bootstrap estimator.resamples=50
-  bestk -m learner=tree,knn 'seed=range(3)'  a sweep, which ends in a leaderboard
+  bestk -m learner=tree,knn 'seed=range(3)'  a sweep: a run for each combination, and a leaderboard
+  bestk predict best new.csv                 apply the winner of the last sweep
 """
+RUN_NAMES = "  RUN is a run folder, an MLflow run id, latest, or best (the winner of the last sweep)."
 ENDING = """\
 Other keys:
   seed=0                     decides the splits
   n_jobs=2                   threads for one run (default: all cores)
   'family.values=[1,2,4,8]'  set k by hand
+  hydra.run.dir=FOLDER       where to save a run
+  hydra.sweep.dir=FOLDER     where to save a sweep: its report, and its runs in 0/, 1/, ... or hydra.sweep.subdir
 
 Flags:
   -m, --multirun             sweep over a,b,c or range(1,5) or glob(*); hydra/launcher=joblib runs jobs side by side
@@ -34,7 +39,7 @@ Flags:
   --cfg job [-p GROUP]       show every key and its value, and run nothing
   --version
 
-Everything is written under outputs/ in the working folder."""
+Everything else is written under outputs/ in the working folder."""
 NAME_WIDTH = 22
 
 
@@ -42,7 +47,7 @@ def help_text(folders: list[Path]) -> str:
     commands = [f"  {f'bestk {name} {usage}':<43}{purpose}" for name, (usage, purpose) in COMMANDS.items()]
     groups = [_group(group, default, [*folders, BUILT_IN]) for group, default in default_options().items()]
     heading = "Groups and their options (* is the default), with the keys that each takes:\n"
-    return "\n".join([INTRODUCTION, "Commands:", *commands, "", heading, *groups, ENDING])
+    return "\n".join([INTRODUCTION, "Commands:", *commands, RUN_NAMES, "", heading, *groups, ENDING])
 
 
 def _group(group: str, default: str | None, folders: list[Path]) -> str:

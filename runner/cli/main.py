@@ -9,17 +9,10 @@ import sys
 import traceback
 
 from learners.core.errors import BestkError
+from runner.cli.commands import COMMANDS
 from runner.failures import is_interrupt
 from runner.secrets import redact
 
-COMMANDS = {
-    "predict": ("RUN FILE [-o OUT]", "apply a run's model to new rows"),
-    "compare": ("[RUN ...]", "rank runs, with paired tests"),
-    "ui": ("", "open the MLflow dashboard on the error curves"),
-    "reproduce": ("RUN", "run again from the stored config, and compare the numbers"),
-    "sync": ("", "log the runs that MLflow missed"),
-    "init": ("[FOLDER]", "write a starter config folder"),
-}
 FAILED = 1
 INTERRUPTED = 128 + signal.SIGINT
 

@@ -9,70 +9,99 @@ from pathlib import Path
 from typing import Any
 
 from learners.core.errors import BestkError
-from runner.config.build import DATA_FRAME, build_job
-from runner.config.schema import Builder
-from runner.config.yaml_files import read_yaml
+from runner.api import OUTPUTS
+from runner.cli.changed_defaults import FIRST_RELEASE, changes_in_numbers, changes_in_reading
+from runner.config.build import DATA_FRAME
+from runner.config.overrides import read_overrides
+from runner.config.stored import stored_job
 from runner.data.dataset import Dataset
 from runner.data.sources import File
 from runner.experiment import Experiment
 from runner.fingerprint import versions
 from runner.job import Job
-from runner.report.console import say
+from runner.report.console import say, say_wrapped
 from runner.report.terminal import TerminalProgress
-from runner.results.folder import read_record
-from runner.results.layout import CONFIG_FILE
 from runner.results.lookup import find_run
 from runner.results.record import Record
+from runner.results.record_file import read_record
+from runner.results.thinning import thinned
 
-COMPARED = ("chosen", "real_error", "baseline", "curve")
 # Sums may be taken in another order on another processor.
 TOLERANCE = 1e-9
+# The first release took Student's quantile from a series, so its intervals are right to fewer digits.
+TOLERANCE_OF_FIRST_INTERVALS = 1e-6
 LISTED_DIFFERENCES = 6
-# The same numbers come from any workers, and the stored cluster or server may be gone.
-HERE = {"executor": "threads", "tracking": "none", "n_jobs": None}
 
 
 def main(argv: list[str]) -> int:
     parser = argparse.ArgumentParser(prog="bestk reproduce", description=__doc__)
-    parser.add_argument("run", help='a run folder, an MLflow run id or its start, or "latest"')
-    parser.add_argument("file", nargs="?", help="the table, if it has moved or was a DataFrame")
+    parser.add_argument("run", help='a run folder, an MLflow run id or its start, "latest" or "best"')
+    parser.add_argument(
+        "words",
+        nargs="*",
+        metavar="FILE | KEY=VALUE",
+        help="the table, if it has moved or was a DataFrame; a secret that the stored config hides",
+    )
     arguments = parser.parse_args(argv)
-    folder = find_run(arguments.run, Path("outputs"))
+    overrides = read_overrides(arguments.words)
+    file = next((override.text for override in overrides if override.key == "data.path"), None)
+    folder = find_run(arguments.run, Path(OUTPUTS))
     stored = read_record(folder)
-    job = build_job(read_yaml(folder / CONFIG_FILE) | HERE, {}, Builder())
-    dataset = _same_data(job, stored, arguments.file, f"bestk reproduce {shlex.quote(arguments.run)} FILE")
+    job = stored_job(folder, stored["format"], [override for override in overrides if override.key != "data.path"])
+    dataset = _same_data(job, stored, file, f"bestk reproduce {shlex.quote(arguments.run)} FILE")
     say(f"Run:      {folder}", f"Data:     {dataset.summary['name']}, with the same hash")
     then, now = stored["run"]["versions"], versions()
-    changes = [f"{name} was {then[name]}, is {now[name]}" for name in then if now.get(name, then[name]) != then[name]]
-    say(f"Versions: {'; '.join(changes) or 'the same'}")
+    updates = [f"{name} was {then[name]}, is {now[name]}" for name in then if now.get(name, then[name]) != then[name]]
+    say(f"Versions: {'; '.join(updates) or 'the same'}")
+    experiment = Experiment.prepare(job, dataset)
     with TerminalProgress() as progress:
-        fresh = Experiment.prepare(job, dataset).conduct(progress).record
-    stored["chosen"]["learner"] = fresh["chosen"]["learner"]  # the stored config does not keep an option's own name
-    found = [line for key in COMPARED for line in differences(dict(stored)[key], dict(fresh)[key], key)]
+        fresh = experiment.conduct(progress).record
+    end_tolerance = TOLERANCE_OF_FIRST_INTERVALS if stored["format"] == 1 else TOLERANCE
+    found = dict(differences(_numbers(stored), _numbers(fresh), "", end_tolerance))
     if not found:
         say(f"The numbers match: all {len(fresh['curve'])} points of the curve, the chosen k and its errors.")
         return 0
-    say(f"The numbers differ ({len(found)} of them):", *(f"  {line}" for line in found[:LISTED_DIFFERENCES]))
-    say("The versions above may be why." if changes else "The code or the stored files have changed since the run.")
+    lines = [f"  {key} {change}" for key, change in found.items()]
+    say(f"The numbers differ ({len(found)} of them):", *lines[:LISTED_DIFFERENCES])
+    changes, is_explained = changes_in_numbers(found, stored, experiment) if stored["format"] == 1 else ([], False)
+    if changes:
+        say(f"{'The cause is' if is_explained else 'Part of the cause is'} what has changed since {FIRST_RELEASE}:")
+        for change in changes:
+            say_wrapped(change, lead="  - ")
+    if not is_explained:
+        say("The versions above may be why." if updates else "The code or the stored files have changed since the run.")
     return 1
 
 
-def differences(then: Any, now: Any, where: str) -> Iterator[str]:
-    """Goes by what was stored, so that a field added since is no difference."""
+def differences(then: Any, now: Any, key: str, end_tolerance: float) -> Iterator[tuple[str, str]]:
+    """Each number's key and how it changed. Goes by what was stored, so that a field added since is no difference."""
     if isinstance(then, dict) and isinstance(now, dict):
-        for key in then:
-            yield from differences(then[key], now.get(key), f"{where}.{key}")
+        for name in then:
+            yield from differences(then[name], now.get(name), f"{key}.{name}".lstrip("."), end_tolerance)
     elif isinstance(then, list) and isinstance(now, list):
         if len(then) != len(now):
-            yield f"{where} had {len(then)} points, has {len(now)}"
+            yield key, f"had {len(then)} points, has {len(now)}"
         else:
             for index, pair in enumerate(zip(then, now, strict=True)):
-                yield from differences(*pair, f"{where}[{index}]")
+                yield from differences(*pair, f"{key}[{index}]", end_tolerance)
     elif isinstance(then, int | float) and isinstance(now, int | float):
-        if not math.isclose(then, now, rel_tol=TOLERANCE, abs_tol=TOLERANCE**2):
-            yield f"{where} was {then:.10g}, is {now:.10g}"
+        tolerance = end_tolerance if key.endswith((".low", ".high")) else TOLERANCE
+        if not math.isclose(then, now, rel_tol=tolerance, abs_tol=TOLERANCE**2):
+            yield key, f"was {then:.10g}, is {now:.10g}"
     elif then != now and not (then is None and isinstance(now, float) and not math.isfinite(now)):
-        yield f"{where} was {then}, is {now}"
+        yield key, f"was {then}, is {now}"
+
+
+def _numbers(record: Record) -> dict[str, Any]:
+    """The chosen learner goes by its place among the candidates: a stored config keeps no name of the user's."""
+    chosen = {key: value for key, value in record["chosen"].items() if key != "learner"}
+    place = [candidate["status"] for candidate in record["search"]].index("chosen")
+    return {
+        "chosen": chosen | {"candidate": place + 1},
+        "real_error": record["real_error"],
+        "baseline": record["baseline"],
+        "curve": thinned(record)["curve"],
+    }
 
 
 def _same_data(job: Job, stored: Record, file: str | None, cure: str) -> Dataset:
@@ -80,7 +109,7 @@ def _same_data(job: Job, stored: Record, file: str | None, cure: str) -> Dataset
     sources = [source]
     if isinstance(source, File):
         # The path as it was typed still holds after the whole project has moved.
-        paths = [file] if file else [path for path in (was["source"], source.path) if path and Path(path).is_file()]
+        paths = [file] if file else [path for path in (was["source"], source.path) if path and Path(path).exists()]
         if not paths and source.path == DATA_FRAME:
             raise BestkError(
                 f"This run read a DataFrame, and a run folder holds no data. Save it with to_parquet, then: {cure}"
@@ -95,6 +124,8 @@ def _same_data(job: Job, stored: Record, file: str | None, cure: str) -> Dataset
         if dataset.summary["digest"] == was["digest"]:
             return dataset
     now = dataset.summary
+    if stored["format"] == 1 and (cause := changes_in_reading(stored, now)):
+        raise BestkError(f"{cause} So only {FIRST_RELEASE} can reproduce the run. Its model still predicts as it did.")
     raise BestkError(
         f"The data has changed, so the run cannot be reproduced: {now['source'] or now['name']} has {now['rows']} "
         f"rows and the hash {now['digest'][:12]}, where the run had {was['rows']} rows and {was['digest'][:12]}."

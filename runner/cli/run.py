@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 from learners.core.errors import BestkError
 from runner.api import OUTPUTS
-from runner.cli.main import COMMANDS
+from runner.cli.commands import COMMANDS
 from runner.config.arguments import read_arguments
 from runner.config.catalogue import BUILT_IN, default_options, options_in
 

@@ -21,7 +21,7 @@ from learners.core.errors import BestkError, suggest
 from runner.config.build import BASES, ROOT_KEYS
 from runner.config.catalogue import BUILT_IN, ROOT, built_in_classes, default_options, find_file, options_in
 from runner.config.hydra_state import initialised, interpolating
-from runner.config.options import Options
+from runner.config.options import Options, folds_give_way_to_time
 from runner.config.overrides import Override
 from runner.config.quoting import quoted
 
@@ -79,9 +79,11 @@ class Composer:
         for override in overrides:
             if override not in picks:
                 _apply(override, config)
-        keys = as_plain(config)
-        if all(pick.key != "data" for pick in picks) and _means_a_file(keys, merged.options):
+        keys, typed = as_plain(config), {pick.key for pick in picks}
+        if "data" not in typed and _means_a_file(keys, merged.options):
             return self.compose([Override("data", "file"), *overrides])
+        if "estimator" not in typed and folds_give_way_to_time(keys):
+            return Composed(keys, merged.options | {"estimator": "auto"}, merged.hydra)
         return Composed(keys, merged.options, merged.hydra)
 
     def hydra_settings(self, overrides: Sequence[Override]) -> DictConfig:

@@ -70,6 +70,17 @@ class Options:
 BUILT_IN_OPTIONS = Options()
 
 
+def folds_give_way_to_time(settings: dict[str, Any]) -> bool:
+    """With data.time, a `kfold` that a file has picked for every table means `auto`. Says whether it was changed."""
+    data, estimator, classes = settings.get("data"), settings.get("estimator"), built_in_classes("estimator")
+    if not (isinstance(data, dict) and data.get("time") and isinstance(estimator, dict)):
+        return False
+    if classes.get(str(estimator.get(OPTION)), estimator.get(TARGET)) != classes["kfold"]:
+        return False
+    settings["estimator"] = estimator | {OPTION: "auto", TARGET: classes["auto"]}
+    return True
+
+
 def find_class(target: Any, where: str) -> type[Any]:
     if not isinstance(target, str) or "." not in target:
         raise BestkError(f"{where}.{TARGET} must be of the form module.Class, not {target!r}.")

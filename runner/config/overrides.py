@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, Self
 
-from hydra.core.override_parser.types import Glob, IntervalSweep
+from hydra.core.override_parser.types import ChoiceSweep, Glob, IntervalSweep
 from hydra.core.override_parser.types import Override as HydraOverride
 
 from learners.core.errors import BestkError
@@ -51,8 +51,10 @@ class Override:
     @property
     def shown(self) -> str:
         """Without its secrets."""
-        as_argument = {"_target_": None, self.key.rpartition(".")[2]: self.value}
-        return redact(redact_settings(str(self)), secrets_in(as_argument))
+        is_listed = self._parsed is not None and isinstance(self._parsed.value(), ChoiceSweep)
+        name = self.key.rpartition(".")[2]
+        arguments = [{"_target_": None, name: each.value} for each in (self.choices() if is_listed else [self])]
+        return redact(redact_settings(str(self)), secrets_in(arguments))
 
     @property
     def encoded(self) -> str:
@@ -76,10 +78,10 @@ class Override:
         """Outside a sweep, a comma is a letter in a name and a mistake anywhere else."""
         if not self._holds_names and self.is_sweep:
             may_be_list = "." in self.key and "(" not in self.encoded
-            as_list = f", or write a list as {self.key}=[{self.text}]" if may_be_list else ""
-            raise BestkError(f"{self} asks for several runs. Add -m to sweep over them{as_list}.")
+            as_list = f", or write a list as {self.shown.replace('=', '=[', 1)}]" if may_be_list else ""
+            raise BestkError(f"{self.shown} asks for several runs. Add -m to sweep over them{as_list}.")
 
-    def choices(self, options_of: Callable[[str], list[str]]) -> list[Self]:
+    def choices(self, options_of: Callable[[str], list[str]] = lambda group: []) -> list[Self]:
         """One override for each value of a sweep; for an interval, its start. `options_of` lists a group."""
         if self._parsed is None or not self.is_sweep:
             return [self]

@@ -28,4 +28,4 @@ class Dask(Executor):
     def open(self, table: Table, n_jobs: int) -> AbstractContextManager[Workers]:
         from runner.execution.dask_cluster import open_cluster
 
-        return open_cluster(self, table, n_jobs)
+        return open_cluster(table, n_jobs, self.address, self.timeout, self.worker_timeout)

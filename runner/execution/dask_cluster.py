@@ -1,4 +1,4 @@
-"""Reaching a Dask cluster, and feeding it jobs."""
+"""Reaching a Dask cluster, and feeding it tasks."""
 
 import logging
 import threading
@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import CancelledError
 from contextlib import ExitStack, contextmanager
 from itertools import islice
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from distributed import Client, KilledWorker, LocalCluster
 from distributed.protocol.pickle import dumps
@@ -19,21 +19,20 @@ from learners.core.table import Table
 from runner.execution.dask_plugins import TableHolder, TableRemover, run_job
 from runner.execution.executor import Answer, Job, Workers
 
-if TYPE_CHECKING:
-    from runner.execution.dask import Dask
-
 LOOPBACK = "127.0.0.1"
-JOBS_AHEAD = 4  # for each thread of the cluster: enough to hide the network, and a slow job at the head of the queue
+TASKS_AHEAD = 4  # for each thread of the cluster: enough to hide the network, and a slow task at the head of the queue
 LOOK_SECONDS = 1.0
 
 
 @contextmanager
-def open_cluster(settings: "Dask", table: Table, n_jobs: int) -> Iterator[Workers]:
+def open_cluster(
+    table: Table, n_jobs: int, address: str | None, timeout: float, worker_timeout: float
+) -> Iterator[Workers]:
     with ExitStack() as stack:
         stack.enter_context(_quiet())
-        address = settings.address or stack.enter_context(_local_cluster(n_jobs)).scheduler_address
-        client = stack.enter_context(_connect(address, settings.timeout))
-        workers = _Cluster(client, address, settings.worker_timeout)
+        address = address or stack.enter_context(_local_cluster(n_jobs)).scheduler_address
+        client = stack.enter_context(_connect(address, timeout))
+        workers = _Cluster(client, address, worker_timeout)
         workers.send(table)
         yield workers
 
@@ -56,11 +55,11 @@ class _Cluster:
         except OSError as error:
             raise self._lost() from error
 
-    def map(self, work: Callable[[Table, Job], Answer], jobs: Iterable[Job]) -> Iterator[Answer]:
-        waiting, running = iter(jobs), deque[tuple[Any, threading.Event]]()
+    def map(self, work: Callable[[Table, Job], Answer], tasks: Iterable[Job]) -> Iterator[Answer]:
+        waiting, running = iter(tasks), deque[tuple[Any, threading.Event]]()
         while True:
-            room = JOBS_AHEAD * max(self._count_threads(), 1) - len(running)
-            running.extend(self._submit(work, job) for job in islice(waiting, max(room, 0)))
+            room = TASKS_AHEAD * max(self._count_threads(), 1) - len(running)
+            running.extend(self._submit(work, task) for task in islice(waiting, max(room, 0)))
             if not running:
                 return
             future, is_done = running[0]
@@ -68,11 +67,11 @@ class _Cluster:
                 running.popleft()
                 yield self._answer(future)
 
-    def _submit(self, work: Callable[[Table, Job], Answer], job: Job) -> tuple[Any, threading.Event]:
+    def _submit(self, work: Callable[[Table, Job], Answer], task: Job) -> tuple[Any, threading.Event]:
         if self._client.status != "running":
             raise self._lost()
         key, is_done = f"bestk-{uuid.uuid4().hex}", threading.Event()
-        future = self._client.submit(run_job, self._holder, dumps((work, job)), key=key)
+        future = self._client.submit(run_job, self._holder, dumps((work, task)), key=key)
         future.add_done_callback(lambda _: is_done.set())
         return future, is_done
 
@@ -88,7 +87,7 @@ class _Cluster:
             raise self._lost() from error
 
     def _count_threads(self) -> int:
-        """Jobs wait in a cluster that has no worker, which lets an adaptive one grow; but not for ever."""
+        """Tasks wait in a cluster that has no worker, which lets an adaptive one grow; but not for ever."""
         now = time.monotonic()
         if now - self._looked < LOOK_SECONDS:
             return self._threads

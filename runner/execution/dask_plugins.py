@@ -1,4 +1,4 @@
-"""What runs inside a Dask cluster: on each worker the table and the jobs, and on the scheduler the clearing up."""
+"""What runs inside a Dask cluster: on each worker the table and the tasks, and on the scheduler the clearing up."""
 
 import asyncio
 import pickle
@@ -16,7 +16,7 @@ DECIDING_LIBRARIES = ("bestk", "numpy", "numba", "scipy", "scikit-learn")
 class TableHolder(WorkerPlugin):  # type: ignore[misc]
     """The scheduler hands a plugin once to each worker, those that join or restart later included.
 
-    Scattered data would be lost with the last worker that held it, and dropped and sent again between jobs.
+    Scattered data would be lost with the last worker that held it, and dropped and sent again between tasks.
     All of a worker's threads use this one Table, and so one sort of it.
     """
 
@@ -49,7 +49,7 @@ def software() -> dict[str, str]:
 
 
 def run_job(holder_name: str, pickled: bytes) -> Any:
-    """The job comes as bytes, so that Dask neither looks inside it nor needs the user's modules on its scheduler."""
+    """The task comes as bytes, so that Dask neither looks inside it nor needs the user's modules on its scheduler."""
     worker = get_worker()
     holder = worker.plugins[holder_name]
     for name, theirs in software().items():
@@ -59,10 +59,10 @@ def run_job(holder_name: str, pickled: bytes) -> Any:
                 "so their numbers could differ. Install the same everywhere."
             )
     try:
-        work, job = pickle.loads(pickled)
+        work, task = pickle.loads(pickled)
     except ImportError as error:
         raise BestkError(
             f"The Dask worker {worker.address} cannot import {error.name}. Install it there, or add its folder to "
             "the worker's PYTHONPATH."
         ) from None
-    return work(holder.table, job)
+    return work(holder.table, task)

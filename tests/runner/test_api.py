@@ -8,6 +8,8 @@ from hydra.core.config_store import ConfigStore
 from hydra.core.global_hydra import GlobalHydra
 
 import bestk
+from runner.config.hydra_state import BEHAVIOUR
+from runner.data.sources import Frame
 from tests.commands import call_bestk, results_in, write_table
 
 QUICK = ("estimator.repeats=1", "estimator.folds=3")
@@ -19,6 +21,7 @@ def frame(tmp_path, monkeypatch):
     return write_table("t.csv")
 
 
+@pytest.mark.slow
 def test_a_recorded_result_is_its_result_json_and_loads_again(frame, tmp_path, capsys):
     result = bestk.run(*QUICK, data=frame, target="y")
     (path,) = tmp_path.glob("outputs/*/result.json")
@@ -53,11 +56,54 @@ def test_inside_another_hydra_app_with_configs_of_the_same_names(frame, tmp_path
     ConfigStore.instance().store(name="config", node={"theirs": 1})
     ConfigStore.instance().store(group="learner", name="tree", node={"theirs": 2})
     (tmp_path / "empty").mkdir()
-    with initialize(version_base="1.2"):
+    with initialize(config_path=None, **({"version_base": "1.2"} if BEHAVIOUR else {})):
+        theirs = version.getbase()
         result = bestk.run(*QUICK, data=frame, target="y", record=False, config_dir="empty")
         assert compose("config") == {"theirs": 1}
-        assert str(version.getbase()) == "1.2"
+        assert version.getbase() == theirs
     assert result.to_dict()["run"]["options"]["learner"] == "tree"
+
+
+def test_a_sweep_in_memory_writes_nothing_reads_its_frame_once_and_delivers_the_winner(frame, tmp_path, monkeypatch):
+    reads, load = [], Frame.load
+    monkeypatch.setattr(Frame, "load", lambda source, seed: reads.append(seed) or load(source, seed))
+    board = bestk.sweep("learner=majority,lda", *QUICK, data=frame, target="y", record=False)
+    assert ([path.name for path in tmp_path.iterdir()], len(reads)) == (["t.csv"], 1)
+    alone = bestk.run("learner=lda", *QUICK, data=frame, target="y", record=False)
+    assert (board.best.real_error, board.best.folder) == (alone.real_error, None)
+    assert list(board.best.model.predict(frame)) == list(alone.model.predict(frame))
+    (group,) = board.to_dict()["groups"]
+    assert group["winner"]["real_error"]["estimate"] >= alone.real_error["estimate"]
+    assert [line.split()[:2] for line in repr(board).splitlines()[2:4]] == [["1", "lda"], ["2", "majority"]]
+
+
+def test_a_recorded_sweep_is_its_leaderboard_json_and_ranks_as_one_in_memory(frame):
+    words = ("learner=majority,lda", "tracking=none", *QUICK)
+    board, in_memory = (bestk.sweep(*words, data=frame, target="y", record=record) for record in (True, False))
+    assert board.to_dict() == json.loads((board.folder / "leaderboard.json").read_text())
+    assert board.leaderboard.groups[0].winner.real_error == in_memory.leaderboard.groups[0].winner.real_error
+    assert list(board.best.model.predict(frame)) == list(bestk.load("best").predict(frame))
+    assert board.best.to_dict() == json.loads((board.best.folder / "result.json").read_text())
+
+
+def test_a_sweep_lists_its_failures_and_has_no_one_winner_over_several_tables(frame):
+    write_table("u.csv", seed=1)
+    board = bestk.sweep("t.csv", "u.csv", "gone.csv", *QUICK, target="y", record=False)
+    assert [failure.label for failure in board.failures] == ["data.path='gone.csv'"]
+    assert "1 of 3 jobs failed" in repr(board)
+    with pytest.raises(bestk.BestkError, match="2 winners"):
+        board.best  # noqa: B018
+
+
+@pytest.mark.slow
+def test_a_sweep_in_memory_may_use_a_launcher(frame, tmp_path):
+    words = ("learner=tree,svm", "assessment=bbc", *QUICK)
+    here = bestk.sweep(*words, data=frame, target="y", record=False)
+    launcher = ("hydra/launcher=joblib", "hydra.launcher.n_jobs=2")
+    launched = bestk.sweep(*words, *launcher, data=frame, target="y", record=False)
+    assert launched.to_dict() == here.to_dict()
+    assert list(launched.best.model.predict(frame)) == list(here.best.model.predict(frame))
+    assert [path.name for path in tmp_path.iterdir()] == ["t.csv"]
 
 
 def test_columns_named_by_numbers(frame):

@@ -1,3 +1,6 @@
+import sys
+import types
+
 from runner import fingerprint as module
 from runner.fingerprint import fingerprint
 
@@ -13,14 +16,24 @@ def test_data_config_and_code_count_but_the_place_does_not(monkeypatch):
     assert fingerprint(CONFIG, "rows") != before
 
 
-def test_the_users_files_count_and_so_do_those_that_they_import(tmp_path, monkeypatch):
-    (tmp_path / "own_model.py").write_text("import numpy\ndef fit():\n    from own_parts.inner import SCALE\n")
-    (tmp_path / "own_parts").mkdir()
-    (tmp_path / "own_parts" / "inner.py").write_text("import own_model\nSCALE = 1\n")
-    (tmp_path / "unrelated.py").write_text("")
+def test_the_users_python_files_count_but_not_their_data_or_environments(tmp_path, monkeypatch):
+    def write(name, text):
+        (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
+        (tmp_path / name).write_text(text)
+
+    monkeypatch.chdir(tmp_path)
     monkeypatch.syspath_prepend(tmp_path)
+    write("own_model.py", "def fit():\n    from own_parts.inner import SCALE\n")
+    write("own_parts/inner.py", "SCALE = 1\n")
     before = fingerprint(CONFIG, "rows")
-    (tmp_path / "unrelated.py").write_text("x = 1")
+    for name in ("notes.txt", ".venv/a.py", "venv/lib/a.py", "outputs/2027-01-01/a.py"):
+        write(name, "x = 1")
     assert fingerprint(CONFIG, "rows") == before
-    (tmp_path / "own_parts" / "inner.py").write_text("import own_model\nSCALE = 2\n")
+    write("own_parts/inner.py", "SCALE = 2\n")
     assert fingerprint(CONFIG, "rows") != before
+
+
+def test_a_class_from_a_notebook_is_never_taken_to_be_unchanged(monkeypatch):
+    monkeypatch.setitem(sys.modules, "__main__", types.ModuleType("__main__"))
+    config = CONFIG | {"learner": {"_target_": "__main__.Mine"}}
+    assert fingerprint(config, "rows") != fingerprint(config, "rows")

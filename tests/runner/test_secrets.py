@@ -1,10 +1,14 @@
+import traceback
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+import bestk
 from learners.core.errors import BestkError
 from runner.secrets import redact, redact_settings, secrets_in, without_credentials
 from runner.tracking.tracker import Mlflow
+from tests.commands import call_bestk, results_in, run_bestk
 from tests.runs import a_run, log, unused_port
 
 PLACES = [
@@ -88,3 +92,43 @@ def test_no_piece_of_a_password_is_quoted_back_by_the_driver(tmp_path):
     """Cut at its @, the password ends in what is taken for a port, so the URI fails to parse."""
     warning = log(a_run(tmp_path), uri="postgresql://ann:open@127.0.0.1:sesame@127.0.0.1/db").warning
     assert "invalid literal" in warning and "sesame" not in warning
+
+
+REMOTE = """
+from sklearn.linear_model import RidgeClassifier
+
+class Remote(RidgeClassifier):
+    def __init__(self, alpha=1.0, api_key=None):
+        super().__init__(alpha=alpha)
+        self.api_key = api_key
+
+    def fit(self, x, y):
+        if self.api_key != "sk hunter2":
+            raise RuntimeError(f"{self.api_key} has expired")
+        return super().fit(x, y)
+"""
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("launcher", ["basic", "submitit_local"])
+def test_an_estimators_key_reaches_it_and_no_file_or_message(tmp_path, launcher):
+    (tmp_path / "remote.py").write_text(REMOTE)
+    candidate = "{{_option_:sklearn,parameter:alpha,values:[1],estimator:{{_target_:remote.Remote,api_key:{}}}}}".format
+    words = ["data=iris", "learner=search", "estimator=holdout", "assessment=none", f"hydra/launcher={launcher}"]
+    swept = f"learner.candidates=[{candidate('sk hunter2')},lda],[{candidate('old-hunter2')}]"
+    done = run_bestk("-m", *words, swept, "+hydra.job.env_set.HF_TOKEN=hunter2", cwd=tmp_path)
+    assert (len(results_in(tmp_path)), "*** has expired" in done.stderr) == (1, True), done.stderr
+    assert "hunter2" not in done.stdout + done.stderr
+    files = [path for path in (tmp_path / "outputs").rglob("*") if path.is_file()]
+    assert not [path for path in files if b"hunter2" in path.read_bytes()]
+    key = "learner.candidates.0.estimator.api_key"
+    assert f"add {key}=..." in run_bestk("reproduce", "latest", cwd=tmp_path).stderr
+    assert run_bestk("reproduce", "latest", f"{key}=sk hunter2", cwd=tmp_path).returncode == 0
+
+
+@pytest.mark.parametrize("address", ["https://ann:hunter2@127.0.0.1/t.csv", "https://127.0.0.1/t.csv?sig=hunter2"])
+def test_no_message_shows_the_secret_in_a_tables_address(address, capsys):
+    with pytest.raises(BestkError) as refusal:
+        bestk.run(data=address, target="y", record=False)
+    shown = [call_bestk(capsys, address, "tracking=none", *words)[1] for words in ([], ["--cfg", "all"], ["b.csv"])]
+    assert "hunter2" not in "".join([*traceback.format_exception(refusal.value), *shown])

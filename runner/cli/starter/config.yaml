@@ -2,6 +2,6 @@
 # See them all with: bestk --cfg job
 defaults:
   - learner: tree
-  - estimator: kfold
+  - estimator: auto  # cross-validation or, with data.time, time-ordered windows
 
 seed: 0

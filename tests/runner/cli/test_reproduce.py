@@ -1,13 +1,14 @@
 import json
+import shutil
 from pathlib import Path
 
 import pytest
 
 import bestk
-from runner.config.build import build_job
-from runner.config.schema import Builder
-from runner.config.yaml_files import read_yaml
+from runner.config.stored import stored_job
+from runner.config.yaml_files import read_yaml, write_yaml
 from tests.commands import call_bestk, results_in, write_table
+from tests.format_1.project import unpacked
 
 QUICK = ("tracking=none", "estimator.repeats=1", "estimator.folds=3", "assessment=bbc", "seed=5")
 
@@ -66,6 +67,7 @@ def test_other_numbers_and_versions_are_reported(tmp_path, capsys):
     assert "curve[1].estimated was" in said
 
 
+@pytest.mark.slow
 def test_the_users_config_folder_is_not_needed(tmp_path, capsys):
     call_bestk(capsys, "init")
     write_table("my_table.csv", target="my_target")
@@ -74,9 +76,80 @@ def test_the_users_config_folder_is_not_needed(tmp_path, capsys):
     assert reproduce(capsys)[0] == 0
 
 
+def test_a_search_with_an_option_of_the_users_reproduces(capsys):
+    Path("mine/learner").mkdir(parents=True)
+    Path("mine/learner/my_lda.yaml").write_text("defaults: [lda]")
+    words = ("learner=search", "learner.candidates=[majority,my_lda]", *QUICK)
+    assert bestk.run(*words, data="iris", config_dir="mine").record["chosen"]["learner"] == "my_lda"
+    assert reproduce(capsys)[0] == 0
+
+
 @pytest.mark.parametrize("path", sorted(Path(__file__).with_name("format_1_configs").glob("*.yaml")))
-def test_configs_stored_by_the_first_release_still_build(path):
-    stored = read_yaml(path)
-    job = build_job(stored, {}, Builder())
+def test_configs_stored_by_the_first_release_still_build(path, tmp_path):
+    shutil.copy(path, "config.yaml")
+    job, stored = stored_job(tmp_path, 1), read_yaml(path)
     assert job.design.seed == stored["seed"]
     assert job.design.candidates[0].learner.family_name == stored["family"]["name"]
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("run", "status", "words"),
+    [
+        ("*tree*", 0, "The numbers match"),
+        ("*e357c2", 0, "The numbers match"),
+        ("*7476a1", 0, "The numbers match"),
+        ("*svm*", 1, "The cause is what has changed since bestk 0.1.0: - assessment=auto"),
+        ("*lda*", 1, "The cause is what has changed since bestk 0.1.0: - Under loss=balanced"),
+    ],
+)
+def test_runs_of_the_first_release_match_or_name_the_change(tmp_path, capsys, run, status, words):
+    (folder,) = unpacked(tmp_path).glob(f"outputs/{run}")
+    found, said = call_bestk(capsys, "reproduce", folder)
+    assert (found, words in said) == (status, True), said
+
+
+def as_format_1(result, edit, **groups):
+    """Makes a new run look like one that the first release had written."""
+    record = result.to_dict() | {"format": 1}
+    edit(record)
+    (result.folder / "result.json").write_text(json.dumps(record))
+    (result.folder / "config.yaml").write_text(write_yaml(read_yaml(result.folder / "config.yaml") | groups))
+
+
+def test_a_stored_kfold_with_a_time_means_windows_and_only_what_a_change_can_move_is_put_down_to_it(capsys):
+    write_table("t.csv").assign(day=range(60)).to_csv("t.csv", index=False)
+    result = bestk.run(*QUICK, "data.time=day", data="t.csv", target="y")
+    kfold = {"_option_": "kfold", "folds": 3, "repeats": 1, "stratified": True}
+    loss = {"_target_": "runner.study.loss_choices.NamedLoss", "name": "zero_one"}
+    as_format_1(result, lambda record: None, estimator=kfold, loss=loss)
+    assert reproduce(capsys)[0] == 0
+    as_format_1(result, lambda record: record.update(baseline=0.01))
+    assert "The cause is what has changed since bestk 0.1.0: - With data.time, the baseline" in reproduce(capsys)[1]
+    as_format_1(result, lambda record: record["chosen"].update(apparent=0.99))
+    assert "what has changed since" not in reproduce(capsys)[1]
+
+
+@pytest.mark.parametrize(
+    ("words", "cause"),
+    [
+        (["learner=lda"], "('ward' has 6)"),
+        (["learner=polynomial", "data.ignore=ward"], "A polynomial"),
+        (["learner=committee", "learner.members=[lda,majority]", "data.ignore=ward"], "A committee"),
+    ],
+)
+def test_other_fits_are_put_down_to_the_change_that_bears_on_the_run(capsys, words, cause):
+    write_table("t.csv").assign(ward=list("abcdef") * 10).to_csv("t.csv", index=False)
+    as_format_1(bestk.run(*QUICK, *words, data="t.csv", target="y"), lambda record: record["chosen"].update(apparent=9))
+    said = reproduce(capsys)[1]
+    assert (cause in said, said.count(" - ")) == (True, 1)
+
+
+def test_a_column_that_is_now_read_otherwise_is_not_taken_for_changed_data(capsys):
+    write_table("t.csv")
+    result = bestk.run(*QUICK, data="t.csv", target="y")
+    as_format_1(result, lambda record: record["data"].update(digest="0" * 64, numeric=["a"], nominal=["b"]))
+    said = reproduce(capsys)[1]
+    assert ("'b' was nominal and is numeric" in said, "The data has changed" in said) == (True, False)
+    write_table("t.csv", rows=70)
+    assert "The data has changed" in reproduce(capsys)[1]

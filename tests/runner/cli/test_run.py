@@ -1,4 +1,6 @@
 import signal
+import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -17,6 +19,7 @@ def in_an_empty_folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
 
 
+@pytest.mark.slow
 def test_a_tracked_run_beside_a_conf_folder_writes_under_outputs_alone(tmp_path):
     (tmp_path / "conf").mkdir()
     (tmp_path / "conf" / "__init__.py").write_text("raise SystemExit('imported')")
@@ -86,6 +89,7 @@ def test_cfg_shows_the_config_without_a_password_and_runs_nothing(tmp_path, caps
     assert not list(tmp_path.iterdir())
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", options_in([BUILT_IN], "experiment"))
 def test_each_ready_study_runs(tmp_path, capsys, name):
     quicker = ["estimator.repeats=1", "assessment=bbc"] if name == "learners" else []
@@ -98,17 +102,42 @@ def test_each_ready_study_runs(tmp_path, capsys, name):
         assert largest["apparent"] < results_in(tmp_path)[0]["chosen"]["true"] < largest["true"]
 
 
+@pytest.mark.slow
 def test_the_starter_folder_works_and_is_never_overwritten(tmp_path, capsys):
     assert call_bestk(capsys, "init")[0] == 0
     write_table("my_table.csv", target="my_target")
     Path("my_conf/config.yaml").write_text("seed: 7")
     assert "Kept my_conf/config.yaml" in call_bestk(capsys, "init")[1]
-    for words in (["experiment=my_study"], ["data=my_table", "learner=my_estimator"]):
+    for words in (["experiment=my_study"], ["data=my_table", "learner=my_search", "assessment=bbc"]):
         status, said = call_bestk(capsys, "--config-dir", "my_conf", *words, *QUICK)
         assert status == 0, said
     assert [(result["data"]["rows"], result["run"]["seed"]) for result in results_in(tmp_path)] == [(178, 7), (60, 7)]
 
 
+def test_a_run_goes_in_hydra_run_dir_and_nothing_there_is_lost(tmp_path, capsys):
+    words = ["data=iris", "assessment=bbc", *QUICK, "+name=été", "hydra.run.dir=my runs/${name}-${data.name}"]
+    folder = tmp_path / "my runs" / "été-iris"
+    folder.mkdir(parents=True)
+    (folder / "config.yaml").write_text("mine")
+    status, said = call_bestk(capsys, *words)
+    assert (status, "would replace config.yaml" in said, "Read " in said) == (1, True, False)
+    (folder / "config.yaml").rename(folder / "notes.txt")
+    assert [call_bestk(capsys, *words, f"seed={seed}")[0] for seed in (1, 2)] == [0, 0]
+    assert [result["run"]["seed"] for result in results_in(tmp_path)] == [1, 2]
+    assert (folder / "notes.txt").read_text() == "mine"
+    assert "my runs/été-iris Data:" in call_bestk(capsys, "reproduce", "latest")[1]
+
+
+@pytest.mark.parametrize("name", ["runner.py", "learners.py", "learners/__init__.py"])
+def test_a_users_file_that_hides_one_of_our_packages_is_named(tmp_path, name):
+    Path(name).parent.mkdir(exist_ok=True)
+    Path(name).write_text("raise SystemExit('imported')")
+    Path("script.py").write_text("import bestk")
+    done = subprocess.run([sys.executable, "script.py"], capture_output=True, text=True, check=False)
+    assert done.stderr.splitlines()[-1].startswith(f"ImportError: Rename {tmp_path / Path(name).parts[0]}:")
+
+
+@pytest.mark.slow
 def test_ctrl_c_ends_quietly(tmp_path):
     with start_bestk(
         "data.rows=20000", "estimator.repeats=100", "tracking=none", cwd=tmp_path, preexec_fn=hear_ctrl_c

@@ -1,11 +1,13 @@
 import json
 import signal
+import sys
 import time
 from pathlib import Path
 
 import pytest
 
 import bestk
+from runner.config.call import plan_sweep_call
 from runner.data.sources import File
 from tests.commands import call_bestk, results_in, run_bestk, start_bestk, write_table
 
@@ -28,6 +30,22 @@ estimator: {_target_: moody.Moody, max_iter: 100}
 parameter: C
 values: [0.1, 1]
 simpler: lower
+"""
+LISTENER = """
+import os
+from hydra.experimental.callback import Callback
+
+HEARD = []
+
+class Listener(Callback):
+    def on_multirun_start(self, config, **_):
+        HEARD.append("start")
+
+    def on_job_start(self, config, **_):
+        HEARD.append((os.environ["CARD"], *config.hydra.overrides.task))
+
+    def on_multirun_end(self, config, **_):
+        HEARD.append("end")
 """
 SEARCHER = """
 import json
@@ -94,6 +112,7 @@ def test_a_job_that_does_not_fit_its_table_fails_alone(tmp_path, capsys):
     assert "1 of 2 jobs failed" in said
 
 
+@pytest.mark.slow
 def test_finished_jobs_are_skipped_until_the_data_or_the_config_changes(tmp_path, capsys):
     sweep(capsys, "seed=0,1")
     assert sweep(capsys, "seed=0,1,2", "n_jobs=1")[1].count("skipped") == 2
@@ -103,6 +122,55 @@ def test_finished_jobs_are_skipped_until_the_data_or_the_config_changes(tmp_path
     assert len(results_in(tmp_path)) == 7
 
 
+def test_a_sweep_goes_in_hydra_sweep_dir_where_it_resumes_and_is_found(tmp_path, capsys):
+    words = ["learner=majority,lda", "hydra.sweep.dir=study"]
+    assert "Report: study/report.html" in sweep(capsys, *words)[1]
+    assert sorted(path.parent.name for path in tmp_path.glob("study/*/result.json")) == ["0", "1"]
+    assert "study/1 Data:" in call_bestk(capsys, "reproduce", "best")[1]
+    assert "Comparing 2 runs of the sweep" in call_bestk(capsys, "compare")[1]
+    _, said = sweep(capsys, "learner=majority,lda,knn", words[1])
+    assert (said.count("skipped"), "Report: study/report.html" in said) == (2, True)
+    assert len(json.loads(Path("study/leaderboard.json").read_text())["groups"][0]["entries"]) == 3
+
+
+def test_nothing_in_hydra_sweep_dir_is_lost(tmp_path, capsys):
+    sweep(capsys, "seed=0,1", "hydra.sweep.dir=study")
+    Path("study/report.html").write_text("mine")
+    _, said = sweep(capsys, "seed=1,2", "hydra.sweep.dir=study")
+    assert "it would replace report.html" in said
+    assert Path("study/report.html").read_text() == "mine"
+    assert [result["run"]["seed"] for result in results_in(tmp_path)] == [0, 1, 1, 2]
+
+
+@pytest.mark.parametrize(
+    ("subdir", "names"),
+    [
+        ("${hydra.runtime.choices.learner}/s${seed}", ["lda/s3", "lda/s4"]),
+        ("job${hydra:job.num}", ["job0", "job1"]),
+        ("${hydra.job.override_dirname}", [f"learner=lda,seed={seed}" for seed in (3, 4)]),
+    ],
+)
+def test_hydra_sweep_subdir_names_each_jobs_folder(tmp_path, subdir, names):
+    left_out = "hydra.job.config.override_dirname.exclude_keys=[data]"
+    words = ["learner=lda", "seed=3,4", "hydra.sweep.dir=out", f"hydra.sweep.subdir={subdir}", left_out]
+    assert [job.folder for job in plan_sweep_call(words, "iris", None, None).jobs] == [
+        tmp_path / "out" / name for name in names
+    ]
+
+
+def test_jobs_may_not_share_a_folder(capsys):
+    status, said = sweep(capsys, "seed=0,1", "hydra.sweep.dir=out", "hydra.sweep.subdir=.")
+    assert (status, "2 jobs would be saved in" in said, Path("out").exists()) == (1, True, False)
+
+
+def test_callbacks_hear_of_each_job_which_has_its_own_environment(tmp_path, capsys, monkeypatch):
+    Path("listener.py").write_text(LISTENER)
+    monkeypatch.syspath_prepend(tmp_path)
+    words = ["+hydra.callbacks.mine._target_=listener.Listener", "+hydra.job.env_set.CARD=${hydra.job.num}"]
+    assert sweep(capsys, "seed=5,6", *words)[0] == 0
+    assert sys.modules.pop("listener").HEARD == ["start", ("0", "seed=5"), ("1", "seed=6"), "end"]
+
+
 def test_a_sweep_that_was_run_again_is_the_last_although_it_made_no_run(capsys):
     for learner in ("lda", "majority", "lda"):
         sweep(capsys, f"learner={learner}")
@@ -110,6 +178,7 @@ def test_a_sweep_that_was_run_again_is_the_last_although_it_made_no_run(capsys):
     assert [entry["name"] for entry in group["entries"]] == ["lda"]
 
 
+@pytest.mark.slow
 def test_a_killed_sweep_resumes_but_not_after_the_users_code_changes(tmp_path):
     Path("mine/learner").mkdir(parents=True)
     Path("mine/learner/moody.yaml").write_text(OWN_LEARNER)
@@ -131,6 +200,7 @@ def test_a_killed_sweep_resumes_but_not_after_the_users_code_changes(tmp_path):
     assert (mended.returncode, mended.stderr.count("skipped"), len(results_in(tmp_path))) == (0, 0, 5)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("launcher", ["joblib hydra.launcher.n_jobs=2", "submitit_local"])
 def test_a_launcher_gives_the_local_numbers_and_no_file_holds_the_password(tmp_path, launcher):
     uri = f"sqlite:///{tmp_path}/team.db?password=hunter2"
@@ -145,6 +215,7 @@ def test_a_launcher_gives_the_local_numbers_and_no_file_holds_the_password(tmp_p
     assert not {"multirun", "mlruns"} & {path.name for path in tmp_path.iterdir()}
 
 
+@pytest.mark.slow
 def test_a_sweeper_gets_the_real_error_back_and_infinity_for_a_failure(tmp_path):
     Path("plugins/hydra_plugins").mkdir(parents=True)
     Path("plugins/hydra_plugins/searcher.py").write_text(SEARCHER)
@@ -154,3 +225,5 @@ def test_a_sweeper_gets_the_real_error_back_and_infinity_for_a_failure(tmp_path)
     assert json.loads(Path("returned.json").read_text()) == [[words[1]], [first, float("inf"), last]]
     assert done.returncode == 1
     assert "learner.min_leaf=0: FAILED" in done.stderr
+    (board,) = tmp_path.glob("outputs/sweeps/*/leaderboard.json")
+    assert json.loads(board.read_text())["groups"][0]["winner"]["correction"] != "none"

@@ -1,10 +1,12 @@
 import dataclasses
+import re
 import shlex
 import typing
 from pathlib import Path
 
 import pytest
 
+import runner
 from learners.core.contract import Family
 from learners.core.errors import BestkError
 from runner.config.build import build_job
@@ -63,6 +65,8 @@ def in_an_empty_folder(tmp_path, monkeypatch):
         ("data.target=y", "data.path needs a value"),
         ("a.csv b.csv", "One run reads one file"),
         ("seed=${nothing}", "nothing"),
+        ("~estimator.fold", "no estimator.fold to remove"),
+        ("learner=committee learner.members=[../data/wine]", "no option '../data/wine'"),
         ("~learner", "Pick an option for learner"),
         ("seed.x=1", "seed cannot be"),
         ("learner._target_=nowhere.Learner", "Cannot import 'nowhere.Learner'"),
@@ -91,6 +95,7 @@ def test_every_key_of_a_file_that_holds_names_is_read_as_text():
     assert named <= TEXT_KEYS | TEXT_LIST_KEYS
 
 
+@pytest.mark.slow
 def test_each_option_builds_and_its_stored_config_builds_the_same():
     needs_more = {"file": ["a.csv"], "costs": ["loss.matrix={a:{b:2}}"]}
     for group in default_options().keys() - {"family", "experiment"}:
@@ -223,6 +228,26 @@ def test_a_run_folder_serves_as_a_config_folder():
 def test_an_estimator_named_by_the_user_is_explicit():
     assert plan("estimator=kfold").design.estimator == KFold()
     assert plan("estimator.folds=4").design.estimator == AutomaticEstimator(folds=4)
+
+
+def test_kfold_gives_way_to_time_where_a_file_picked_it_and_not_where_it_was_typed():
+    files = {"config.yaml": "defaults: [{estimator: kfold}]\nestimator: {folds: 4}"}
+    job = plan("a.csv", "data.time=day", files=files)
+    assert (job.design.estimator, job.options["estimator"]) == (AutomaticEstimator(folds=4), "auto")
+    assert plan("a.csv", files=files).design.estimator == KFold(folds=4)
+    assert plan("a.csv", "data.time=day", "estimator=kfold", files=files).design.estimator == KFold(folds=4)
+
+
+def test_a_users_root_config_may_pick_an_experiment_a_launcher_and_a_group_of_their_own():
+    root = "defaults: [{experiment: small_tree}, {override hydra/launcher: joblib}, {site: north}, _self_]\n"
+    files = {"config.yaml": root + "seed: ${site.seed}", "site/north.yaml": "seed: 3", "site/south.yaml": "seed: 4"}
+    assert (plan(files=files).options["selection"], plan(files=files).design.seed) == ("one_se", 3)
+    assert plan("site=south", files=files).design.seed == 4
+
+
+def test_hydra_is_used_through_its_public_names():
+    sources = "".join(path.read_text("utf-8") for path in Path(runner.__file__).parent.rglob("*.py"))
+    assert not re.findall(r"(?:hydra|omegaconf)\S*\._(?!target_|_)\w+|\._get_\w+", sources)
 
 
 def test_a_folder_that_was_not_named_is_ignored_but_pointed_out():

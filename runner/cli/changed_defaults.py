@@ -1,0 +1,101 @@
+"""Why a run of the first release, which wrote format 1, may come out otherwise today."""
+
+import re
+from collections.abc import Collection, Iterator
+from datetime import UTC, datetime
+from pathlib import Path
+
+from learners.fitting.many_levels import TRUSTED_LEVELS
+from runner.data.fields import DataSummary
+from runner.experiment import Experiment
+from runner.results.record import Record
+from runner.study.assessment.options import AutomaticAssessment, Nested
+
+FIRST_RELEASE = "bestk 0.1.0"
+LISTED_COLUMNS = 5
+# From this many rows on, the first release's series for Student's quantile was right to six digits.
+FEW_ROWS = 40
+# The keys of the errors themselves, as against their standard errors and intervals.
+ERRORS = re.compile(r"curve|(curve|chosen).*\.(k|apparent|estimated)")
+
+
+def changes_in_numbers(differing: Collection[str], stored: Record, experiment: Experiment) -> tuple[list[str], bool]:
+    """The changes that are behind the numbers with these keys, and whether they account for them all."""
+    changes, left = [], set(differing)
+    if any(map(ERRORS.fullmatch, differing)) and (of_models := list(_changes_in_models(experiment))):
+        changes, left = of_models, left & {"baseline"}  # other fits may move every other number
+    for change, pattern in _changes_in_errors(differing, stored, experiment):
+        if moved := {key for key in left if re.fullmatch(pattern, key)}:
+            changes.append(change)
+            left -= moved
+    return changes, not left
+
+
+def changes_in_reading(stored: Record, now: DataSummary) -> str | None:
+    """Why the table has another hash, unless all that is known says that the data itself has changed."""
+    then = stored["data"]
+    was, are = _roles(then), _roles(now)
+    changes = [f"'{name}' was {was[name]} and is {are[name]}" for name in was if are.get(name, was[name]) != was[name]]
+    is_untouched = not now["source"] or _modified(now["source"]) < datetime.fromisoformat(stored["run"]["started"])
+    is_same_shape = was.keys() == are.keys() and _all_rows(then) == _all_rows(now)
+    if not (is_untouched or is_same_shape):
+        return None
+    for key, noun in (("rows", "rows were used"), ("missing_cells", "cells were missing")):
+        if not changes and dict(then)[key] != dict(now)[key]:
+            changes.append(f"{dict(then)[key]} {noun}, and now {dict(now)[key]}")
+    details = f": {'; '.join(changes[:LISTED_COLUMNS])}" if changes else ""
+    cause = f"some columns are read and screened otherwise than by {FIRST_RELEASE}, which made the run{details}"
+    if is_untouched or was != are:
+        return f"The table comes out with another hash, because {cause}."
+    return f"The table comes out with another hash. Either cells of the file have been edited, or {cause}."
+
+
+def _changes_in_models(experiment: Experiment) -> Iterator[str]:
+    columns = experiment.dataset.table.schema.columns
+    many = {column.name: count for column in columns if (count := len(column.levels or ())) > TRUSTED_LEVELS}
+    learners = re.findall(r"'_option_': '(\w+)'", repr(experiment.job.config["learner"]))
+    if many and learners != ["majority"]:
+        listed = ", ".join(f"'{name}' has {count}" for name, count in list(many.items())[:LISTED_COLUMNS])
+        yield f"A nominal column of many levels is now believed only as far as its rows support it ({listed})."
+    if "committee" in learners:
+        yield "A committee now tunes its members as a run tunes its learner."
+    if "polynomial" in learners:
+        yield "A polynomial is now bounded outside the range of its training rows."
+
+
+def _changes_in_errors(differing: Collection[str], stored: Record, experiment: Experiment) -> Iterator[tuple[str, str]]:
+    """Each with a pattern of the keys that it moves."""
+    if stored["data"]["time"]:
+        yield "With data.time, the baseline is now learnt from earlier rows alone, as the model is.", "baseline"
+    is_automatic = isinstance(experiment.job.design.assessment, AutomaticAssessment)
+    if is_automatic and {"real_error.estimate", "real_error.method"} & set(differing):
+        used = experiment.plan.assessment
+        pick = f"nested on {used.folds} folds" if isinstance(used, Nested) else used.option
+        yield (
+            "assessment=auto goes by the number of fits, no longer by their guessed time, which changes what it picks "
+            f"for slow learners. Here it now picks {pick}.",
+            r"real_error\..*",
+        )
+    if stored["loss"] == "balanced":
+        yield (
+            "Under loss=balanced, standard errors and intervals are now those of a weighted mean.",
+            r"curve\[\d+\]\.se|real_error\.(low|high)",
+        )
+    if stored["data"]["time"] or experiment.dataset.table.groups is not None or stored["data"]["rows"] < FEW_ROWS:
+        yield (
+            "Intervals now take Student's exact quantile, which matters with few rows or groups.",
+            r"real_error\.(low|high)",
+        )
+
+
+def _roles(summary: DataSummary) -> dict[str, str]:
+    roles = {"numeric": summary["numeric"], "nominal": summary["nominal"], "left out": list(summary["ignored"])}
+    return {name: role for role, names in roles.items() for name in names}
+
+
+def _all_rows(summary: DataSummary) -> int:
+    return summary["rows"] + summary["unlabelled_rows"]
+
+
+def _modified(path: str) -> datetime:
+    return datetime.fromtimestamp(Path(path).stat().st_mtime, UTC)
