@@ -24,21 +24,22 @@ class Observations:
     level: Ints  # (observations,)
     fold: Ints  # (observations,)
     responses: Floats  # (observations, responses): each has mean 0, and variance 1 or 0
+    spread: Floats  # (responses,): the standard deviation that each had
 
     @classmethod
     def of(cls, level: Ints, fold: Ints, groups: Ints | None, responses: Floats) -> "Observations":
         if groups is None:
-            order = np.argsort(level.astype(np.uint16), kind="stable")
-            return cls(level[order], fold[order], standardised(responses.take(order, axis=0)))
+            order = np.argsort(level.astype(np.min_scalar_type(level.max())), kind="stable")
+            return cls(level[order], fold[order], *_standardised(responses.take(order, axis=0)))
         cell = level * (int(groups.max()) + 1) + groups
         order = np.argsort(cell)
         starts = _starts(cell[order])
         means = np.add.reduceat(responses[order], starts) / np.diff(starts, append=len(cell))[:, None]
-        return cls(level[order[starts]], fold[order[starts]], standardised(means))
+        return cls(level[order[starts]], fold[order[starts]], *_standardised(means))
 
     def along(self, directions: Floats) -> "Observations":
         """`directions` is (responses, new responses)."""
-        return Observations(self.level, self.fold, standardised(self.responses @ directions))
+        return Observations(self.level, self.fold, *_standardised(self.responses @ directions))
 
     @cached_property
     def surprise(self) -> Floats:
@@ -47,9 +48,16 @@ class Observations:
         variance = np.maximum(variance, 1e-12)
         # The sum is skewed like a chi-squared number, which Wilson and Hilferty's cube root makes normal.
         freedom = np.maximum(variance**2 / np.maximum(squared_variances, 1e-24), 1)
-        ratio, spread = 1 + agreement * np.sqrt(2 / (freedom * variance)), 2 / (9 * freedom)
-        surprise: Floats = (np.cbrt(ratio) - 1 + spread) / np.sqrt(spread)
+        ratio, width = 1 + agreement * np.sqrt(2 / (freedom * variance)), 2 / (9 * freedom)
+        surprise: Floats = (np.cbrt(ratio) - 1 + width) / np.sqrt(width)
         return surprise
+
+    @cached_property
+    def share_of_variance(self) -> Floats:
+        """(responses,): the share that lies between levels, kept clear of 0 and 1."""
+        freedom = max(1, len(self.level) - len(_starts(self.level)))
+        share: Floats = np.clip(self._pair_sums[0] / freedom, 1e-3, 1 - 1e-3)
+        return share
 
     def principal_directions(self) -> Floats:
         """(responses, responses): mixtures of the responses, those on which levels differ most coming first."""
@@ -62,8 +70,7 @@ class Observations:
 
         A level without rows is as unknown as a missing cell, and shares the effect of level 0.
         """
-        freedom = max(1, len(self.level) - len(_starts(self.level)))
-        between = np.clip(self._pair_sums[0, response] / freedom, 1e-3, 1 - 1e-3)  # the levels' share of the variance
+        between = self.share_of_variance[response]
         cell = self.fold * n_levels + self.level
         sums, sizes = (
             np.bincount(cell, weights, (FOLDS + 1) * n_levels).reshape(-1, n_levels)
@@ -73,6 +80,10 @@ class Observations:
         effects = sums / (sizes + (1 - between) / between)
         rounded: Floats = np.where(sizes > 0, effects, effects[:, :1]).round(DECIMALS)
         return rounded
+
+    def effects_as_given(self, n_levels: int) -> Floats:
+        """(FOLDS + 1, levels, responses): those of every response, in its own units."""
+        return np.stack([self.effects(index, n_levels) * spread for index, spread in enumerate(self.spread)], axis=-1)
 
     @cached_property
     def _pair_sums(self) -> Floats:
@@ -107,12 +118,11 @@ def _sum_pairs(level: Ints, responses: Floats, powers: Floats, sums: Floats) -> 
             size = 0
 
 
-def standardised(values: Floats) -> Floats:
-    """Each column with mean 0 and variance 1; or all 0, if it varies by no more than rounding."""
+def _standardised(values: Floats) -> tuple[Floats, Floats]:
+    """Each column with mean 0 and variance 1, or all 0 if it varies by no more than rounding; and its spread."""
     centred = values - np.einsum("rc->c", values) / len(values)
     spread = np.sqrt(np.einsum("rc,rc->c", centred, centred) / len(values))
-    scaled: Floats = centred / np.where(spread > 1e-12 * np.abs(values[0]), spread, np.inf)
-    return scaled
+    return centred / np.where(spread > 1e-12 * np.abs(values[0]), spread, np.inf), spread
 
 
 def principal_axes(covariance: Floats) -> Floats:

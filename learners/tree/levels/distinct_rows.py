@@ -103,6 +103,14 @@ def _kinds_of_rows(table: Table) -> _Kinds:
     return _Kinds(by_row, by_predictors, by_the_rest, whole, predictors)
 
 
+def kinds_of(cells: Floats) -> Ints:
+    """For each row of `cells` a number (0, 1, ...) that equal rows share."""
+    hashes = np.zeros(len(cells), np.uint64)
+    for column in cells.T:
+        hashes = _mixed(hashes + _bits(column))
+    return np.unique(hashes, return_inverse=True)[1]
+
+
 def level_numbers(cells: Floats) -> Ints:
     """0 for a missing cell, and else one more than the level's code."""
     numbers: Ints = np.fmax(cells + 1, 0).astype(np.intp)

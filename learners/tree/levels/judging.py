@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import filterfalse
 from statistics import NormalDist
 
 import numpy as np
@@ -11,7 +12,7 @@ from learners.core.arrays import Floats, Ints
 from learners.tree.growing.binned_search import MOST_LEVELS_ENUMERATED
 from learners.tree.growing.columns import prepare_columns, with_ranks_for
 from learners.tree.levels.agreement import Observations
-from learners.tree.levels.distinct_rows import DistinctRows, level_numbers
+from learners.tree.levels.distinct_rows import DistinctRows, kinds_of, level_numbers
 from learners.tree.levels.responses import Residuals, TargetResponses, contrasts
 
 # The chance that a column of noise passes a test.
@@ -19,10 +20,12 @@ CHANCE = 0.005
 # Noise does little harm in a column with fewer groupings than there are rows, as a numeric column has fewer thresholds.
 # Leaving such a column out departs from CART and C4.5, so it gets the benefit of the doubt.
 CHANCE_WITH_FEW_GROUPINGS = 0.1
-MOST_ORDERS_PER_TEST = 3
-# These rows give a level's mean to a sixteenth of a standard deviation; more would only cost time.
+MOST_INTERACTIONS = 3
+# A level is judged on this many of its rows, which give its mean to a sixteenth of a standard deviation; or on more,
+# for as long as the column's rows take little time beside the growing of a tree.
 ROWS_PER_LEVEL = 256
-ROWS_PER_COLUMN = 8192  # where that is more for each level, and the column's fate is all that is asked
+ROWS_PER_COLUMN = 8192
+SHARE_OF_ROWS = 1 / 8
 FIRST_LOOK_ROWS = 1024
 
 
@@ -33,14 +36,18 @@ class Judge:
 
     def keeps_as_it_is(self, column: int) -> bool:
         """Few levels, with evidence, are left to the exact search."""
-        return self._has_few_levels(column) and (column in self._plainly_useful or any(self._evidence(column)))
+        if not self._has_few_levels(column):
+            return False
+        return column in self._plainly_useful or any(self._evidence(column)) or self._parts_equal_rows(column)
 
     def effects(self, column: int) -> list[Floats]:
         """An array (FOLDS + 1, levels + 1) for each order in which many levels are worth cutting."""
         if self._has_few_levels(column):
             return []
-        n_levels = len(self.distinct.sample.table.schema.columns[column].levels or ()) + 1
-        return [observed.effects(response, n_levels) for observed, response in self._evidence(column)]
+        return [observed.effects(response, self._n_numbers(column)) for observed, response in self._evidence(column)]
+
+    def _n_numbers(self, column: int) -> int:
+        return len(self.distinct.sample.table.schema.columns[column].levels or ()) + 1
 
     def _has_few_levels(self, column: int) -> bool:
         return self.levels_present[column] <= MOST_LEVELS_ENUMERATED or self._has_few_groupings(column)
@@ -57,26 +64,38 @@ class Judge:
         if not others:
             return
         residuals = self._residuals(rows)
-        if len(self._residuals.tree.column) > 1:
+        rival = next((other for other in self._strongest if other != column), None)
+        if rival is not None:
+            residuals -= self._strongest[rival][self.distinct.fold[rows], level_numbers(table.x[rows, rival])]
+        if rival is not None or len(self._residuals.tree.column) > 1:
             yield from _jointly(self._observe(column, rows, residuals), CHANCE)
         products = contrasts(table, rows, others) * (residuals @ self._residuals.main_direction)[:, None]
         yield from _singly(self._observe(column, rows, products), CHANCE)
 
+    def _parts_equal_rows(self, column: int) -> bool:
+        """Whether the level matters among rows that are equal in all else, as in a parity of three columns or more."""
+        table, rows = self.distinct.sample.table, self._enough_rows(column)
+        cells = table.x.take(rows, axis=0)
+        alike = kinds_of(np.delete(cells, column, axis=1))
+        responses = self._target(rows)
+        means = np.column_stack([np.bincount(alike, each) for each in responses.T]) / np.bincount(alike)[:, None]
+        return _passes(self._observe_by(kinds_of(cells), rows, responses - means[alike]), CHANCE)
+
     def _enough_rows(self, column: int) -> Ints:
         rows = self.distinct.rows
-        enough = ROWS_PER_LEVEL
-        if self._has_few_levels(column):
-            enough = ROWS_PER_COLUMN // self.levels_present[column]
+        enough = max(ROWS_PER_LEVEL, max(ROWS_PER_COLUMN, SHARE_OF_ROWS * len(rows)) / self.levels_present[column])
         levels = level_numbers(self.distinct.sample.table.x[:, column].take(rows))
         # The rows are in random order, so a level has about its share of any first part of them.
-        first_part = enough * len(rows) // np.bincount(levels).clip(1)
+        first_part = enough * self._target.dilution * len(rows) / np.bincount(levels).clip(1)
         kept: Ints = rows[np.arange(len(rows)) < first_part[levels]]
         return kept
 
     def _observe(self, column: int, rows: Ints, responses: Floats) -> Observations:
-        table = self.distinct.sample.table
-        groups = None if table.groups is None else table.groups[rows]
-        return Observations.of(level_numbers(table.x[rows, column]), self.distinct.fold[rows], groups, responses)
+        return self._observe_by(level_numbers(self.distinct.sample.table.x[rows, column]), rows, responses)
+
+    def _observe_by(self, level: Ints, rows: Ints, responses: Floats) -> Observations:
+        groups = self.distinct.sample.table.groups
+        return Observations.of(level, self.distinct.fold[rows], None if groups is None else groups[rows], responses)
 
     @cached_property
     def _target(self) -> TargetResponses:
@@ -100,6 +119,23 @@ class Judge:
         columns = with_ranks_for(table.shared(prepare_columns), doubtful, np.empty((table.n_rows, 0), np.uint16))
         return Residuals.of(self._target, self.distinct.rows, columns)
 
+    @cached_property
+    def _strongest(self) -> dict[int, Floats]:
+        """The two columns of many levels that explain most of the residuals, with their effects on those.
+
+        The rough tree cannot use them, and one would drown a weaker column. Effects are (FOLDS + 1, levels + 1,
+        responses). Only one is ever taken away, since two may well explain the same thing.
+        """
+        if len(self.levels_present.keys() - self._plainly_useful) < 2:
+            return {}
+        observed = {}
+        for column in filterfalse(self._has_few_levels, self.levels_present):
+            rows = self._enough_rows(column)
+            observed[column] = self._observe(column, rows, self._residuals(rows))
+        useful = [column for column in observed if _passes(observed[column], CHANCE)]
+        useful.sort(key=lambda column: -round(observed[column].share_of_variance.sum(), 6))
+        return {column: observed[column].effects_as_given(self._n_numbers(column)) for column in useful[:2]}
+
 
 def _passes(observed: Observations, chance: float) -> bool:
     """For uncorrelated responses, whose evidence adds up."""
@@ -111,7 +147,7 @@ def _jointly(observed: Observations, chance: float) -> Iterator[tuple[Observatio
     if not _passes(observed, chance):
         return
     if len(observed.surprise) > 1:
-        observed = observed.along(observed.principal_directions()[:, :MOST_ORDERS_PER_TEST])
+        observed = observed.along(observed.principal_directions())
     for response, surprise in enumerate(observed.surprise):
         if response == 0 or surprise > _bar(chance):
             yield observed, response
@@ -120,7 +156,7 @@ def _jointly(observed: Observations, chance: float) -> Iterator[tuple[Observatio
 def _singly(observed: Observations, chance: float) -> Iterator[tuple[Observations, int]]:
     """Unrelated responses share the chance."""
     surprise = observed.surprise
-    for response in np.argsort(-surprise.round(6), kind="stable")[:MOST_ORDERS_PER_TEST].tolist():
+    for response in np.argsort(-surprise.round(6), kind="stable")[:MOST_INTERACTIONS].tolist():
         if surprise[response] > _bar(chance / len(surprise)):
             yield observed, response
 

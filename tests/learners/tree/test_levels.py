@@ -87,6 +87,20 @@ def test_a_weak_shop_is_found_behind_a_strong_column():
     assert errors(Tree(), table, 2000)[1].min() < 0.5 * errors(Tree(), without_last_column(table), 2000)[1].min()
 
 
+def test_a_weak_product_is_found_behind_a_strong_shop():
+    rng = np.random.default_rng(0)
+    shop, product = rng.integers(20, size=4000), rng.integers(200, size=4000)
+    y = 20 * rng.normal(size=20)[shop] + rng.normal(size=200)[product] + 0.5 * rng.normal(size=4000)
+    table = table_of(np.column_stack([shop, product]), y, {0: 20, 1: 200}, regression=True)
+    assert errors(Tree(), table, 2000)[1].min() < 0.7 * errors(Tree(), without_last_column(table), 2000)[1].min()
+
+
+@pytest.mark.parametrize("levels", [(6, 6), (20, 20), (6, 6, 2)])
+def test_a_parity_of_columns_is_solved_although_none_matters_alone(levels):
+    x = np.random.default_rng(0).integers(levels, size=(4000, len(levels)))
+    assert errors(Tree(), table_of(x, x.sum(axis=1) % 2, dict(enumerate(levels))), 3000)[1].min() < 0.01
+
+
 @pytest.mark.parametrize("classes", [2, 3, 40])
 def test_levels_alone_can_name_the_class(classes):
     levels = np.tile(np.arange(200), 20)
