@@ -6,6 +6,7 @@ from typing import Any
 
 from learners.core.errors import BestkError
 from runner.results.layout import LAST_SWEEP_FILE, LEADERBOARD_FILE, RECORD_FILE, SWEEPS_FOLDER
+from runner.results.record_file import read_identity
 
 
 def best_run(outputs: Path) -> Path:
@@ -28,7 +29,8 @@ def best_run(outputs: Path) -> Path:
             f"The last sweep had {len(winners)} tables or losses, whose errors cannot be compared, so no one run is "
             f"'best'. Name one of the winners:{listed}"
         )
-    if not (folder / RECORD_FILE).is_file():
+    # A later run may have been given the winner's folder.
+    if not (folder / RECORD_FILE).is_file() or read_identity(folder).sweep != sweep.name:
         raise BestkError(
             f"The winner of the last sweep, {folder}, is gone. `bestk compare` ranks the runs that remain."
         )

@@ -28,6 +28,7 @@ class Identity(NamedTuple):
 
     ended: datetime
     mlflow_run_id: str
+    sweep: str | None
 
 
 def write_record(folder: Path, record: Record) -> None:
@@ -90,7 +91,7 @@ def damaged(path: Path, reason: str) -> BestkError:
 
 
 def _identity(record: Record) -> Identity:
-    return Identity(ended_at(record), str(record["mlflow_run_id"] or ""))
+    return Identity(ended_at(record), str(record["mlflow_run_id"] or ""), record["run"]["sweep"])
 
 
 def _stored(folder: Path) -> dict[str, Any]:

@@ -4,6 +4,7 @@ bestk is not on PyPI, so the package carries its code and requires only librarie
 refuse whole numbers in a float column, and the model checks its input itself.
 """
 
+import contextlib
 import functools
 import io
 import re
@@ -45,10 +46,10 @@ def write_package(package: Path, folder: Path, run_id: str, config: Mapping[str,
 @functools.cache
 def warm_up() -> None:
     """The first package is slow to write, since MLflow surveys all that is installed. Do that while the study runs."""
-    _code_archive()
-    with tempfile.TemporaryDirectory(prefix="bestk-") as scratch:
+    with contextlib.suppress(OSError, ImportError), tempfile.TemporaryDirectory(prefix="bestk-") as scratch:
         mlflow.pyfunc.save_model(scratch, loader_module="none", pip_requirements=[])
-    _requirements(frozenset())
+        _requirements(frozenset())
+        _code_archive()
 
 
 def _copy_sources(source: Path, destination: Path) -> None:

@@ -13,6 +13,7 @@ SETTINGS = {
     # Nothing is sent to, or fetched from, anywhere but the store.
     "MLFLOW_DISABLE_TELEMETRY": "true",
     "DO_NOT_TRACK": "true",
+    "MLFLOW_LOCK_MODEL_DEPENDENCIES": "false",
     "MLFLOW_MODEL_CATALOG_URI": "",
     "MLFLOW_SERVER_ENABLE_JOB_EXECUTION": "false",
     "MLFLOW_HTTP_REQUEST_MAX_RETRIES": "1",  # by default a dead server costs four minutes

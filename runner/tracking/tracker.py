@@ -27,7 +27,7 @@ class Tracker(ABC):
         """Get ready in the background, while the study runs."""
 
     @abstractmethod
-    def submit(self, folder: Path, outputs: Path | None = None) -> Future[Tracked]:
+    def submit(self, folder: Path, outputs: Path) -> Future[Tracked]:
         """Log the run, once however often it is submitted, and write its id into result.json."""
 
 
@@ -36,7 +36,7 @@ class NoTracking(Tracker):
     def start(self, outputs: Path) -> None:
         pass
 
-    def submit(self, folder: Path, outputs: Path | None = None) -> Future[Tracked]:
+    def submit(self, folder: Path, outputs: Path) -> Future[Tracked]:
         nothing: Future[Tracked] = Future()
         nothing.set_result(Tracked(None, None))
         return nothing
@@ -58,8 +58,8 @@ class Mlflow(Tracker):
     def start(self, outputs: Path) -> None:
         sync_process().prepare(self.destination(outputs))
 
-    def submit(self, folder: Path, outputs: Path | None = None) -> Future[Tracked]:
-        destination = self.destination(outputs or folder.absolute().parent)
+    def submit(self, folder: Path, outputs: Path) -> Future[Tracked]:
+        destination = self.destination(outputs)
         tracked: Future[Tracked] = Future()
         tracked.set_running_or_notify_cancel()
         answer = sync_process().log(destination, folder)

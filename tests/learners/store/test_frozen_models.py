@@ -33,8 +33,8 @@ def test_a_model_of_the_first_release_opens_and_predicts_the_same(folder):
     np.testing.assert_allclose(opened(folder).predict(ROWS), expected, atol=1e-9)
 
 
-def test_every_plain_data_kind_has_one():
+def test_every_plain_data_kind_of_that_release_has_one():
     for module in pkgutil.walk_packages(learners.__path__, "learners."):
         importlib.import_module(module.name)
     kinds = {cls.kind for cls in _descendants(Predictor) if is_built_in(cls) and "kind" in vars(cls)}
-    assert kinds - {opened(folder).kind for folder in FOLDERS} == {"scikit"}
+    assert kinds - {opened(folder).kind for folder in FOLDERS} <= {"scikit", "ranked_levels"}  # the second came later

@@ -4,7 +4,7 @@ import pytest
 
 from learners.core.errors import BestkError
 from runner.cli.sync import main as sync
-from runner.results.folder import read_record
+from runner.results.record_file import read_record
 from tests.runs import a_record, a_run, client_of, stored_runs, unused_port
 
 pytestmark = pytest.mark.slow

@@ -10,8 +10,9 @@ import bestk
 from learners.core.errors import BestkError
 from runner.atomic import clear_abandoned_drafts, writing_folder
 from runner.report.files import write_reports
-from runner.results.folder import read_config, read_record, write_record, write_run
+from runner.results.folder import read_config, write_run
 from runner.results.lookup import all_runs
+from runner.results.record_file import read_record, write_record
 from tests.runs import a_model, a_record, a_run, files_holding, finished, patients
 
 

@@ -7,7 +7,7 @@ import pandas as pd
 
 import bestk
 from runner.cli.main import dispatch
-from runner.results.folder import read_record
+from runner.results.record_file import read_record
 
 RUN = Path(__file__).with_name("format_1_run")
 

@@ -10,7 +10,7 @@ import pytest
 
 from learners.core.errors import BestkError
 from runner.results.lookup import all_runs, find_run, unreadable_runs
-from runner.results.record_file import store_run_id, write_record
+from runner.results.record_file import read_record, store_run_id, write_record
 from tests.format_1.project import unpacked
 from tests.runs import a_record
 
@@ -84,6 +84,9 @@ def test_latest_does_not_depend_on_the_times_of_the_files(tmp_path, first_time):
 
 def write_leaderboard(outputs, sweep, *winners):
     groups = [{"data": "t.csv", "target": "y", "loss": "log", "winner": {"folder": folder}} for folder in winners]
+    for folder in winners:
+        record = read_record(outputs / folder)
+        write_record(outputs / folder, record | {"run": record["run"] | {"sweep": sweep}})
     (outputs / "sweeps" / sweep).mkdir(parents=True)
     (outputs / "sweeps" / sweep / "leaderboard.json").write_text(json.dumps({"format": 2, "groups": groups}))
 
@@ -107,9 +110,10 @@ def test_where_no_one_run_is_best_that_is_said(outputs):
     with pytest.raises(BestkError, match=r"(?s)2 tables or losses.*2027_a  \(t.csv, y, log\).*2027_b"):
         find_run("best", outputs)
     write_leaderboard(outputs, "2", "2027_a")
-    shutil.rmtree(outputs / "2027_a")
-    with pytest.raises(BestkError, match="2027_a, is gone"):
-        find_run("best", outputs)
+    for lose in (lambda folder: write_record(folder, a_record()), shutil.rmtree):
+        lose(outputs / "2027_a")
+        with pytest.raises(BestkError, match="2027_a, is gone"):
+            find_run("best", outputs)
     (outputs / "sweeps/.last").write_text("3")
     with pytest.raises(BestkError, match="Finish the sweep"):
         find_run("best", outputs)

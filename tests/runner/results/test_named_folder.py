@@ -4,8 +4,9 @@ import pytest
 
 from learners.core.errors import BestkError
 from runner.report.files import write_reports
-from runner.results.folder import read_record, write_run
+from runner.results.folder import write_run
 from runner.results.lookup import all_runs, find_run
+from runner.results.record_file import read_record
 from tests.runs import a_record, a_run, finished
 
 

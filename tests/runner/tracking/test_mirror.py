@@ -6,8 +6,7 @@ import shutil
 import pytest
 import sqlalchemy
 
-from runner.results.folder import read_record
-from runner.results.record_file import locked
+from runner.results.record_file import locked, read_record
 from runner.tracking import mirror as mirroring
 from runner.tracking.deadline import Deadline
 from runner.tracking.mirror import mirror, settle_abandoned_runs

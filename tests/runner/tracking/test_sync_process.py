@@ -11,9 +11,9 @@ import psutil
 import pytest
 
 from runner.report.files import write_reports
-from runner.results.folder import read_record, write_run
+from runner.results.folder import write_run
 from runner.results.lookup import find_run
-from runner.results.record_file import locked
+from runner.results.record_file import locked, read_record
 from runner.tracking.sync_process import sync_process
 from runner.tracking.tracker import Mlflow, NoTracking
 from tests.runs import a_run, client_of, finished, hanging_server, log, stored_runs, unused_port

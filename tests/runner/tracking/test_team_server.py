@@ -15,7 +15,7 @@ import pytest
 
 from runner.cli.sync import main as sync
 from runner.cli.ui import main as ui
-from runner.results.folder import read_record
+from runner.results.record_file import read_record
 from runner.tracking.processes import SETTINGS
 from tests.runs import a_model, a_run, files_holding, log, patients, unused_port, wait_until
 
