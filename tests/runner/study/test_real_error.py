@@ -71,7 +71,8 @@ def test_the_majority_rule_is_judged_exactly_on_classes_of_equal_size(classes, r
     assert [findings["chosen"]["estimated"], findings["real_error"]["estimate"]] == pytest.approx([1 - 1 / classes] * 2)
 
 
-def test_a_member_that_blows_up_on_one_row_does_not_inflate_the_error_of_the_one_chosen():
+def test_a_member_that_blows_up_on_one_row_does_not_inflate_the_error_of_the_one_chosen(monkeypatch):
+    monkeypatch.setattr("learners.polynomial.reach.MARGIN", 1e9)
     rng = np.random.default_rng(0)
     x = rng.random(300)
     y = 4 * x**2 + 0.1 * rng.normal(size=300)
