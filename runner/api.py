@@ -1,6 +1,7 @@
 """`bestk.run`, `bestk.sweep` and `bestk.load`."""
 
 import os
+from collections.abc import Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -27,6 +28,9 @@ def run(
 
     With `record=False` nothing is written: no run folder and no MLflow. A mistake raises BestkError.
     """
+    if record:
+        prepare_logging(overrides)
+
     from runner.config.call import plan_call
 
     job = plan_call(overrides, data, target, config_dir)
@@ -63,6 +67,9 @@ def sweep(
 
     The arguments are those of `run`. A job that fails is listed in the result's `failures`, and the others go on.
     """
+    if record:
+        prepare_logging(overrides)
+
     from runner.config.call import plan_sweep_call
 
     plan = plan_sweep_call(overrides, data, target, config_dir)
@@ -86,3 +93,11 @@ def load(run: str | os.PathLike[str]) -> "Model":
     if not isinstance(run, str | os.PathLike):
         raise BestkError(f"bestk.load takes a run folder, not {run!r}. A run made with record=False has none.")
     return Model.load(find_run(os.fspath(run), Path(OUTPUTS)) / MODEL_FOLDER)
+
+
+def prepare_logging(words: Iterable[object]) -> None:
+    """MLflow is slow to import, so its process starts before the config is read. It writes nothing yet."""
+    if "tracking=none" not in map(str, words):
+        from runner.tracking.sync_process import start_early
+
+        start_early()

@@ -15,6 +15,7 @@ from pathlib import Path
 from typing import Any
 
 import learners
+from learners.core.sources import digest_of_sources
 from learners.store.own_code import own_source
 
 LIBRARIES = ("bestk", "numpy", "numba", "pandas", "scipy", "scikit-learn")
@@ -38,8 +39,7 @@ def versions() -> dict[str, str]:
 
 @cache
 def own_code() -> str:
-    roots = (Path(learners.__file__).parent, Path(__file__).parent)
-    return _digest([path for root in roots for path in sorted(root.rglob("*.py"))])
+    return digest_of_sources([Path(learners.__file__).parent, Path(__file__).parent])
 
 
 def _named_code(config: dict[str, Any]) -> dict[str, str]:
@@ -75,7 +75,7 @@ def _mark(name: str) -> str:
         return str(Path(spec.origin).stat().st_mtime_ns) if spec and spec.origin and spec.has_location else ""
     folders = {source.parent, Path.cwd(), *map(Path, os.environ.get("PYTHONPATH", "").split(os.pathsep))}
     beside = (path for folder in folders for path in _python_files(folder.resolve()))
-    return _digest(sorted({*source.rglob("*.py"), *beside}))
+    return digest_of_sources([source, *sorted(set(beside))])
 
 
 def _python_files(folder: Path) -> list[Path]:
@@ -83,7 +83,3 @@ def _python_files(folder: Path) -> list[Path]:
     files = [path for path in folder.glob("*.py") if path.is_file() and os.access(path, os.R_OK)]
     packages = [path for path in folder.glob("*/") if files and path.name.isidentifier() and not path.is_symlink()]
     return files + [path for package in packages for path in _python_files(package)]
-
-
-def _digest(files: list[Path]) -> str:
-    return hashlib.sha256(b"\0".join(path.read_bytes() for path in files)).hexdigest()

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from learners.core.errors import BestkError
-from runner.api import OUTPUTS
+from runner.api import OUTPUTS, prepare_logging
 from runner.cli.commands import COMMANDS
 from runner.config.arguments import read_arguments
 from runner.config.catalogue import BUILT_IN, default_options, options_in
@@ -31,6 +31,8 @@ def main(argv: list[str]) -> int:
         return 0
     for word in arguments.words:
         _refuse_stray_name(word)
+    if not arguments.cfg:
+        prepare_logging(arguments.words)
 
     from runner.config.overrides import read_overrides
     from runner.config.planner import Planner

@@ -21,13 +21,13 @@ class Arguments:
     version: bool
 
 
-class _Parser(argparse.ArgumentParser):
+class _FlagParser(argparse.ArgumentParser):
     def error(self, message: str) -> NoReturn:
         raise BestkError(f"{message[0].upper()}{message[1:]}. See bestk --help.")
 
 
 def read_arguments(argv: list[str]) -> Arguments:
-    parser = _Parser(prog="bestk", add_help=False, allow_abbrev=False)
+    parser = _FlagParser(prog="bestk", add_help=False, allow_abbrev=False)
     flags = [
         parser.add_argument("--multirun", "-m", action="store_true"),
         parser.add_argument("--config-dir", "--config-path", "-cd", "-cp", action="append", type=Path, default=[]),

@@ -21,9 +21,10 @@ from learners.core.errors import BestkError, suggest
 from runner.config.build import BASES, ROOT_KEYS
 from runner.config.catalogue import BUILT_IN, ROOT, built_in_classes, default_options, find_file, options_in
 from runner.config.hydra_state import initialised, interpolating
-from runner.config.options import Options, folds_give_way_to_time
+from runner.config.options import OptionFiles, folds_give_way_to_time
 from runner.config.overrides import Override
 from runner.config.quoting import quoted
+from runner.config.text_keys import as_key
 
 PLUGIN_EXTRAS = {"joblib": "hydra-joblib-launcher", "submitit": "hydra-submitit-launcher"}
 INTERPOLATED_KEY = re.compile(r"(?<!\\)\$\{(\w+)[.}]")
@@ -113,7 +114,7 @@ class Composer:
             choices = config.hydra.runtime.choices.items()
             options = {group: str(option) for group, option in choices if option and group in default_options()}
             for group in {pick.key for pick in picks} & options.keys() & BASES.keys():
-                keys[group] = Options(self.folders).as_picked(keys.get(group), group, options[group])
+                keys[group] = OptionFiles(self.folders).as_picked(keys.get(group), group, options[group])
             self._merged[lines] = Composed(_without_missing(keys), options, config.hydra)
         return self._merged[lines]
 
@@ -157,16 +158,24 @@ def _for_hydra(pick: Override) -> str:
 
 def _apply(override: Override, config: DictConfig) -> None:
     """Any key may be set, with or without a +. The schemas then refuse those that mean nothing."""
-    parent, _, last = override.key.rpartition(".")
+    path, value = override.key.split("."), override.value
     try:
         if override.prefix == "~":
-            del OmegaConf.select(config, parent)[int(last) if last.isdecimal() else last]
-        else:
-            OmegaConf.update(config, override.key, override.value, merge=isinstance(override.value, dict))
+            del OmegaConf.select(config, ".".join(path[:-1]))[as_key(path[-1])]
+            return
+        while _holds_numeric_key(path, config):  # OmegaConf would take the 1 of loss.matrix.1.0 for text
+            value = {as_key(path.pop()): value}
+        OmegaConf.update(config, ".".join(path), value, merge=isinstance(value, dict))
     except (OmegaConfBaseException, LookupError, TypeError, ValueError) as error:
         if override.prefix == "~":
             raise BestkError(f"There is no {override.key} to remove. See the keys with --cfg job.") from None
         raise BestkError(f"Cannot set {override.key}: {str(error).splitlines()[0]}") from None
+
+
+def _holds_numeric_key(path: list[str], config: DictConfig) -> bool:
+    """A number that is no index of a list."""
+    parents = (".".join(path[:depth]) for depth, part in enumerate(path) if as_key(part) != part)
+    return any(not OmegaConf.is_list(OmegaConf.select(config, parent)) for parent in parents)
 
 
 def _means_a_file(keys: dict[str, Any], options: dict[str, str]) -> bool:

@@ -30,11 +30,11 @@ from runner.config.sweep_plan import SweepPlan
 from runner.secrets import secrets_in
 
 # From a sweep's overrides, one point of it and the job's number, to the error that a sweeper makes small.
-Work = Callable[[list[Override], list[Override], int], float]
+JobFunction = Callable[[list[Override], list[Override], int], float]
 SECRET_VARIABLE = "BESTK_SECRET_"
 
 
-def launch_grid(plan: SweepPlan, numbers: Sequence[int], work: Work, folder: Path) -> None:
+def launch_grid(plan: SweepPlan, numbers: Sequence[int], work: JobFunction, folder: Path) -> None:
     """Runs the jobs of these numbers. Plugins keep their own files in `folder`."""
     with _plugin_arguments(plan, work, numbers, folder) as (arguments, variables):
         words = [[_word([override], variables) for override in plan.points[number]] for number in numbers]
@@ -43,7 +43,7 @@ def launch_grid(plan: SweepPlan, numbers: Sequence[int], work: Work, folder: Pat
                 ended.return_value  # noqa: B018 (raises what kept a worker from its job)
 
 
-def launch_search(plan: SweepPlan, work: Work, folder: Path) -> None:
+def launch_search(plan: SweepPlan, work: JobFunction, folder: Path) -> None:
     with _plugin_arguments(plan, work, (), folder) as (arguments, variables):
         words = []
         for swept in (override for override in plan.overrides if override.is_sweep):
@@ -56,7 +56,7 @@ def launch_search(plan: SweepPlan, work: Work, folder: Path) -> None:
 
 @contextmanager
 def _plugin_arguments(
-    plan: SweepPlan, work: Work, numbers: Sequence[int], folder: Path
+    plan: SweepPlan, work: JobFunction, numbers: Sequence[int], folder: Path
 ) -> Iterator[tuple[dict[str, Any], dict[str, str]]]:
     """What each plugin is set up with, and the environment variables that hold the secrets left out of it."""
     variables: dict[str, str] = {}
@@ -82,19 +82,25 @@ def _config(plan: SweepPlan, folder: Path, variables: dict[str, str]) -> DictCon
     )
     if "params" in hydra.sweeper:
         hydra.sweeper.params = None  # the plan has them among its overrides
-    for part in (hydra.sweeper, hydra.job.env_set):  # such as the address of Optuna's database
-        for name, value in as_plain(part).items():
-            if isinstance(value, str) and "${" not in value and secrets_in({"_target_": None, name: value}):
-                variables[_variable_for(value)] = value
-                part[name] = f"${{oc.env:{_variable_for(value)}}}"
+    for name, value in _secrets_among(hydra.sweeper).items():  # such as the address of Optuna's database
+        variables[_variable_for(value)] = value
+        hydra.sweeper[name] = f"${{oc.env:{_variable_for(value)}}}"
+    # Hydra would hand these back resolved, for the launcher to save. The workers inherit them instead.
+    variables |= _secrets_among(hydra.job.env_set)
+    hydra.job.env_set = {name: value for name, value in as_plain(hydra.job.env_set).items() if name not in variables}
     return config
+
+
+def _secrets_among(settings: DictConfig) -> dict[str, str]:
+    texts = {name: value for name, value in as_plain(settings).items() if isinstance(value, str)}
+    return {name: str(settings[name]) for name, text in texts.items() if secrets_in({"_target_": None, name: text})}
 
 
 @dataclass(frozen=True, eq=False)
 class _Task:
     """Hydra's task function, which runs in the worker."""
 
-    work: Work
+    work: JobFunction
     overrides: list[Override]
     numbers: Sequence[int]  # in the whole grid, of the jobs that are launched; empty in a search
 

@@ -18,7 +18,7 @@ OPTION = "_option_"
 
 
 @dataclasses.dataclass(frozen=True)
-class Options:
+class OptionFiles:
     folders: tuple[Path, ...] = (BUILT_IN,)
 
     def read(self, group: str, name: str, where: str) -> dict[str, Any]:
@@ -67,7 +67,7 @@ class Options:
         return kept | {TARGET: named[TARGET]}, settings.get(OPTION, cls.__name__)
 
 
-BUILT_IN_OPTIONS = Options()
+BUILT_IN_OPTIONS = OptionFiles()
 
 
 def folds_give_way_to_time(settings: dict[str, Any]) -> bool:

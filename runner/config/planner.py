@@ -11,7 +11,7 @@ from typing import Any
 from runner.config.build import build_job
 from runner.config.catalogue import ROOT
 from runner.config.compose import Composed, Composer, as_plain
-from runner.config.options import Options
+from runner.config.options import OptionFiles
 from runner.config.overrides import Override
 from runner.config.quoting import not_interpolated
 from runner.config.schema import Builder
@@ -35,7 +35,7 @@ class Planner:
             composed = self.composer.compose(overrides)
             settings = composed.settings
         with hiding_secrets(secrets_in([settings.get("data"), settings.get("learner")])):
-            job = build_job(settings, composed.options, Builder(Options(self.composer.folders)), self.frame)
+            job = build_job(settings, composed.options, Builder(OptionFiles(self.composer.folders)), self.frame)
         words = _shown(overrides)
         return replace(job, overrides=words, command=self._command(words))
 

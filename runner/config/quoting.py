@@ -14,16 +14,27 @@ from hydra.core.override_parser.overrides_parser import OverridesParser
 from hydra.core.override_parser.types import Override, Quote, QuotedString
 from hydra.errors import HydraException
 
-from runner.config.text_keys import PLAIN_INTEGER
+from runner.config.text_keys import as_key
 
 # A quote counts only around a whole value. Inside a word, as in l'âge, it is a letter.
 QUOTED = re.compile(r"""\s*+(?:'(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+")\s*+(?=[]},:]|\Z)""", re.DOTALL)
-# Between the marks of lists and mappings. An interpolation is one word.
-WORD = re.compile(rf"{QUOTED.pattern}|(?:\$\{{(?:[^{{}}]|\{{[^{{}}]*\}})*+\}}|\\.|[^][{{}},:])+", re.DOTALL)
-# Between commas, with any brackets of its own: "weight (kg, net)", or a whole list of names.
+ROUND, SQUARE, CURLY = r"\([^()]*\)", r"\[[^][]*\]", r"\{[^{}]*\}"
+# What lies between the marks of lists and mappings.
+WORD = re.compile(
+    rf"""{QUOTED.pattern} | (?:
+        \$\{{ (?:[^{{}}]|{CURLY})*+ \}}                  # an interpolation
+        | {ROUND} | [^][{{}},:\s] \s* {SQUARE}           # brackets in a name: price [€] (net, 2020)
+        | \\. | [^][{{}},:]
+    )+""",
+    re.DOTALL | re.VERBOSE,
+)
+# What lies between commas: a name, or a whole list of names.
 NAME = re.compile(
-    rf"{QUOTED.pattern}|(?:\([^()]*\)|\{{[^{{}}]*\}}|\[(?:(?<=[\[,]){QUOTED.pattern}|\[[^][]*\]|[^][])*+\]|\\,|[^,])+",
-    re.DOTALL,
+    rf"""{QUOTED.pattern} | (?:
+        \[ (?: (?<=[\[,]){QUOTED.pattern} | {SQUARE} | [^][] )*+ \]
+        | {ROUND} | {CURLY} | \\, | [^,]
+    )+""",
+    re.DOTALL | re.VERBOSE,
 )
 ADDRESS = re.compile(r"""['"]?[\w+]+://""")
 # Cut at any other comma, half of a password would no longer look like one.
@@ -87,7 +98,7 @@ def _parser() -> OverridesParser:
 def _as_word(word: re.Match[str]) -> str:
     text = word[0].strip()
     is_key = word.string.startswith(":", word.end())
-    return _as_name(text) if is_key and not PLAIN_INTEGER.fullmatch(text) else _percent_encoded(text)
+    return _as_name(text) if is_key and as_key(text) == text else _percent_encoded(text)
 
 
 def _as_name(text: str) -> str:

@@ -13,7 +13,7 @@ from typing import Any, TypeVar
 from learners.core.contract import Family, Learner
 from learners.core.errors import BestkError, suggest
 from runner.config.catalogue import built_in_classes, options_in
-from runner.config.options import BUILT_IN_OPTIONS, OPTION, TARGET, Options, find_class, option_meant
+from runner.config.options import BUILT_IN_OPTIONS, OPTION, TARGET, OptionFiles, find_class, option_meant
 from runner.config.validation import fields_of, validated
 from runner.secrets import redact_settings
 from runner.study.search.candidates import Candidate, Search
@@ -25,7 +25,7 @@ CANDIDATES = tuple[Candidate, ...]
 
 @dataclasses.dataclass(frozen=True)
 class Builder:
-    options: Options = BUILT_IN_OPTIONS
+    options: OptionFiles = BUILT_IN_OPTIONS
 
     def build(self, base: type, settings: Any, where: str, option: str | None = None) -> tuple[Any, dict[str, Any]]:
         """The object, and its settings in full as they are stored. `where` is the dotted key, for messages."""

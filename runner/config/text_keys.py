@@ -10,5 +10,8 @@ TEXT_LIST_KEYS = frozenset({"ignore", "keep", "nominal", "numeric", "missing"})
 NEVER_NULL_KEYS = frozenset({"path", "target"})
 # What lies under this key is for a library, to which the same words may mean anything.
 LIBRARY_KEY = "estimator"
-# The key of a mapping is often a label, so it is a number only if that loses nothing of how it was typed.
-PLAIN_INTEGER = re.compile(r"0|-?[1-9][0-9]*")
+
+
+def as_key(text: str) -> str | int:
+    """The key of a mapping is often a label, so it is a number only if that loses nothing of how it was typed."""
+    return int(text) if re.fullmatch(r"0|-?[1-9][0-9]*", text) else text

@@ -9,7 +9,7 @@ from typing import Any
 import yaml
 
 from learners.core.errors import BestkError
-from runner.config.text_keys import LIBRARY_KEY, PLAIN_INTEGER, TEXT_KEYS, TEXT_LIST_KEYS
+from runner.config.text_keys import LIBRARY_KEY, TEXT_KEYS, TEXT_LIST_KEYS, as_key
 
 # YAML 1.2's numbers. PyYAML follows 1.1, where 1e-3 is text, 010 is 8 and 1:30 is 90.
 INTEGER = re.compile(r"[-+]?(0|[1-9][0-9_]*)")
@@ -81,7 +81,7 @@ def _mapping(node: yaml.MappingNode, text_keys: frozenset[str]) -> dict[Any, Any
     for key_node, value_node in node.value:
         if not isinstance(key_node, yaml.ScalarNode):
             raise yaml.MarkedYAMLError(problem="a key must be plain text", problem_mark=key_node.start_mark)
-        key = int(key_node.value) if not key_node.style and PLAIN_INTEGER.fullmatch(key_node.value) else key_node.value
+        key = key_node.value if key_node.style else as_key(key_node.value)
         value = _value(value_node, frozenset() if key == LIBRARY_KEY else text_keys, is_text=key in text_keys)
         if key in own:
             raise yaml.MarkedYAMLError(problem=f"the key '{key}' is there twice", problem_mark=key_node.start_mark)

@@ -22,7 +22,7 @@ from runner.sweep.jobs import FailedJob, FinishedJob, run_job
 from runner.sweep.log import SweepLog
 from runner.sweep.report import write_report
 from runner.sweep.result import LISTED_FAILURES, SweepResult, failure_summary
-from runner.sweep.workers import watched_worker
+from runner.sweep.workers import watched_runner
 from runner.tracking.tracker import Tracked
 
 
@@ -93,11 +93,11 @@ def _skip_finished(waiting: dict[int, Experiment], outputs: Path, log: SweepLog)
 def _launch(plan: SweepPlan, numbers: list[int], name: str, outputs: Path | None, log: SweepLog) -> None:
     place = nullcontext(plan.folder or outputs / SWEEPS_FOLDER / name) if outputs else tempfile.TemporaryDirectory()
     try:
-        with place as folder, watched_worker(plan, name, outputs, Path(folder), log) as worker:
+        with place as folder, watched_runner(plan, name, outputs, Path(folder), log) as job_runner:
             if plan.is_grid:
-                launch_grid(plan, numbers, worker, Path(folder))
+                launch_grid(plan, numbers, job_runner, Path(folder))
             else:
-                launch_search(plan, worker, Path(folder))
+                launch_search(plan, job_runner, Path(folder))
     except Exception as error:  # a worker was killed, or there is no Slurm here
         reason = " ".join(reason_of(error).splitlines()[:2])
         log.add(FailedJob("Hydra's launcher or sweeper", f"{reason} Run the sweep again to do the jobs that are left."))

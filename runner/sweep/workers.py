@@ -25,7 +25,7 @@ POLL_SECONDS = 0.2
 
 
 @dataclass(frozen=True)
-class Worker:
+class JobRunner:
     """It is pickled for each job, and all the copies are equal."""
 
     planner: Planner = field(compare=False)
@@ -56,8 +56,10 @@ class Worker:
 
 
 @contextlib.contextmanager
-def watched_worker(plan: SweepPlan, sweep: str, outputs: Path | None, folder: Path, log: SweepLog) -> Iterator[Worker]:
-    """While the block lasts, each job that the worker ends is added to the log. All workers must reach `folder`."""
+def watched_runner(
+    plan: SweepPlan, sweep: str, outputs: Path | None, folder: Path, log: SweepLog
+) -> Iterator[JobRunner]:
+    """While the block lasts, each job that the runner ends is added to the log. All workers must reach `folder`."""
     folder.mkdir(parents=True, exist_ok=True)
     is_over = threading.Event()
     # Only this user can write to it, so its pickles are safe to read.
@@ -71,7 +73,7 @@ def watched_worker(plan: SweepPlan, sweep: str, outputs: Path | None, folder: Pa
         watcher.start()
         try:
             # A new planner, since what the old one has merged may hold secrets.
-            yield Worker(replace(plan.planner), sweep, plan.folder, outputs, Path.cwd(), Path(ended_folder))
+            yield JobRunner(replace(plan.planner), sweep, plan.folder, outputs, Path.cwd(), Path(ended_folder))
         finally:
             is_over.set()
             watcher.join()
@@ -87,8 +89,8 @@ class _Notes(Progress):
 
 
 @lru_cache(maxsize=1)
-def _kept_between_jobs(worker: Worker) -> tuple[Planner, Tables]:
-    return replace(worker.planner), Tables()
+def _kept_between_jobs(job_runner: JobRunner) -> tuple[Planner, Tables]:
+    return replace(job_runner.planner), Tables()
 
 
 def _read_ended(folder: Path, log: SweepLog) -> None:

@@ -47,6 +47,8 @@ def test_any_quoted_text_is_one_name_in_a_list_a_mapping_or_a_sweep(names):
         ("learner.estimator.note=50% off\\, (net)", "50% off, (net)"),
         ("learner.estimator.class_weight={0:1,007:2}", {0: 1, "007": 2}),
         ("learner.estimator.hosts=[http://a:1,${b:c,d}]", ["http://a:1", "${b:c,d}"]),
+        ("loss.matrix={a (b, c):{prix [€]:2}, 1: [ [2]]}", {"a (b, c)": {"prix [€]": 2}, 1: [[2]]}),
+        ("data.missing=-200", ["-200"]),
         ("data.separator=,", ","),
         ("data.group=null", None),
         ("data.target='my label'", "my label"),

@@ -111,6 +111,13 @@ def test_each_option_builds_and_its_stored_config_builds_the_same():
             assert "runner." not in Path("stored.yaml").read_text("utf-8"), "a module path would tie up a later release"
 
 
+def test_a_number_in_a_dotted_key_is_an_index_or_the_same_label_as_in_a_mapping():
+    job = plan(
+        "a.csv", "data.ignore=[a,b]", "data.ignore.1=c", "loss=costs", "loss.matrix={1:{0:5,2:3}}", "loss.matrix.1.0=7"
+    )
+    assert (job.source.ignore, job.config["loss"]["matrix"]) == (("a", "c"), {1: {0: 7, 2: 3}})
+
+
 def test_the_family_is_the_learners_own_unless_given():
     assert plan("learner=c45").options["family"] == "confidence"
     assert plan("family=depth", "family.values=3").design.candidates[0].learner.family == Family("depth", (3,))
