@@ -10,7 +10,7 @@ from learners.core.sample import Sample
 from learners.tree.growing.columns import Columns, prepare_columns, with_ranks_for
 from learners.tree.growing.grow import GrownTree, grow
 from learners.tree.growing.state import Rules
-from learners.tree.levels.distinct_rows import FEWEST_LEVELS_JUDGED, distinct_rows, level_numbers
+from learners.tree.levels.distinct_rows import FEWEST_LEVELS_JUDGED, distinct_rows, judged_levels
 from learners.tree.levels.judging import Judge
 from learners.tree.levels.model import LevelOrder, RankedPath, schema_with_ranks
 
@@ -26,7 +26,7 @@ class Training:
     @classmethod
     def of(cls, sample: Sample) -> "Training":
         columns = sample.table.shared(prepare_columns)
-        levels_present = _columns_to_judge(sample, columns)
+        levels_present = _columns_to_judge(sample)
         if not levels_present:
             return cls(sample, columns)
         distinct = distinct_rows(sample)
@@ -36,12 +36,12 @@ class Training:
             return cls(sample, columns)
 
         table = distinct.sample.table
-        tables = [(column, _ranks(effects)) for column in replaced for effects in judge.effects(column)]
-        ranks = np.empty((table.n_rows, len(tables)), np.uint16)
-        for place, (column, by_fold) in enumerate(tables):
-            ranks[:, place] = by_fold[distinct.fold, level_numbers(table.x[:, column])]
+        orderings = [(column, _ranks(effects)) for column in replaced for effects in judge.effects(column)]
+        ranks = np.empty((table.n_rows, len(orderings)), np.uint16)
+        for place, (column, by_fold) in enumerate(orderings):
+            ranks[:, place] = by_fold.take(distinct.fold * by_fold.shape[1] + table.shared(judged_levels)[column])
         columns = with_ranks_for(table.shared(prepare_columns), replaced, ranks)
-        orders = tuple(LevelOrder(column, by_fold[-1].copy()) for column, by_fold in tables)
+        orders = tuple(LevelOrder(column, by_fold[-1].copy()) for column, by_fold in orderings)
         if orders:
             table = replace(table, schema=schema_with_ranks(table.schema, orders), x=np.hstack([table.x, ranks]))
         return cls(Sample(table, distinct.sample.counts), columns, orders)
@@ -54,14 +54,13 @@ class Training:
         return RankedPath(path.grid, self.orders, path) if self.orders else path
 
 
-def _columns_to_judge(sample: Sample, columns: Columns) -> dict[int, int]:
+def _columns_to_judge(sample: Sample) -> dict[int, int]:
     """Each with the number of its levels that the sample holds."""
-    found = {}
-    for index, column in enumerate(sample.table.schema.columns):
-        if (n_levels := len(column.levels or ())) >= FEWEST_LEVELS_JUDGED:
-            sizes = np.bincount(columns.codes[:, columns.place[index]].take(sample.rows))
-            found[index] = int(np.count_nonzero(sizes[:n_levels]))
-    return {index: n_present for index, n_present in found.items() if n_present >= FEWEST_LEVELS_JUDGED}
+    found = {
+        column: int(np.count_nonzero(np.bincount(levels.take(sample.rows))[1:]))
+        for column, levels in sample.table.shared(judged_levels).items()
+    }
+    return {column: n_present for column, n_present in found.items() if n_present >= FEWEST_LEVELS_JUDGED}
 
 
 def _ranks(effects: Floats) -> Ints:

@@ -90,7 +90,7 @@ def _kinds_of_rows(table: Table) -> _Kinds:
             # A level goes by its name, because its code may depend on the order of the file.
             names = [zlib.crc32(ascii(level).encode()) for level in column.levels]
             cells = np.array([-1.0, *names])[level_numbers(cells)]
-        if len(column.levels or ()) >= FEWEST_LEVELS_JUDGED:
+        if index in table.shared(judged_levels):
             judged = _mixed(judged + _bits(cells))
         else:
             others = _mixed(others + _bits(cells))
@@ -109,6 +109,15 @@ def kinds_of(cells: Floats) -> Ints:
     for column in cells.T:
         hashes = _mixed(hashes + _bits(column))
     return np.unique(hashes, return_inverse=True)[1]
+
+
+def judged_levels(table: Table) -> dict[int, Ints]:
+    """For each column that has enough levels to be judged, its `level_numbers` (table rows,)."""
+    return {
+        index: level_numbers(table.x[:, index]).astype(np.uint16)
+        for index, column in enumerate(table.schema.columns)
+        if len(column.levels or ()) >= FEWEST_LEVELS_JUDGED
+    }
 
 
 def level_numbers(cells: Floats) -> Ints:

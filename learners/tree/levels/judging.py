@@ -12,7 +12,7 @@ from learners.core.arrays import Floats, Ints
 from learners.tree.growing.binned_search import MOST_LEVELS_ENUMERATED
 from learners.tree.growing.columns import prepare_columns, with_ranks_for
 from learners.tree.levels.agreement import Observations
-from learners.tree.levels.distinct_rows import DistinctRows, kinds_of, level_numbers
+from learners.tree.levels.distinct_rows import DistinctRows, judged_levels, kinds_of
 from learners.tree.levels.responses import Residuals, TargetResponses, contrasts
 
 # The chance that a column of noise passes a test.
@@ -44,15 +44,18 @@ class Judge:
         """An array (FOLDS + 1, levels + 1) for each order in which many levels are worth cutting."""
         if self._has_few_levels(column):
             return []
-        return [observed.effects(response, self._n_numbers(column)) for observed, response in self._evidence(column)]
+        return [
+            observed.effects(response, self._n_level_numbers(column)) for observed, response in self._evidence(column)
+        ]
 
-    def _n_numbers(self, column: int) -> int:
+    def _n_level_numbers(self, column: int) -> int:
         return len(self.distinct.sample.table.schema.columns[column].levels or ()) + 1
 
     def _has_few_levels(self, column: int) -> bool:
         return self.levels_present[column] <= MOST_LEVELS_ENUMERATED or self._has_few_groupings(column)
 
     def _has_few_groupings(self, column: int) -> bool:
+        """n levels have about 2 ** (n - 1) groupings."""
         return self.levels_present[column] <= len(self.distinct.rows).bit_length()
 
     def _evidence(self, column: int) -> Iterator[tuple[Observations, int]]:
@@ -64,13 +67,18 @@ class Judge:
         if not others:
             return
         residuals = self._residuals(rows)
-        rival = next((other for other in self._strongest if other != column), None)
+        rival = self._strongest_beside(column)
         if rival is not None:
-            residuals -= self._strongest[rival][self.distinct.fold[rows], level_numbers(table.x[rows, rival])]
+            residuals -= self._strongest[rival][self.distinct.fold[rows], self._levels(rival, rows)]
         if rival is not None or len(self._residuals.tree.column) > 1:
             yield from _jointly(self._observe(column, rows, residuals), CHANCE)
         products = contrasts(table, rows, others) * (residuals @ self._residuals.main_direction)[:, None]
         yield from _singly(self._observe(column, rows, products), CHANCE)
+
+    def _strongest_beside(self, column: int) -> int | None:
+        if all(self._has_few_levels(other) for other in self.levels_present if other != column):
+            return None
+        return next((other for other in self._strongest if other != column), None)
 
     def _parts_equal_rows(self, column: int) -> bool:
         """Whether the level matters among rows that are equal in all else, as in a parity of three columns or more."""
@@ -84,14 +92,17 @@ class Judge:
     def _enough_rows(self, column: int) -> Ints:
         rows = self.distinct.rows
         enough = max(ROWS_PER_LEVEL, max(ROWS_PER_COLUMN, SHARE_OF_ROWS * len(rows)) / self.levels_present[column])
-        levels = level_numbers(self.distinct.sample.table.x[:, column].take(rows))
+        levels = self._levels(column, rows)
         # The rows are in random order, so a level has about its share of any first part of them.
         first_part = enough * self._target.dilution * len(rows) / np.bincount(levels).clip(1)
-        kept: Ints = rows[np.arange(len(rows)) < first_part[levels]]
+        kept: Ints = rows[np.arange(len(rows)) < first_part.take(levels)]
         return kept
 
+    def _levels(self, column: int, rows: Ints) -> Ints:
+        return self.distinct.sample.table.shared(judged_levels)[column].take(rows).astype(np.intp)
+
     def _observe(self, column: int, rows: Ints, responses: Floats) -> Observations:
-        return self._observe_by(level_numbers(self.distinct.sample.table.x[rows, column]), rows, responses)
+        return self._observe_by(self._levels(column, rows), rows, responses)
 
     def _observe_by(self, level: Ints, rows: Ints, responses: Floats) -> Observations:
         groups = self.distinct.sample.table.groups
@@ -126,15 +137,13 @@ class Judge:
         The rough tree cannot use them, and one would drown a weaker column. Effects are (FOLDS + 1, levels + 1,
         responses). Only one is ever taken away, since two may well explain the same thing.
         """
-        if len(self.levels_present.keys() - self._plainly_useful) < 2:
-            return {}
         observed = {}
         for column in filterfalse(self._has_few_levels, self.levels_present):
             rows = self._enough_rows(column)
             observed[column] = self._observe(column, rows, self._residuals(rows))
         useful = [column for column in observed if _passes(observed[column], CHANCE)]
         useful.sort(key=lambda column: -round(observed[column].share_of_variance.sum(), 6))
-        return {column: observed[column].effects_as_given(self._n_numbers(column)) for column in useful[:2]}
+        return {column: observed[column].effects_as_given(self._n_level_numbers(column)) for column in useful[:2]}
 
 
 def _passes(observed: Observations, chance: float) -> bool:

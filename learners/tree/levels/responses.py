@@ -24,7 +24,7 @@ class TargetResponses:
 
     table: Table
     of_class: Floats | None  # (classes, responses); None for an amount
-    dilution: float = 1.0  # how many times more rows it takes to meet the rarer classes than were they half of all
+    dilution: float = 1.0  # how many times more rows it takes to meet the rarer classes than were they a quarter
 
     @classmethod
     def of(cls, table: Table, rows: Ints) -> "TargetResponses":
@@ -35,7 +35,7 @@ class TargetResponses:
         n_responses = min(max(1, int(np.count_nonzero(shares)) - 1), MOST_CLASS_RESPONSES)
         scores = np.random.default_rng(0).normal(size=(len(shares), n_responses))
         scores -= shares @ scores
-        dilution = max(1.0, 0.5 / max(1 - shares.max(), 1 / len(rows)))
+        dilution = max(1.0, 0.25 / max(1 - shares.max(), 1 / len(rows)))
         return cls(table, scores @ principal_axes(scores.T @ (shares[:, None] * scores)), dilution)
 
     def __call__(self, rows: Ints) -> Floats:

@@ -61,6 +61,13 @@ def test_a_column_of_noise_changes_nothing(learner, levels):
     np.testing.assert_array_equal(fit(learner, table).predict(table.x), fit(learner, plain).predict(plain.x))
 
 
+@every_learner
+def test_a_table_of_nothing_but_noise_gives_one_answer(learner):
+    rng = np.random.default_rng(0)
+    table = table_of(rng.integers(40, size=200), rng.integers(2, size=200), {0: 40})
+    assert len(np.unique(largest(fit(learner, table)).predict(table.x), axis=0)) == 1
+
+
 @pytest.mark.parametrize("classes", [None, 2, 20])
 @pytest.mark.parametrize(("rows", "levels", "zipf"), [(80, 12, False), (80, 70, False), (400, 300, True)])
 def test_noise_seldom_passes_even_in_a_bootstrap(classes, rows, levels, zipf):
