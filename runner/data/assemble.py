@@ -56,10 +56,10 @@ class Reading:
 def read_columns(raw: RawTable, options: Options) -> Reading:
     roles, spelling, n_read = Roles.of(raw, options), Spelling(options), raw.n_rows
     missing = [cell_text(value).strip() for value in options.missing]
-    raw = as_declared(raw, (raw.nominal | roles.nominal) - roles.numeric, missing)
-    task = "regression" if roles.target in roles.numeric and options.task == "auto" else options.task
-    is_nominal = roles.target in roles.nominal | raw.nominal
-    target = read_target(raw, roles.target, replace(options, task=task), spelling, is_nominal)
+    # The options have the last word over the format.
+    nominal, numeric = raw.nominal - roles.numeric | roles.nominal, raw.numeric - roles.nominal | roles.numeric
+    raw = as_declared(replace(raw, nominal=nominal, numeric=numeric), missing)
+    target = read_target(raw, roles.target, options, spelling)
     is_labelled = ~np.isnan(target.values)
     raw, target = raw.where(is_labelled), replace(target, values=target.values[is_labelled])
     groups = None if roles.group is None else read_groups(raw, roles.group)
@@ -78,21 +78,29 @@ def read_columns(raw: RawTable, options: Options) -> Reading:
     numbers = {column.name: own for column, own in values.items() if not column.is_nominal and not column.is_date}
     warnings = [
         target.warning,
-        *sentinel_warnings(numbers if target.classes else {target.name: target.values} | numbers),
+        *sentinel_warnings({target.name: target.numbers} | numbers),
         *(spelling.warnings.get(name) for name in raw.header.names),
         *(warning for read in used for warning in read.warnings),
         *(_group_advice(read) for read in inputs if roles.group is None and read.column.name not in roles.keep),
     ]
-    notes = [*raw.header.notes, *raw.notes, target.note, *_type_notes(list(values), roles.nominal | raw.nominal)]
+    notes = [*raw.header.notes, *raw.notes, target.note, *_type_notes(list(values), raw.nominal)]
     learnt = {key: dict(sorted(by_column.items())) for key, by_column in spelling.decided.items()} | {
         "case": options.case,
         "header": list(raw.header.names) if raw.header.is_absent else None,
         "missing": missing,
         "ranges": {column.name: _range(own) for column, own in values.items() if not column.is_nominal},
     }
-    ignored, notes_given, warnings_given = _ignored(inputs, raw.header), filter(None, notes), filter(None, warnings)
     return Reading(
-        roles, target, values, groups, time, n_read - raw.n_rows, ignored, [*notes_given], [*warnings_given], learnt
+        roles=roles,
+        target=target,
+        predictors=values,
+        groups=groups,
+        time=time,
+        n_unlabelled=n_read - raw.n_rows,
+        ignored=_ignored(inputs, raw.header),
+        notes=list(filter(None, notes)),
+        warnings=list(filter(None, warnings)),
+        spelling=learnt,
     )
 
 

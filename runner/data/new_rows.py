@@ -100,13 +100,12 @@ class NewRows:
 
     def _as_trained(self, raw: RawTable, names: list[str]) -> RawTable:
         """Under the names of training. The other columns stay, since they may settle how a number is written."""
-        found = self._names_in(raw, names)
-        own = dict(zip(names, found, strict=True))
-        others = {name: raw.columns[name] for name in raw.columns.keys() - found if is_text(raw.columns[name])}
-        columns = others | {name: raw.columns[written] for name, written in own.items()}
+        own = dict(zip(names, self._names_in(raw, names), strict=True))
+        columns = raw.columns | {name: raw.columns[written] for name, written in own.items()}
         decoded = {name: raw.decoded[written] for name, written in own.items() if written in raw.decoded}
-        raw = replace(raw, columns=columns, decoded={} if self._spelling.is_format_1 else decoded)
-        return as_declared(raw, self._categories, self._learnt.get("missing", ()))
+        decoded = {} if self._spelling.is_format_1 else decoded  # it learnt from the cells as they were written
+        raw = replace(raw, columns=columns, decoded=decoded, nominal=frozenset(self._categories))
+        return as_declared(raw, self._learnt.get("missing", ()))
 
     def _names_in(self, raw: RawTable, wanted: list[str]) -> list[str]:
         exact = set(wanted) & raw.columns.keys()

@@ -17,7 +17,7 @@ import pyarrow.compute as pc
 from learners.core.errors import BestkError
 from runner.atomic import writing_file
 from runner.data.arrow import Array, matches
-from runner.data.types.stored import as_text, cell_text, plain
+from runner.data.types.stored import as_text, cell_text, plain, texts_of
 from runner.report.text import printable, spreadsheet_text
 
 Columns = dict[str, Array]
@@ -61,7 +61,7 @@ def _as_written(column: Array) -> Array:
     """With the digits that are stored: no float lies between a decimal and its text, nor a double after a single."""
     if pa.types.is_decimal(column.type) or pa.types.is_float32(column.type):
         return pc.replace_substring_regex(column.cast(pa.string()), "^nan$", "")
-    return as_text(plain(column))
+    return texts_of(column.to_pylist()) if pa.types.is_duration(column.type) else as_text(plain(column))
 
 
 def _write_text(chunks: Iterable[Columns], stream: IO[str], separator: str) -> None:

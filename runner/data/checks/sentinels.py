@@ -4,7 +4,7 @@ import numpy as np
 
 from learners.core.arrays import Floats
 from runner.data.phrases import listing
-from runner.data.types.columns import MANY_VALUES
+from runner.data.types.numerals import MANY_VALUES
 from runner.data.types.stored import cell_text
 
 SAMPLED_ROWS = 4096

@@ -15,7 +15,7 @@ import pyarrow.csv
 from learners.core.errors import BestkError
 from runner.data import limits
 from runner.data.arrow import flags, from_numpy, has_character, where
-from runner.data.formats.dialect import Dialect
+from runner.data.formats.dialect import SURVEYED_CHARACTERS, Dialect
 from runner.data.formats.layout import SURVEYED_ROWS, Layout, find_layout
 from runner.data.formats.rows import Chunk, misfit, tables_of
 from runner.data.formats.text import TextFile
@@ -25,7 +25,6 @@ from runner.data.phrases import quote
 from runner.data.raw_table import SPACES, RawTable, numbered
 
 FEWEST_HIDDEN_CELLS = 4  # an address that wraps may hold as many separators as a narrow table's row
-SURVEYED_CHARACTERS = 2**14
 QUOTE_CURE = "Mend the line, or set data.quotes=false if the file's quotes are plain characters."
 
 csv.field_size_limit(max(csv.field_size_limit(), 4 * limits.MAX_LINE_BYTES))
@@ -36,8 +35,9 @@ def read(file: TextFile, options: FileOptions, expected: Sequence[str], whole: b
         lines = list(itertools.islice(stream, SURVEYED_ROWS))
         if "".join(lines[:5]).count("\0") * 4 > len("".join(lines[:5])):
             raise BestkError("The file is not plain text. If it is UTF-16 without a mark, set data.encoding=utf-16-le.")
-        dialect = Dialect.of(lines, options, expected)
-        blocks = _blocks(stream, "".join(lines), dialect)
+        more = stream.read(min(SURVEYED_CHARACTERS, limits.MAX_LINE_BYTES))
+        dialect = Dialect.of(lines, more, options, expected)
+        blocks = _blocks(stream, "".join(lines) + more, dialect)
         layout, body = _below_header(next(blocks, ""), dialect, expected, options)
         header = layout.header
         if options.encoding == "auto" and file.encoding == "cp1252":  # almost any bytes are valid in it
@@ -46,7 +46,7 @@ def read(file: TextFile, options: FileOptions, expected: Sequence[str], whole: b
         if whole:
             limits.check_shape(0 if '"' in body else file.n_lines - layout.first_row, len(header.names))
         # New rows are handed back as they came, and there a word for missing is no category anyway.
-        gaps = dialect.bare_gaps(body[: body.rfind("\n", 0, SURVEYED_CHARACTERS) + 1]) if whole else []
+        gaps = dialect.bare_gaps(body) if whole else []
         parser, n_cells = _Parser(dialect, layout, gaps), file.n_lines * layout.n_fields
         blocks = filter(None, itertools.chain([body], blocks))
         parsed = map_threaded(parser.parse, blocks, n_cells) if whole else map(parser.parse, blocks)

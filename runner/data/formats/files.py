@@ -18,7 +18,7 @@ from runner.data.options import FileOptions
 from runner.data.raw_table import RawTable
 from runner.secrets import redact
 
-SIGNATURE_BYTES = 32
+SIGNATURE_BYTES = 64
 
 
 def read_file(

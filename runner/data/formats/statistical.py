@@ -15,6 +15,7 @@ from runner.data.types.stored import texts_of
 READERS = {
     "read_dta": rb"<stata_dta>|[\x66-\x73][\x01\x02]\x01",
     "read_sav": rb"\$FL[23]",
+    "read_por": rb"(?s).{40}ASCII SPSS PORT FILE",
     "read_sas7bdat": rb"\0{12}\xc2\xea\x81\x60",
     "read_xport": rb"HEADER RECORD\*{7}LIB",
 }
@@ -28,11 +29,12 @@ def read(path: Path, reader: str, options: FileOptions) -> RawTable:
     """Values that the file declares missing are gaps."""
     import pyreadstat
 
-    read_with, encoding = getattr(pyreadstat, reader), None if options.encoding == "auto" else options.encoding
+    read_with = getattr(pyreadstat, reader)
+    given = {} if options.encoding == "auto" or reader == "read_por" else {"encoding": options.encoding}
     try:
-        _, about = read_with(path, encoding=encoding, metadataonly=True)
+        _, about = read_with(path, metadataonly=True, **given)
         limits.check_shape(about.number_rows or 0, about.number_columns)
-        frame, about = read_with(path, encoding=encoding)
+        frame, about = read_with(path, **given)
     except (pyreadstat.ReadstatError, pyreadstat.PyreadstatError) as error:
         raise BestkError(f"It cannot be read ({error}). Check that it is whole, or set data.encoding.") from None
     nominal = {name for name, measure in about.variable_measure.items() if measure == "nominal"}

@@ -29,18 +29,20 @@ class TextFile:
     @classmethod
     def scan(cls, path: Path, encoding: str, whole: bool) -> "TextFile":
         """One quick pass in little memory, which meets a limit before the table is built."""
-        n_bytes = n_lines = 0
+        n_bytes = n_lines = line_bytes = 0
         separator_share = 0.0
-        sample = b""  # the first block that is not ASCII
+        sample = b""  # the first block that is not ASCII, and the next for a character that lies across both
         with _unpacked(path) as stream:
             while block := stream.read(SCANNED_BYTES):
-                if b"\r" not in block or b"\n" in block:
-                    start = block.rfind(b"\n") + 1
-                    block += stream.readline(limits.MAX_LINE_BYTES + 1)
-                    limits.check_limit("bytes in a line", len(block) - start, limits.MAX_LINE_BYTES, "Is it a table?")
+                ends = [end for end in (block.find(b"\n"), block.find(b"\r")) if end >= 0]
+                line_bytes += min(ends) + 1 if ends else len(block)
+                limits.check_limit("bytes in a line", line_bytes, limits.MAX_LINE_BYTES, "Is it a table?")
+                if ends:
+                    line_bytes = len(block) - 1 - max(block.rfind(b"\n"), block.rfind(b"\r"))
                 if not n_bytes:
                     separator_share = max(map(block.count, SEPARATORS.encode())) / len(block)
-                sample = sample or (b"" if block.isascii() else block)
+                if len(sample) <= SCANNED_BYTES and (sample or not block.isascii()):
+                    sample += block
                 n_bytes += len(block)
                 n_lines += int(np.count_nonzero(np.frombuffer(block, np.uint8) == ord("\n")))
                 if whole:

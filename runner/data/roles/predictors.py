@@ -42,13 +42,12 @@ class Predictors:
     spelling: Spelling
 
     def read(self, name: str) -> InputColumn:
-        raw, roles = self.raw, self.roles
-        if reason := roles.reason_to_skip(name):
+        raw = self.raw
+        if reason := self.roles.reason_to_skip(name):
             return InputColumn(Column(name), left_out=reason)
-        if name in roles.numeric or (name in raw.numeric and name not in roles.nominal):
+        if name in raw.numeric:
             return self._amounts(name, read_as("number", raw, name, self.spelling))
-        is_nominal = name in roles.nominal or name in raw.nominal
-        read = Levels.of(raw.columns[name]) if is_nominal else infer(raw, name, self.spelling)
+        read = Levels.of(raw.columns[name]) if name in raw.nominal else infer(raw, name, self.spelling)
         return self._amounts(name, read) if isinstance(read, Amounts) else self._levels(name, read)
 
     def leak(self, read: InputColumn, target: TargetColumn) -> str | None:

@@ -15,9 +15,10 @@ from runner.data.matrix import has_fraction
 from runner.data.options import Options
 from runner.data.phrases import listing, quote
 from runner.data.raw_table import RawTable
-from runner.data.types.columns import MANY_VALUES, Amounts, infer, read_as
+from runner.data.types.columns import Amounts, infer, read_as
 from runner.data.types.levels import Levels
 from runner.data.types.missing import ANSWERS, is_missing
+from runner.data.types.numerals import MANY_VALUES
 from runner.data.types.spelling import Spelling
 from runner.data.types.stored import EXACT_FLOATS
 
@@ -39,6 +40,14 @@ class TargetColumn:
     warning: str | None = None
     may_be_codes: bool = False  # though they are taken for amounts so far
 
+    @property
+    def numbers(self) -> Floats:
+        """Of the labelled rows: the amounts or the classes' own numbers, and NaN for a class that is text."""
+        if self.classes is None:
+            return self.values
+        by_class = np.array([np.nan if isinstance(label, str) else label for label in self.classes], float)
+        return by_class[self.values.astype(np.intp)]
+
     def as_classes(self, as_integers: bool = True) -> "TargetColumn":
         """In order of first appearance, as text labels are, so that recoding the classes changes nothing."""
         is_labelled = np.isfinite(self.values)
@@ -50,10 +59,10 @@ class TargetColumn:
         return TargetColumn(self.name, values, classes, note if len(classes) > 2 else None, self.warning)
 
 
-def read_target(raw: RawTable, name: str, options: Options, spelling: Spelling, is_nominal: bool) -> TargetColumn:
-    if is_nominal and options.task == "auto":
+def read_target(raw: RawTable, name: str, options: Options, spelling: Spelling) -> TargetColumn:
+    if name in raw.nominal and options.task == "auto":
         target = _classes(raw, name, Levels.of(raw.columns[name]), options)
-    elif options.task == "regression":
+    elif options.task == "regression" or (name in raw.numeric and options.task == "auto"):
         target = _amounts(name, read_as("number", raw, name, spelling))
     else:
         target = _inferred(raw, name, options, spelling)

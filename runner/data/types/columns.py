@@ -12,15 +12,15 @@ from runner.data.phrases import counted, listing, quote
 from runner.data.raw_table import RawTable
 from runner.data.types.dates import FORMAT_1_FORMS, FORMS, Dates, clock_hours, typed_seconds
 from runner.data.types.levels import Levels
-from runner.data.types.numerals import Numerals, has_padded_codes, main_unit, plain_numbers
+from runner.data.types.numerals import MANY_VALUES, Numerals, has_padded_codes, main_unit, plain_numbers
 from runner.data.types.spelling import Spelling
 
 Kind = Literal["number", "date"]
 
 SAMPLED_LEVELS = 200
 LISTED_CELLS = 3
-MANY_VALUES = 20
 CATEGORY_SHARE = 0.05
+WORD_SHARE = 0.2
 _LIKE_A_DATE = r".*(?:\d[-/.:] ?\w.*\w|\d{4}|\d [A-Za-z]{3}|[A-Za-z]{3}[- ']*\d).*"  # spares most text the slow forms
 
 
@@ -100,16 +100,20 @@ def _are_most(levels: Levels, is_value: Flags) -> bool:
 
 def _prevail(levels: Levels, is_value: Flags, is_exact: Flags) -> bool:
     """Whether the values, exact or bounds, are most of the cells and are not just some of a set of categories."""
-    if not is_exact.any():
-        return False
+    if is_exact.all() or not is_exact.any():
+        return bool(is_exact.any())
     counts = np.where(levels.is_missing_word & ~is_value, 0, levels.counts)
-    are_most = _are_most(levels, is_value)
-    if is_exact.sum() >= MANY_VALUES:
-        # Among many values, a few words are the table's own ways to say missing, however often they occur.
-        return are_most or int(np.count_nonzero(counts[~is_value])) <= max(3, int(is_exact.sum()) / 10)
-    # A few values that recur are codes, and so is whatever recurs beside them, as in 0, 1, 2 and 3+.
-    are_codes = 2 * is_exact.sum() <= counts[is_exact].sum()
-    return are_most and not (are_codes and counts[~is_exact].max(initial=0) > max(1, CATEGORY_SHARE * counts.sum()))
+    if is_exact.sum() < MANY_VALUES:
+        # A few values that recur are codes, and so is whatever recurs beside them, as in 0, 1, 2 and 3+.
+        are_codes = 2 * is_exact.sum() <= counts[is_exact].sum()
+        has_category = counts[~is_exact].max(initial=0) > max(1, CATEGORY_SHARE * counts.sum())
+        return _are_most(levels, is_value) and not (are_codes and has_category)
+    # Among many values, a few words are the table's own ways to say missing, however often they occur.
+    if np.count_nonzero(counts[~is_value]) <= max(3, int(is_exact.sum()) / 10):
+        return True
+    # A range or another unit begins as an amount does. Where many cells do not, the numbers are codes like them.
+    n_words = counts[~is_value & matches(levels.texts, r"(?s)\pL.*")].sum()
+    return _are_most(levels, is_value) and bool(n_words <= WORD_SHARE * counts.sum())
 
 
 def _amounts(raw: RawTable, levels: Levels, by_level: Floats, kind: Kind, unit: str = "") -> Amounts:

@@ -1,6 +1,6 @@
 """Obeying what the format and `data.missing` declare, before any type is inferred."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -14,12 +14,12 @@ from runner.data.types.numerals import Numerals, main_unit
 from runner.data.types.stored import plain
 
 
-def as_declared(raw: RawTable, nominal: Collection[str], missing: Sequence[str]) -> RawTable:
-    """With plain types, with labels for the codes of `nominal` columns, and with gaps for the `missing` values."""
+def as_declared(raw: RawTable, missing: Sequence[str]) -> RawTable:
+    """With plain types, with labels for the codes of nominal columns, and with gaps for the `missing` values."""
 
     def column_of(name: str) -> Array:
         decoded = raw.decoded.get(name)
-        is_used = decoded is not None and (name in nominal) == is_text(decoded)
+        is_used = decoded is not None and (name in raw.nominal) == is_text(decoded)
         column = plain(decoded if is_used else raw.columns[name])
         return _with_gaps(column, missing) if missing else column
 

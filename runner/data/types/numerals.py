@@ -21,10 +21,13 @@ SAMPLED_CELLS = 64
 SAMPLED_LEVELS = 256
 # How far past its limit a bound lies, as a share of it: enough to keep its order in single precision.
 BOUND_STEP = 1e-6
-# A unit is a word or two after a space, or one of these; so 9th and 2B stay labels.
+MANY_VALUES = 20  # different numbers, which are too many for a set of codes
+# A unit is a word or two after a space, or one of these. So 9th and 2B stay labels, unless they are many.
 _UNIT = r" (?:[a-z]{2,6}\.? )?[^\d\s.,+-]\S{0,11}|°[CF]?|[kmµ]g|[kcm]m|ml|ms|lbs?|kWh?|[kMG]B"
 _WITH_UNIT = re.compile(rf"[<>≤≥= ]*[-+]?[\d.,' ]*\d({_UNIT})")
+_WITH_LETTERS = re.compile(r"[<>≤≥= ]*[-+]?[\d.,]*\d([^\W\d_]{1,6})")
 _SMALL = re.compile(r"[-+]?[1-9]\d{0,2}(\.\d{3})?|0")
+_BARE = r"-?[\d.,]*|[A-Za-z/ ]*"  # a number or a word, with nothing to take off
 _CURRENCY = r"(?:[A-Z]{0,2}\p{Sc}|USD |EUR |GBP |CHF )"
 _TIDYING = (
     (r"^'|^=", ""),
@@ -54,7 +57,7 @@ class Numerals:
     @classmethod
     def of(cls, texts: Array, unit: str = "") -> "Numerals":
         """Passes over this unit and any currency."""
-        if not matches(texts, r"-?[\d.,]*|[A-Za-z/ ]*").all():
+        if not matches(texts, _BARE).all():
             texts = pc.utf8_normalize(texts, "NFKC")
             if unit not in ("", "%"):
                 texts = pc.replace_substring_regex(texts, rf" ?\Q{unit}\E$", "")
@@ -94,7 +97,9 @@ class Numerals:
         by_comma = self.with_comma if mark == "comma" else self.with_comma > self.with_point
         values = np.full(len(self.texts), np.nan)
         for chosen, thousands in (by_comma, "."), (self.with_point > by_comma, ","):
-            digits = pc.replace_substring_regex(where(self.texts, chosen), rf"[{thousands} '\x{{2019}}]", "")
+            digits = where(self.texts, chosen)
+            for separator in f"{thousands} '\u2019":
+                digits = pc.replace_substring(digits, separator, "") if has_character(digits, separator) else digits
             values[chosen] = floats(pc.replace_substring(digits, ",", "."))
         bounds = np.flatnonzero(self.sides * np.isfinite(values))
         values[bounds] += self.sides[bounds] * BOUND_STEP * np.where(values[bounds], np.abs(values[bounds]), 1)
@@ -124,10 +129,12 @@ def has_padded_codes(texts: Array, values: Floats) -> bool:
 def main_unit(levels: Levels) -> str:
     """The unit, currency or percent sign that most cells with a digit have; nothing if most have none."""
     sampled = np.arange(0, len(levels), len(levels) // SAMPLED_LEVELS + 1)
+    sample = levels.texts.take(from_numpy(sampled))
+    if matches(sample, _BARE).all():
+        return ""
     cells: Counter[str] = Counter()
-    sample = pc.utf8_normalize(levels.texts.take(from_numpy(sampled)), "NFKC").to_pylist()
-    for text, count in zip(sample, levels.counts[sampled], strict=True):
-        if found := _WITH_UNIT.fullmatch(text):
+    for text, count in zip(pc.utf8_normalize(sample, "NFKC").to_pylist(), levels.counts[sampled], strict=True):
+        if found := _WITH_UNIT.fullmatch(text) or (len(levels) >= MANY_VALUES and _WITH_LETTERS.fullmatch(text)):
             cells[found[1].strip()] += count
         elif any(map(str.isdigit, text)):
             cells[next(filter(_is_sign, text), "")] += count

@@ -26,7 +26,7 @@ class Spelling:
     learnt: dict[str, Any] = field(default_factory=dict)  # what the model remembers of training
     decided: dict[str, dict[str, Any]] = field(default_factory=lambda: {"decimal": {}, "dates": {}, "units": {}})
     warnings: dict[str, str] = field(default_factory=dict)  # by column
-    _surveys: dict[str, Any] = field(default_factory=dict)
+    _surveyed: tuple[Mark | None, set[Order]] | None = None
 
     @property
     def is_format_1(self) -> bool:
@@ -65,7 +65,7 @@ class Spelling:
         if not has_comma and raw.points == "certain":
             return "point"
         learnt: Mark | None = self.learnt.get("decimal", {}).get(name)
-        mark = self._file_mark(raw)
+        mark, _ = self._survey(raw)
         if not has_comma and (mark == "point" or (mark is None and raw.points == "likely")):
             return "point"
         if learnt is not None and mark in (None, learnt):
@@ -89,7 +89,7 @@ class Spelling:
         if self.options.dates != "auto":
             return self.options.dates
         option = self.option.format("dates")
-        shown = self._file_orders(raw)
+        _, shown = self._survey(raw)
         learnt: Order | None = self.learnt.get("dates", {}).get(name)
         if learnt is not None and shown <= {learnt}:
             return learnt
@@ -104,17 +104,12 @@ class Spelling:
         )
         return order
 
-    def _file_mark(self, raw: RawTable) -> Mark | None:
-        if "mark" not in self._surveys:
-            self._surveys["mark"] = Numerals.of(_first_texts(raw)).shown_mark
-        mark: Mark | None = self._surveys["mark"]
-        return mark
-
-    def _file_orders(self, raw: RawTable) -> set[Order]:
-        if "orders" not in self._surveys:
-            self._surveys["orders"] = Dates.of(_first_texts(raw)).shown_orders
-        orders: set[Order] = self._surveys["orders"]
-        return orders
+    def _survey(self, raw: RawTable) -> tuple[Mark | None, set[Order]]:
+        """What the top of the whole table shows."""
+        if self._surveyed is None:
+            texts = _first_texts(raw)
+            self._surveyed = Numerals.of(texts).shown_mark, Dates.of(texts).shown_orders
+        return self._surveyed
 
 
 def _first_texts(raw: RawTable) -> Array:

@@ -45,6 +45,7 @@ def test_the_files_columns_come_back_with_the_predictions(capsys):
     np.testing.assert_array_equal(probabilities, model.predict_proba(patients()))
 
 
+@pytest.mark.slow
 def test_the_real_command_prints_csv_and_imports_little(folder):
     done = run_bestk("predict", "run", "rows.csv", cwd=folder, env={"PYTHONPROFILEIMPORTTIME": "1"})
     assert as_text(io.StringIO(done.stdout)).prediction.tolist() == patients().y.tolist()
@@ -171,6 +172,7 @@ def test_any_script_reaches_an_output_with_a_narrow_code_page(monkeypatch):
     assert set(as_text(io.BytesIO(sys.stdout.buffer.getvalue())).town) == {"Łódź"}
 
 
+@pytest.mark.slow
 def test_a_run_that_was_not_named_is_named(capsys):
     folder = bestk.run("assessment=none", "tracking=none", data=patients(), target="y").folder
     capsys.readouterr()

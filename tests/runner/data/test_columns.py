@@ -179,6 +179,7 @@ def measured(n_cells=80, form="{}"):
         ("{}", ["34.5Sq. Meter", "2 acres", "5%"]),
         ("{} kmpl", ["27.0 km/kg", "22.7 km/kg", "20.2 km/kg"]),
         ("{} sq ft", ["27 sq m"]),
+        ("{}cc", ["1.2L"]),
         ("${}", ["€12", "12 £"]),
     ],
 )
@@ -254,3 +255,8 @@ def test_missing_values_of_every_type_and_in_the_target():
     )
     dataset = Frame(frame.assign(y=[0.5, 1.5, 2.5, -9]), target="y", missing=(-9, "-9.9", "n/k")).load(0)
     assert np.isnan(dataset.table.x).tolist() == [[False, True, False], [True, False, False], [False, False, True]]
+
+
+def test_numbers_among_many_codes_with_letters_are_codes_too(read_column):
+    tickets = [f"{'' if row % 3 else 'PC '}{row * 37 % 101 + 1000}" for row in range(60)]
+    assert "x" in read_column(tickets * 2).summary["nominal"]

@@ -169,3 +169,9 @@ def test_a_hidden_or_huge_sheet_matters_only_when_it_is_chosen(tmp_path):
     assert [load(tmp_path / "t.xlsx", sheet=sheet).summary["rows"] for sheet in (None, 1, 2)] == [24, 10, 24]
     with pytest.raises(BestkError, match="cells in sheet 'notes'"):
         load(tmp_path / "t.xlsx", sheet="notes")
+
+
+def test_a_numeric_attribute_is_an_amount_as_the_target_too(read):
+    content = arff("integer", [1, 2, 3, 3] * 6)
+    assert read(content, target="x").summary["task"] == "regression"
+    assert read(content, target="x", nominal=("x",)).summary["task"] == "classification"

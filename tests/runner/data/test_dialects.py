@@ -118,6 +118,7 @@ def assert_reads_as(path, frame, **options):
     assert dataset.summary["digest"] == Frame(frame, target=table.schema.target.name).load(0).summary["digest"]
 
 
+@pytest.mark.slow
 @settings(max_examples=100)
 @given(tables(), dialects)
 def test_delimited_text(folder, frame, dialect):

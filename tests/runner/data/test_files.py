@@ -13,6 +13,7 @@ from sklearn import datasets
 
 from learners.core.errors import BestkError
 from runner.data import limits
+from runner.data.formats import text
 from runner.data.formats.built_in import COLUMNS
 from runner.data.sources import BuiltIn, File
 
@@ -186,6 +187,7 @@ def test_each_limit_is_enforced(read, monkeypatch, limit):
         read(CLEAN)
 
 
+@pytest.mark.slow
 @pytest.mark.skipif(sys.platform != "linux", reason="the memory cap is Linux's")
 def test_tables_past_a_limit_are_refused_in_little_memory(tmp_path):
     for name, line in ("cells", b"0," * 999 + b"0\n"), ("rows", b"0,1\n"), ("line", b"0"):
@@ -287,10 +289,10 @@ def test_a_name_in_another_encoding_points_to_the_option(read):
     assert read(content, target="类别", encoding="gbk").summary["rows"] == 12
 
 
-@pytest.mark.parametrize("rows_above", [1, 9000])
-def test_a_line_just_past_the_limit_is_refused_and_one_within_it_is_read(read, rows_above):
+@pytest.mark.parametrize(("rows_above", "newline"), [(1, "\n"), (9000, "\n"), (1, "\r")])
+def test_a_line_just_past_the_limit_is_refused_and_one_within_it_is_read(read, rows_above, newline):
     def with_line(n_bytes):
-        return HEADER + BODY * rows_above + f"1,1,{'u' * (n_bytes - 7)},a\n" + BODY
+        return (HEADER + BODY * rows_above + f"1,1,{'u' * (n_bytes - 7)},a\n" + BODY).replace("\n", newline)
 
     with pytest.raises(BestkError, match="bytes in a line, which is the limit"):
         read(with_line(limits.MAX_LINE_BYTES + 1))
@@ -308,3 +310,19 @@ def test_a_secret_in_a_path_is_not_shown(kind, place):
 @pytest.mark.skipif(sys.platform == "win32", reason="no name holds a question mark there")
 def test_a_secret_in_a_downloaded_files_name_is_not_stored(read):
     assert "hunter2" not in str(read(CLEAN, name="t.csv?token=hunter2").summary)
+
+
+def test_a_plain_quote_far_down_and_quoted_cells_that_wrap(read):
+    content = (HEADER + BODY * 50).replace(",", "\t")
+    assert read(content + '1\t1\t"so\ta\n' + BODY.replace(",", "\t")).summary["rows"] == 613
+    assert read(content.replace("\tv\t", '\t"v\n\nv"\t')).table.schema.columns[2].levels[1] == "v\n\nv"
+
+
+def test_a_nul_in_a_cell(read):
+    assert read(CLEAN.replace(",v,", ",v\0v,", 1)).summary["rows"] == 12
+
+
+def test_a_character_across_two_scanned_blocks(read, monkeypatch):
+    for size in range(30, 45):
+        monkeypatch.setattr(text, "SCANNED_BYTES", size)
+        assert read(CLEAN.replace(",v,", ",€€,")).table.schema.columns[2].levels[1] == "€€"

@@ -13,6 +13,7 @@ def run(data, *overrides):
     ).to_dict()
 
 
+@pytest.mark.slow
 def test_three_ways_of_saving_give_one_curve(tmp_path):
     rng = np.random.default_rng(0)
     frame = pd.DataFrame(rng.normal(size=(80, 3)).round(3), columns=list("abc"))
@@ -35,6 +36,7 @@ def test_row_numbers_do_not_reveal_sorted_classes():
     assert run(frame, "data.keep=[id]")["chosen"]["estimated"] < 0.02
 
 
+@pytest.mark.slow
 def test_copies_do_not_answer_for_each_other():
     rng = np.random.default_rng(0)
     frame = pd.concat([pd.DataFrame(rng.normal(size=(50, 3))).assign(y=rng.integers(2, size=50))] * 4)

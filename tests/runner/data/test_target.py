@@ -105,9 +105,11 @@ def test_labels_that_are_one_number_stay_two(read_labels):
 
 
 @pytest.mark.parametrize("gap", ["NA", "NULL"])
-def test_a_bare_word_among_quoted_labels_is_no_label(read, gap):
+@pytest.mark.parametrize(("separator", "newline"), [(",", "\n"), (" ", "\n"), ("\t", "\r")])
+def test_a_bare_word_among_quoted_labels_is_no_label(read, gap, separator, newline):
     rows = "".join(f"{row % 7}.5,{label}\n" for row, label in enumerate([gap, '"no"', '"yes"', '"NA"'] * 8))
-    assert read('"x","y"\n' + rows).summary["classes"] == {"NA": 8, "no": 8, "yes": 8}
+    content = ('"x","y"\n' + rows).replace(",", separator).replace("\n", newline)
+    assert read(content).summary["classes"] == {"NA": 8, "no": 8, "yes": 8}
 
 
 def test_a_bare_word_is_a_label_where_only_some_text_needs_quotes(read_labels):
@@ -122,3 +124,8 @@ def test_many_whole_numbers_are_classes_where_the_predictors_show_no_order_in_th
     y, noise = rng.integers(20, size=400), rng.normal(size=(400, 4))
     for x, task in (rng.normal(size=(20, 4))[y], "classification"), (np.sqrt(y)[:, None], "regression"):
         assert Frame(pd.DataFrame(x + noise).assign(**{name: y}), target=name).load(0).summary["task"] == task
+
+
+def test_a_class_code_that_may_stand_for_missing_is_told(read_labels):
+    assert "data.missing=[-999]" in read_labels([0, 1, -999] * 9).warnings[0]
+    assert read_labels([0, 1, -999] * 9, missing=(-999,)).summary["classes"] == {"0": 9, "1": 9}
