@@ -8,6 +8,7 @@ in points of error for classes and in percent of squared error for amounts, with
 
 import argparse
 import itertools
+import sys
 from collections.abc import Callable
 from dataclasses import dataclass
 
@@ -78,7 +79,8 @@ def main() -> None:
     parser.add_argument("--targets", nargs="+", choices=TARGETS, default=list(TARGETS))
     parser.add_argument("--signal", choices=SIGNALS, default="sum")
     parser.add_argument("--seeds", type=int, default=5)
-    arguments, overrides = parser.parse_known_args()
+    overrides = [word for word in sys.argv[1:] if "=" in word and not word.startswith("-")]
+    arguments = parser.parse_args([word for word in sys.argv[1:] if word not in overrides])
     kinds = {
         "Noise": {},
         "Noise, Zipf": {"zipf": True},

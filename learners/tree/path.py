@@ -1,5 +1,6 @@
 """A family of nested trees, scored in one walk of each row."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -7,7 +8,7 @@ import numpy as np
 from learners.core.arrays import Floats, Ints
 from learners.core.compiled import lean_kernel
 from learners.core.contract import Grid, ModelPath
-from learners.core.loss import CostLoss, LogLoss, Loss
+from learners.core.loss import CostLoss, DistanceLoss, LogLoss, Loss
 from learners.core.sample import Sample
 from learners.tree.model import TreeModel
 from learners.tree.nesting import Nesting, leaves_by_position
@@ -42,35 +43,28 @@ class NestedTrees(ModelPath):
         return leaves_by_position(self.split_from, self.grown.n_children, len(self.grid))
 
     def sum_losses(self, scored: Sample, loss: Loss, blocks: Ints, n_blocks: int) -> Floats:
-        table, outputs = scored.table, self.grown.outputs
-        truth, blocks = table.y[scored.rows].astype(np.float64), blocks.astype(np.intp, copy=False)
-        changes, nodes = np.zeros((n_blocks, len(self.grid))), np.arange(len(self.split_from), dtype=np.int32)
-
-        def walk(lookup: Floats, line_of_node: Ints, power: int, lowest_class: int) -> None:
-            tree, rows = self.grown.branches, scored.rows
+        tree, x, rows = self.grown.branches, scored.table.x, scored.rows
+        truth, blocks = scored.table.y[rows].astype(np.float64), blocks.astype(np.intp, copy=False)
+        power = {"squared": 2, "absolute": 1}[loss.name] if isinstance(loss, DistanceLoss) else 0
+        changes = np.zeros((n_blocks, len(self.grid)))
+        for lookup, lines, lowest in _lookups(self.grown.outputs, loss):
             _add_changes(
-                tree,
-                self.split_from,
-                lookup,
-                line_of_node.astype(np.int32, copy=False),
-                power,
-                table.x,
-                rows,
-                truth - lowest_class,
-                scored.weights,
-                blocks,
-                changes,
+                tree, self.split_from, lookup, lines, power, x, rows, truth - lowest, scored.weights, blocks, changes
             )
+        sums: Floats = changes.cumsum(axis=1)
+        return sums.clip(0) if power else sums
 
-        if not isinstance(outputs, SparseOutputs):
-            walk(outputs, nodes, 2 if loss.name == "squared" else 1, 0)
-            return changes.cumsum(axis=1).clip(0)
-        if isinstance(loss, CostLoss):
-            walk(np.ascontiguousarray(loss.costs.T), decisions_of(outputs, loss), 0, 0)
-            return changes.cumsum(axis=1)
-        for classes in in_chunks(outputs.n_classes, len(self.split_from)):
-            walk(LogLoss().by_class(outputs.of_classes(nodes, classes)), nodes, 0, classes.start)
-        return changes.cumsum(axis=1)
+
+def _lookups(outputs: NodeOutputs, loss: Loss) -> Iterator[tuple[Floats, Ints, int]]:
+    """(lookup, each node's line in it, the class of its first column), none as large as nodes x many classes."""
+    nodes = np.arange(outputs.shape[0], dtype=np.int32)
+    if not isinstance(outputs, SparseOutputs):
+        yield outputs, nodes, 0
+    elif isinstance(loss, CostLoss):
+        yield np.ascontiguousarray(loss.costs.T), decisions_of(outputs, loss).astype(np.int32, copy=False), 0
+    else:
+        for classes in in_chunks(outputs.n_classes, len(nodes)):
+            yield LogLoss().by_class(outputs.of_classes(nodes, classes)), nodes, classes.start
 
 
 @lean_kernel
