@@ -63,7 +63,7 @@ def tags(record: Record, config: Mapping[str, Any], run_id: str) -> dict[str, st
         "mlflow.note.content": _description(record, run_id),
         "mlflow.source.name": "bestk",
         "mlflow.source.type": "LOCAL",
-        "bestk.command": redact(run["command"]),
+        "bestk.command": run["command"],
         "bestk.version": run["versions"].get("bestk"),
         "bestk.loss": record["loss"],
         "bestk.measure": record["measure"],
@@ -107,7 +107,9 @@ def dataset(data: DataSummary) -> dict[str, str]:
         "name": _text(data["name"], 250),
         "digest": data["digest"][:DIGEST_LENGTH],
         "source_type": "local" if data["source"] else "code",
-        "source": json.dumps({"uri": data["source"]} if data["source"] else {"tags": {"bestk.data": data["name"]}}),
+        "source": json.dumps(
+            {"uri": redact(data["source"])} if data["source"] else {"tags": {"bestk.data": data["name"]}}
+        ),
         "profile": json.dumps({"num_rows": data["rows"], "num_elements": data["rows"] * len(columns)}),
     } | ({"schema": schema} if len(schema) < 65_000 else {})  # MLflow refuses a long one
 
@@ -163,10 +165,12 @@ def _candidates(record: Record) -> list[str]:
 
 def _as_plain_markdown(text: str) -> str:
     """A label must not become a link, an image or markup."""
-    return re.sub(r"[\\`*_\[\]<>&#|~@]|:(?=//)|(?<=www)\.", lambda mark: f"&#{ord(mark[0])};", " ".join(text.split()))
+    return re.sub(
+        r"[\\`*_\[\]<>&#|~@]|:(?=//)|(?<=www)\.", lambda mark: f"&#{ord(mark[0])};", " ".join(redact(text).split())
+    )
 
 
 def _text(value: object, length: int) -> str:
-    """Databases refuse NUL, and the stray bytes that a file's name may hold."""
+    """Without secrets. Databases refuse NUL, and the stray bytes that a file's name may hold."""
     text = value if isinstance(value, str) else json.dumps(value, ensure_ascii=False, default=str)
-    return re.sub(r"[\0\ud800-\udfff]", "\ufffd", text[:length])
+    return re.sub(r"[\0\ud800-\udfff]", "\ufffd", redact(text)[:length])

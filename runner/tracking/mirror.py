@@ -22,7 +22,7 @@ from runner.results.record_file import ended_at, locked, read_record, started_at
 from runner.secrets import HIDDEN, redact, redact_settings, secrets_in
 from runner.tracking import content
 from runner.tracking.deadline import LONGEST_SECONDS
-from runner.tracking.model_package import write_package
+from runner.tracking.model_package import DATA_FOLDER, write_package
 from runner.tracking.store import Store
 
 KEY_TAG = "bestk.key"
@@ -108,7 +108,9 @@ def _complete(store: Store, run_id: str, folder: Path, record: Record) -> None:
             [RunTag(*tag) for tag in content.tags(record, config, run_id).items()],
         )
         _log_lineage(store, run_id, record["data"])
-        _log_artifacts(store, run_id, folder, config)
+        _log_files(store, run_id, folder)
+        if not content.model_may_hold_secret(config):
+            _log_model(store, run_id, folder, config)
     except Exception:
         with contextlib.suppress(MlflowException):
             client.set_terminated(run_id, "FAILED")
@@ -124,7 +126,7 @@ def _log_lineage(store: Store, run_id: str, data: DataSummary) -> None:
         store.client.log_inputs(run_id, inputs)
 
 
-def _log_artifacts(store: Store, run_id: str, folder: Path, config: dict[str, Any]) -> None:
+def _log_files(store: Store, run_id: str, folder: Path) -> None:
     """By name: out_of_sample.npz holds the target of each row, and the user's own files may hold anything."""
     with tempfile.TemporaryDirectory(prefix="bestk-") as scratch:
         artifacts = Path(scratch)
@@ -133,10 +135,15 @@ def _log_artifacts(store: Store, run_id: str, folder: Path, config: dict[str, An
             if (folder / name).is_file():
                 shutil.copyfile(folder / name, artifacts / name)
         _hide_secrets(artifacts, read_config(folder))
-        if not content.model_may_hold_secret(config):
-            write_package(artifacts / MODEL_FOLDER, folder, run_id, config)
-        with store.deadline.allowing(store.destination.timeout + model_bytes(folder) / SLOWEST_UPLOAD):
-            store.client.log_artifacts(run_id, scratch)
+        store.client.log_artifacts(run_id, scratch)
+
+
+def _log_model(store: Store, run_id: str, folder: Path, config: dict[str, Any]) -> None:
+    with tempfile.TemporaryDirectory(prefix="bestk-") as package:
+        write_package(Path(package), folder, run_id, config)
+        store.client.log_artifacts(run_id, package, MODEL_FOLDER)
+    with store.deadline.allowing(store.destination.timeout + model_bytes(folder) / SLOWEST_UPLOAD):
+        store.client.log_artifacts(run_id, str(folder / MODEL_FOLDER), f"{MODEL_FOLDER}/{DATA_FOLDER}")
 
 
 def _hide_secrets(artifacts: Path, config: dict[str, Any]) -> None:

@@ -16,30 +16,34 @@ from importlib import metadata
 from pathlib import Path
 from typing import Any
 
-import mlflow.models
 import mlflow.pyfunc
+from mlflow.models import Model
 
 from learners.store.folder import own_code_files
+from runner.results.folder import model_bytes
 from runner.results.layout import MODEL_FOLDER
 from runner.tracking import bestk_pyfunc
 from runner.tracking.processes import CODE_ROOT
 
+DATA_FOLDER = f"data/{MODEL_FOLDER}"  # where MLflow puts a `data_path` of that name
 CARRIED_PACKAGES = ("learners", "runner")
 
 
 def write_package(package: Path, folder: Path, run_id: str, config: Mapping[str, Any]) -> None:
+    """`DATA_FOLDER` is left empty. The model may be large, so it is uploaded to there from the run folder."""
     with tempfile.TemporaryDirectory(prefix="bestk-") as scratch:
-        code = Path(scratch)
-        (code / bestk_pyfunc.CODE_ARCHIVE).write_bytes(_code_archive())
+        code, data = Path(scratch, "code"), Path(scratch, MODEL_FOLDER)
+        data.mkdir()
         for source in [Path(bestk_pyfunc.__file__), *own_code_files(folder / MODEL_FOLDER)]:
             _copy_sources(source, code)
+        (code / bestk_pyfunc.CODE_ARCHIVE).write_bytes(_code_archive())
         mlflow.pyfunc.save_model(
             str(package),
             loader_module=Path(bestk_pyfunc.__file__).stem,
-            data_path=str(folder / MODEL_FOLDER),
+            data_path=str(data),
             code_paths=[str(path) for path in code.iterdir()],
             pip_requirements=_requirements(frozenset(_modules_named(config.get("learner")))),  # inferring takes seconds
-            mlflow_model=mlflow.models.Model(artifact_path=MODEL_FOLDER, run_id=run_id),
+            mlflow_model=Model(artifact_path=MODEL_FOLDER, run_id=run_id, model_size_bytes=model_bytes(folder)),
         )
 
 

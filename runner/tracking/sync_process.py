@@ -34,11 +34,12 @@ class SyncProcess:
     def __init__(self) -> None:
         self.child: subprocess.Popen[bytes] | None = None
         self._parent = os.getpid()
+        self._is_exiting = False
         self._waiting: queue.SimpleQueue[tuple[Destination, bytes, Future[Answer]]] = queue.SimpleQueue()
         self._resting_until: dict[str, float] = {}
         # Not an executor, whose thread would hold up Ctrl-C until every request was answered.
         threading.Thread(target=self._answer_all, name="bestk-sync", daemon=True).start()
-        atexit.register(self.stop)
+        atexit.register(self._stop_for_good)
 
     def log(self, destination: Destination, folder: Path) -> Future[Answer]:
         return self._send(destination, folder=str(folder.absolute()), must_exist=False)
@@ -52,6 +53,10 @@ class SyncProcess:
             with self.child:  # which closes its pipes, and waits
                 self.child.kill()
 
+    def _stop_for_good(self) -> None:
+        self._is_exiting = True  # or the next request that waits would start another child
+        self.stop()
+
     def _send(self, destination: Destination, **request: Any) -> Future[Answer]:
         # A notebook may change its folder or its environment between two runs.
         request |= {"destination": destination._asdict(), "cwd": str(Path.cwd()), "environment": os.environ | SETTINGS}
@@ -63,7 +68,7 @@ class SyncProcess:
     def _answer_all(self) -> None:
         with contextlib.suppress(OSError):  # the first request tries again, and reports it
             self._running_child()
-        while True:
+        while not self._is_exiting:
             destination, request, future = self._waiting.get()
             try:
                 future.set_result(self._ask(destination, request))
