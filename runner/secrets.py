@@ -44,10 +44,15 @@ def redact_settings(settings: Any) -> Any:
     return _redacted(settings, [], is_argument=False)
 
 
-def secrets_in(settings: Any) -> list[str]:
-    """What `redact_settings` hides."""
+def redact_arguments(arguments: Any) -> Any:
+    """The same for what is known to be meant for the user's own code, with no `_target_` to say so."""
+    return _redacted(arguments, [], is_argument=True)
+
+
+def secrets_in(settings: Any, are_arguments: bool = False) -> list[str]:
+    """What those two hide."""
     found: list[str] = []
-    _redacted(settings, found, is_argument=False)
+    _redacted(settings, found, are_arguments)
     return found
 
 

@@ -75,12 +75,8 @@ class Composer:
             override.check_single()
         picks = [override for override in overrides if self._is_pick(override)]
         merged = self._merge(picks)
-        with _short_errors():
-            config = OmegaConf.create(merged.keys)
-        for override in overrides:
-            if override not in picks:
-                _apply(override, config)
-        keys, typed = as_plain(config), {pick.key for pick in picks}
+        keys = _with_keys_set(merged.keys, [override for override in overrides if override not in picks])
+        typed = {pick.key for pick in picks}
         if "data" not in typed and _means_a_file(keys, merged.options):
             return self.compose([Override("data", "file"), *overrides])
         if "estimator" not in typed and folds_give_way_to_time(keys):
@@ -154,6 +150,15 @@ def _for_hydra(pick: Override) -> str:
         if value is None
         else f"{pick.key}={quoted(value if isinstance(value, str) else pick.text or '')}"
     )
+
+
+def _with_keys_set(keys: dict[str, Any], overrides: Sequence[Override]) -> dict[str, Any]:
+    """OmegaConf is slow to build a config, so it gets only the groups that change."""
+    changed = {override.key.partition(".")[0] for override in overrides}
+    config = OmegaConf.create({key: value for key, value in keys.items() if key in changed})
+    for override in overrides:
+        _apply(override, config)
+    return {key: value for key, value in keys.items() if key not in changed} | dict(as_plain(config))
 
 
 def _apply(override: Override, config: DictConfig) -> None:

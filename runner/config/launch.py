@@ -93,7 +93,7 @@ def _config(plan: SweepPlan, folder: Path, variables: dict[str, str]) -> DictCon
 
 def _secrets_among(settings: DictConfig) -> dict[str, str]:
     texts = {name: value for name, value in as_plain(settings).items() if isinstance(value, str)}
-    return {name: str(settings[name]) for name, text in texts.items() if secrets_in({"_target_": None, name: text})}
+    return {name: str(settings[name]) for name, text in texts.items() if secrets_in({name: text}, are_arguments=True)}
 
 
 @dataclass(frozen=True, eq=False)

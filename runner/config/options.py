@@ -58,8 +58,10 @@ class OptionFiles:
         """
         if not isinstance(settings, dict) or option not in built_in_classes(group):
             return settings, option
-        picked = self.read(group, option, group)
-        if OPTION not in settings and settings.get(TARGET) in (picked.get(TARGET), built_in_classes(group)[option]):
+        if OPTION not in settings and settings.get(TARGET) == built_in_classes(group)[option]:
+            return settings, option
+        picked = self.read(group, option, group)  # which may be a user's file of that name
+        if OPTION not in settings and settings.get(TARGET) == picked.get(TARGET):
             return settings, option
         named = BUILT_IN_OPTIONS.read(group, settings[OPTION], group) if OPTION in settings else settings
         cls = find_class(named.get(TARGET), group)

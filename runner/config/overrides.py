@@ -53,8 +53,8 @@ class Override:
         """Without its secrets."""
         is_listed = self._parsed is not None and isinstance(self._parsed.value(), ChoiceSweep)
         name = self.key.rpartition(".")[2]
-        arguments = [{"_target_": None, name: each.value} for each in (self.choices() if is_listed else [self])]
-        return redact(redact_settings(str(self)), secrets_in(arguments))
+        arguments = [{name: each.value} for each in (self.choices() if is_listed else [self])]
+        return redact(redact_settings(str(self)), secrets_in(arguments, are_arguments=True))
 
     @property
     def encoded(self) -> str:

@@ -17,7 +17,7 @@ from runner.config.quoting import not_interpolated
 from runner.config.schema import Builder
 from runner.failures import hiding_secrets
 from runner.job import Job
-from runner.secrets import secrets_in
+from runner.secrets import redact, secrets_in
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,7 +36,7 @@ class Planner:
             settings = composed.settings
         with hiding_secrets(secrets_in([settings.get("data"), settings.get("learner")])):
             job = build_job(settings, composed.options, Builder(OptionFiles(self.composer.folders)), self.frame)
-        words = _shown(overrides)
+        words = tuple(redact(override.shown, job.secrets) for override in overrides if not override.is_for_hydra)
         return replace(job, overrides=words, command=self._command(words))
 
     def plan_run(self, overrides: Sequence[Override]) -> Job:
@@ -64,10 +64,6 @@ class Planner:
             return shlex.join(["bestk", *flags, *words])
         arguments = [repr(word) for word in (*flags, *words) if not word.startswith("data.path=")]
         return f"bestk.run({', '.join([*arguments, 'data=frame'])})"
-
-
-def _shown(overrides: Sequence[Override]) -> tuple[str, ...]:
-    return tuple(override.shown for override in overrides if not override.is_for_hydra)
 
 
 def _shown_text(override: Override) -> str:

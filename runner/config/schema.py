@@ -15,7 +15,7 @@ from learners.core.errors import BestkError, suggest
 from runner.config.catalogue import built_in_classes, options_in
 from runner.config.options import BUILT_IN_OPTIONS, OPTION, TARGET, OptionFiles, find_class, option_meant
 from runner.config.validation import fields_of, validated
-from runner.secrets import redact_settings
+from runner.secrets import redact_arguments
 from runner.study.search.candidates import Candidate, Search
 
 T = TypeVar("T")
@@ -109,9 +109,8 @@ class Builder:
         for point in itertools.product(*axes.values()):
             settings = given | dict(zip(axes, point, strict=True))
             learner, stored = self.build(Learner, base | settings, where, name)
-            shown = redact_settings(settings | {TARGET: target})
-            del shown[TARGET]
-            yield Candidate(learner, str(name or cls.__name__), shown), stored
+            settings.pop(TARGET, None)
+            yield Candidate(learner, str(name or cls.__name__), redact_arguments(settings)), stored
 
 
 def plain(value: Any) -> Any:

@@ -8,13 +8,14 @@ from runner.config.overrides import Override
 from runner.config.planner import Planner
 from runner.config.validation import MissingValueError
 from runner.config.yaml_files import write_yaml
-from runner.secrets import redact_settings
+from runner.secrets import redact_arguments, redact_settings
 
 
 def config_text(planner: Planner, overrides: list[Override], part: str, package: str | None) -> str:
     shown: Any = {}
     if part != "job":
         hydra = as_plain(planner.composer.hydra_settings(overrides))
+        hydra["job"]["env_set"] = redact_arguments(hydra["job"]["env_set"])
         shown["hydra"] = hydra | {"mode": hydra["mode"] and hydra["mode"].name}
     if part != "hydra":
         try:

@@ -81,7 +81,8 @@ def test_bad_input_is_refused_and_leaves_nothing(tmp_path, capsys, words, messag
 def test_cfg_shows_the_config_without_a_password_and_runs_nothing(tmp_path, capsys):
     from runner.cli.main import dispatch
 
-    assert dispatch(["learner=c45", "tracking.uri=https://me:hunter2@127.0.0.1", "--cfg", "all", "--resolve"]) == 0
+    secrets = ["tracking.uri=https://me:hunter2@127.0.0.1", "+hydra.job.env_set.HF_TOKEN=hunter2"]
+    assert dispatch(["learner=c45", *secrets, "--cfg", "all", "--resolve"]) == 0
     shown = capsys.readouterr().out
     assert yaml.safe_load(shown)["family"]["name"] == "confidence"
     assert "hunter2" not in shown
