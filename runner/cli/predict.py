@@ -1,6 +1,7 @@
 """`bestk predict RUN FILE`: apply a run's model to new rows."""
 
 import argparse
+import io
 import re
 import sys
 from collections.abc import Iterator
@@ -23,6 +24,8 @@ if TYPE_CHECKING:
 
 def main(argv: list[str]) -> int:
     arguments = _parser().parse_intermixed_args(argv)
+    if isinstance(sys.stdout, io.TextIOWrapper):  # as in a file that is named, whatever the system's code page
+        sys.stdout.reconfigure(encoding="utf-8")
     keys = {field.name: getattr(arguments, field.name) for field in fields(FileOptions)}
     options = {key: value for key, value in keys.items() if value is not None}
     source, output = Path(arguments.file).expanduser(), arguments.output and arguments.output.expanduser()

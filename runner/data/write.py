@@ -2,7 +2,6 @@
 
 import csv
 import gzip
-import io
 import itertools
 import re
 import sys
@@ -32,8 +31,6 @@ _NUMBER = re.compile(r"-?[0-9]+(?:\.[0-9]+)?")
 def write_table(chunks: Iterable[Columns], path: Path | None) -> None:
     """In the format that the name says; with no path, as CSV on standard output. A failure leaves no file."""
     if path is None:
-        if isinstance(sys.stdout, io.TextIOWrapper):  # a file's worth of text, whatever the system's code page
-            sys.stdout.reconfigure(encoding="utf-8")
         _write_text(chunks, sys.stdout, ",")
         return
     name = path.name.lower()

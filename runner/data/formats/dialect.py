@@ -82,14 +82,16 @@ class Dialect:
 
 
 def _separator_of(lines: list[str], expected: Sequence[str]) -> str:
-    import clevercsv  # slow to import, and other formats do without it
-
     # The detector is slow on long cells, and refuses a NUL.
     short = (re.sub(r'("[^"]{0,99}+)[^"]*+"', r'\1"', line)[:SNIFFED_CHARACTERS] for line in lines[:SNIFFED_LINES])
     filled = [line.replace("\0", "").strip(" \r\n") for line in short if line.strip()]
     if filled and (declared := re.fullmatch(r'(?i)"?sep=(.)"?[,;]*', filled[0])):
         return declared[1]
     candidates = _possible_separators(filled, expected)
+    if len(candidates) < 2:
+        return (candidates or [OWN_SEPARATOR])[0]
+    import clevercsv  # only where there is a choice: its import takes a tenth of a second
+
     # It takes every space for a separator, so it is shown one for each gap.
     gaps = [_GAP.pattern if " " in candidates and _ALIGNED_NUMBERS.match(line) else " +" for line in filled]
     sample = "".join(re.sub(gap, " ", line) + "\n" for gap, line in zip(gaps, filled, strict=True))

@@ -7,7 +7,6 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import IO, Any
 
-import chardet
 import numpy as np
 
 from learners.core.errors import BestkError
@@ -49,7 +48,9 @@ class TextFile:
                     limits.check_limit("bytes when unpacked", n_bytes, limits.MAX_UNPACKED_BYTES)
                     limits.check_limit("rows", n_lines - SURVEYED_ROWS, limits.MAX_ROWS)
                     limits.check_limit("cells", int(separator_share * n_bytes), limits.MAX_CELLS)
-        return cls(path, _encoding_of(sample) if encoding == "auto" else encoding, n_lines)
+        if encoding == "auto":
+            encoding = _encoding_of(sample) if sample else "utf-8"
+        return cls(path, encoding, n_lines)
 
     def open(self) -> IO[str]:
         stream = io.TextIOWrapper(_unpacked(self.path), self.encoding, newline="")
@@ -65,6 +66,8 @@ def _unpacked(path: Path) -> IO[bytes]:
 
 
 def _encoding_of(sample: bytes) -> str:
+    import chardet
+
     found = chardet.detect(sample, max_bytes=len(sample) + 1, include_encodings=ENCODINGS, compat_names=False)
     if found["encoding"] is None:
         raise BestkError("The file is not UTF-8, UTF-16 or cp1252 text. If it is text, set data.encoding.")

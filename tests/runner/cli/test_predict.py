@@ -51,7 +51,7 @@ def test_the_real_command_prints_csv_and_imports_little(folder):
     assert as_text(io.StringIO(done.stdout)).prediction.tolist() == patients().y.tolist()
     imported = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
     assert "pyarrow" in imported
-    assert not imported & {"pandas", "hydra", "mlflow", "sklearn", "matplotlib"}
+    assert not imported & {"pandas", "hydra", "mlflow", "sklearn", "matplotlib", "clevercsv"}
 
 
 @pytest.mark.parametrize("source", ["rows.csv", "rows.parquet"])
@@ -170,6 +170,8 @@ def test_any_script_reaches_an_output_with_a_narrow_code_page(monkeypatch):
     monkeypatch.setattr(sys, "stdout", io.TextIOWrapper(io.BytesIO(), "cp1252", write_through=True))
     assert dispatch(["predict", "run", "rows.csv"]) == 0
     assert set(as_text(io.BytesIO(sys.stdout.buffer.getvalue())).town) == {"Łódź"}
+    monkeypatch.setattr(sys, "stdout", io.TextIOWrapper(io.BytesIO(), "cp1252"))
+    assert dispatch(["predict", "run", "rows.csv", "-o", "Łódź.csv"]) == 0
 
 
 @pytest.mark.slow
