@@ -13,6 +13,7 @@ from runner.study.assessment.options import AutomaticAssessment, Nested
 
 FIRST_RELEASE = "bestk 0.1.0"
 LISTED_COLUMNS = 5
+MANY_CLASSES = 50
 # From this many rows on, the first release's series for Student's quantile was right to six digits.
 FEW_ROWS = 40
 # The keys of the errors themselves, as against their standard errors and intervals.
@@ -22,7 +23,7 @@ ERRORS = re.compile(r"curve|(curve|chosen).*\.(k|apparent|estimated)")
 def changes_in_numbers(differing: Collection[str], stored: Record, experiment: Experiment) -> tuple[list[str], bool]:
     """The changes that are behind the numbers with these keys, and whether they account for them all."""
     changes, left = [], set(differing)
-    if any(map(ERRORS.fullmatch, differing)) and (of_models := list(_changes_in_models(experiment))):
+    if any(map(ERRORS.fullmatch, differing)) and (of_models := list(_changes_in_models(stored, experiment))):
         changes, left = of_models, left & {"baseline"}  # other fits may move every other number
     for change, pattern in _changes_in_errors(differing, stored, experiment):
         if moved := {key for key in left if re.fullmatch(pattern, key)}:
@@ -50,7 +51,7 @@ def changes_in_reading(stored: Record, now: DataSummary) -> str | None:
     return f"The table comes out with another hash. Either cells of the file have been edited, or {cause}."
 
 
-def _changes_in_models(experiment: Experiment) -> Iterator[str]:
+def _changes_in_models(stored: Record, experiment: Experiment) -> Iterator[str]:
     columns = experiment.dataset.table.schema.columns
     many = {column.name: count for column in columns if (count := len(column.levels or ())) > TRUSTED_LEVELS}
     learners = re.findall(r"'_option_': '(\w+)'", repr(experiment.job.config["learner"]))
@@ -61,6 +62,11 @@ def _changes_in_models(experiment: Experiment) -> Iterator[str]:
         yield "A committee now tunes its members as a run tunes its learner."
     if "polynomial" in learners:
         yield "A polynomial is now bounded outside the range of its training rows."
+    is_weighted_twice = "'balanced" in repr(experiment.job.config["learner"]) and stored["loss"] == "balanced"
+    if is_weighted_twice:
+        yield "Under loss=balanced, an estimator that balances its own classes is no longer corrected twice."
+    if {"svm", "gradient_boosting"} & set(learners) and len(stored["data"]["classes"] or ()) > MANY_CLASSES:
+        yield f"Above {MANY_CLASSES} classes, svm finds its probabilities another way and boosting makes fewer rounds."
 
 
 def _changes_in_errors(differing: Collection[str], stored: Record, experiment: Experiment) -> Iterator[tuple[str, str]]:

@@ -135,6 +135,7 @@ def test_a_stored_kfold_with_a_time_means_windows_and_only_what_a_change_can_mov
     [
         (["learner=lda"], "('ward' has 6)"),
         (["learner=polynomial", "data.ignore=ward"], "A polynomial"),
+        (["learner=sklearn", "learner.estimator.class_weight=balanced", "loss=balanced", "data.ignore=ward"], "twice"),
         (["learner=committee", "learner.members=[lda,majority]", "data.ignore=ward"], "A committee"),
     ],
 )
