@@ -40,11 +40,11 @@ class NaiveBayes(Learner):
         largest = NaiveBayesModel(tallies, best, floor_of(tallies.class_rows, loss))
         return BestColumns(grid or self.grid_of(whole_numbers(n_columns, EVERY_COUNT_UP_TO)), largest, n_columns)
 
-    def leave_one_out(self, sample: Sample, loss: Loss, grid: Grid) -> Iterator[Floats] | None:
+    def has_shortcut(self, sample: Sample) -> bool:
         """Whether a column of many levels is kept cannot be told from the tallies, so those tables need refits."""
-        return None if columns_of_many_levels(sample.table.schema) else self._without_each_row(sample, loss, grid)
+        return not columns_of_many_levels(sample.table.schema)
 
-    def _without_each_row(self, sample: Sample, loss: Loss, grid: Grid) -> Iterator[Floats]:
+    def leave_one_out(self, sample: Sample, loss: Loss, grid: Grid) -> Iterator[Floats]:
         table, tallies = sample.table, Tallies.of(sample)
         n_columns = len(table.schema.columns)
         for part in slices(len(sample.rows), n_columns * table.schema.n_outputs, CELLS_IN_CACHE):

@@ -15,8 +15,7 @@ from tests.studies import outcome_of
 from tests.tables import default_loss, table_of
 
 YARDSTICKS = ("majority", "lookup")  # one ignores every column, and the other memorises every cell
-TREES = ("tree", "c45", "id3", "bagging", "forest", "adaboost")
-LEARNERS = {option: each for option, each in quick_learners().items() if option not in YARDSTICKS + TREES} | {
+LEARNERS = {option: each for option, each in quick_learners().items() if option not in YARDSTICKS} | {
     "committee": learner_named("committee", members=["knn", "lda", "polynomial"], folds=2),
     "gradient_boosting": with_k(learner_named("gradient_boosting", learning_rate=0.3), 10, 20),
     "mlp": with_k(learner_named("mlp", iterations=30), 2),

@@ -69,4 +69,4 @@ def test_noise_of_many_levels_is_left_out_even_of_all_the_columns_so_there_is_no
     table = table_of(np.column_stack([rng.integers(60, size=200), y + rng.normal(size=200)]), y, {0: 60})
     path = fit(NaiveBayes(), table)
     np.testing.assert_array_equal(path.at(0).predict(table.x), path.at(1).predict(table.x))
-    assert NaiveBayes().leave_one_out(Sample.whole(table), default_loss(table), path.grid) is None
+    assert not NaiveBayes().has_shortcut(Sample.whole(table))
