@@ -1,12 +1,11 @@
 """What a training part shows of its nominal columns.
 
 Indicators give a learner one free number for each level, whether or not the levels mean anything. So a column of
-several levels is believed only as far as separate examples of one level agree. If they do not, it is left out. If they
-do, a few levels keep their indicators, and many levels become their effects on the target.
+several levels is believed only as far as separate examples of one level agree. If they do not, it is left out. If a
+few levels clearly do, they keep their indicators. Otherwise the levels become their effects on the target.
 """
 
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -15,8 +14,9 @@ from learners.core.arrays import Flags, Floats
 from learners.core.sample import Sample
 from learners.core.schema import Schema
 from learners.core.target import Amount
-from learners.fitting.agreement import Agreement, ExampleLevels
-from learners.fitting.cells import level_codes, slices
+from learners.fitting.additive import FARTHEST_SCORE, MOST_FITTED_EXAMPLES, AdditiveFit, Prepare, terms_of
+from learners.fitting.agreement import ExampleLevels
+from learners.fitting.cells import level_codes
 from learners.fitting.effects import Effects
 from learners.fitting.examples import Examples
 
@@ -28,20 +28,13 @@ FEW_LEVELS = 12
 FEWEST_EXAMPLES = 30
 # Indicators of noise do much harm, so they need a score that noise reaches once in 300 times.
 CONVINCING_SCORE = 2.7
-# Effects are shrunk as far as they are doubtful, so once in 30 times will do.
-LIKELY_SCORE = 1.8
 # With this many other observations, a row's own target is too small a part of its level's effect to mislead.
 AMPLE_SUPPORT = 20
-ROUNDS = 3
 
 # These bound the cost.
 MOST_OUTPUTS = 32
-MOST_FITTED_EXAMPLES = 5000
-MOST_TERMS = 100
-EXAMPLES_PER_TERM = 8
-MOST_PRODUCTS = 32, 4  # of the other columns, and of the outputs
-
-Prepare = Callable[[Floats], Floats]
+MOST_PARTNERS = 32
+MOST_PARTNERED_OUTPUTS = 4
 
 
 class Judgement(NamedTuple):
@@ -75,7 +68,7 @@ def judge(sample: Sample, columns: Sequence[int], others: Prepare, n_others: int
 
     # Second test: what the other columns leave unexplained.
     strongest_first = {column: levels[column] for column in sorted(columns, key=lambda column: -scores[column])}
-    fit = _AdditiveFit.of(strongest_first, targets, _terms(x, examples, others, targets))
+    fit = AdditiveFit.of(strongest_first, targets, terms_of(x, examples, others, targets))
     kept |= {column for column in few if fit.agreements[column].score > CONVINCING_SCORE}
 
     # Third test: whether the other columns act differently in different levels, which only indicators can tell.
@@ -85,9 +78,8 @@ def judge(sample: Sample, columns: Sequence[int], others: Prepare, n_others: int
 
     indicated = {column: (ample[column] | (column in few)) & (column in kept) for column in columns}
     as_effects = sorted(set(fit.columns) - (kept - many))
-    return Judgement(
-        indicated, _effects(fit, as_effects, examples, n_others + len(kept - many)) if as_effects else None
-    )
+    effects = _effects(fit, as_effects, examples, n_others + len(kept - many)) if as_effects else None
+    return Judgement(indicated, effects)
 
 
 def _levels(sample: Sample, examples: Examples, column: int) -> ExampleLevels:
@@ -114,96 +106,29 @@ def _narrowed(values: Floats, width: int) -> Floats:
     return values @ np.random.default_rng(0).normal(size=(values.shape[1], width))
 
 
-def _terms(x: Floats, examples: Examples, others: Prepare, targets: Floats) -> Floats:
-    """(examples, terms): a constant, and the powers of the other columns that go best with the target."""
-
-    def powers(part: slice) -> Floats:
-        values = np.clip(others(x[examples.rows[part]]), -5, 5)
-        curved = values[:, is_curved]
-        return np.hstack([values, curved * curved, curved * curved * curved])
-
-    head = slice(MOST_FITTED_EXAMPLES)
-    first = others(x[examples.rows[head]])
-    is_curved = ((first > first.min(axis=0)) & (first < first.max(axis=0))).any(axis=0)
-    candidates = powers(head)
-    candidates -= candidates.mean(axis=0)
-    merits = np.square(candidates.T @ targets[head]).sum(axis=1) / (np.square(candidates).sum(axis=0) + 1e-9)
-    best = np.argsort(-merits, kind="stable")[: min(MOST_TERMS, len(examples) // EXAMPLES_PER_TERM)]
-    terms = np.ones((len(examples), 1 + len(best)))
-    for part in slices(len(examples), candidates.shape[1] + x.shape[1]):
-        terms[part, 1:] = powers(part)[:, best]
-    return terms
-
-
-@dataclass(frozen=True, eq=False)
-class _AdditiveFit:
-    """The target as a least-squares fit of the terms, plus an effect for each column whose levels agree on the rest."""
-
-    levels: dict[int, ExampleLevels]
-    agreements: dict[int, Agreement]
-    by_terms: Floats  # (examples, width), as are the next two
-    beyond_terms: Floats
-    residuals: Floats
-
-    @classmethod
-    def of(cls, levels: dict[int, ExampleLevels], targets: Floats, terms: Floats) -> "_AdditiveFit":
-        """Each part is fitted in turn to what the others leave."""
-        head, everything = terms[:MOST_FITTED_EXAMPLES], np.ones(len(targets), np.bool_)
-        inverse = np.linalg.inv(head.T @ head + 1e-3 * np.eye(head.shape[1]))
-        residuals, by_terms = targets.copy(), np.zeros(targets.shape)
-        effects: dict[int, Floats] = {}
-        agreements: dict[int, Agreement] = {}
-        for _ in range(ROUNDS):
-            step = terms @ (inverse @ (head.T @ residuals[:MOST_FITTED_EXAMPLES]))
-            by_terms += step
-            residuals -= step
-            for column, each in levels.items():
-                if column in effects:
-                    residuals += effects.pop(column)[each.of_example]
-                agreements[column] = each.agreement(residuals)
-                if agreements[column].score > LIKELY_SCORE:
-                    effects[column] = each.effects(residuals, agreements[column], everything)
-                    residuals -= effects[column][each.of_example]
-            if not effects:
-                break
-        return cls(levels, agreements, by_terms, targets - by_terms, residuals)
-
-    @property
-    def columns(self) -> list[int]:
-        """Those that have effects."""
-        return [column for column, agreement in self.agreements.items() if agreement.score > LIKELY_SCORE]
-
-    def effects(self, is_used: Flags) -> dict[int, Floats]:
-        """Learnt afresh from some examples, so that the others' targets do not come in through a second column."""
-        residuals = self.beyond_terms.copy()
-        effects: dict[int, Floats] = {}
-        for _ in range(min(ROUNDS, len(self.columns))):
-            for column in self.columns:
-                levels = self.levels[column]
-                if column in effects:
-                    residuals += effects[column][levels.of_example]
-                effects[column] = levels.effects(residuals, self.agreements[column], is_used)
-                residuals -= effects[column][levels.of_example]
-        return effects
-
-
 def _interacting(
     columns: list[int], few: list[int], levels: dict[int, ExampleLevels], others: Floats, residuals: Floats
 ) -> set[int]:
     """The columns whose levels agree on the residuals times the other columns, in as many examples as `others` has."""
     head, found = slice(len(others)), set()
-    residuals = _narrowed(residuals[head], MOST_PRODUCTS[1])
+    residuals = _narrowed(residuals[head], MOST_PARTNERED_OUTPUTS)
     indicators = {column: np.eye(levels[column].n_levels)[levels[column].of_example[head]] for column in few}
     for column in columns:
-        partners = np.hstack([np.clip(others, -5, 5), *(indicators[other] for other in few if other != column)])
-        partners = _narrowed(partners - partners.mean(axis=0), MOST_PRODUCTS[0])
+        partners = np.hstack(
+            [np.clip(others, -FARTHEST_SCORE, FARTHEST_SCORE), *(indicators[other] for other in few if other != column)]
+        )
+        partners = _narrowed(partners - partners.mean(axis=0), MOST_PARTNERS)
         products = (partners[:, :, None] * residuals[:, None]).reshape(len(partners), -1)
         if products.size and levels[column].part(head).agreement(products).score > CONVINCING_SCORE:
             found.add(column)
     return found
 
 
-def _effects(fit: _AdditiveFit, columns: list[int], examples: Examples, n_others: int) -> Effects:
+def _effects(fit: AdditiveFit, columns: list[int], examples: Examples, n_others: int) -> Effects:
+    """Rows of a rare level get effects learnt without their fold.
+
+    Rows of an ample level must not: beside its indicator, their differences would give their folds' targets away.
+    """
     whole, folds = fit.effects(np.ones(len(examples), np.bool_)), examples.folds
     values = {column: whole[column][fit.levels[column].of_example] for column in columns}
     is_rare = {
@@ -218,8 +143,7 @@ def _effects(fit: _AdditiveFit, columns: list[int], examples: Examples, n_others
             values[column][is_held] = without[column][fit.levels[column].of_example[is_held]]
 
     # In a distance or a penalty, each column weighs as much as it explains, where an average column weighs 1.
-    explained = (fit.beyond_terms + fit.by_terms - fit.residuals).var(axis=0).sum()
-    scale = np.sqrt((n_others + len(columns)) / explained)
+    scale = np.sqrt((n_others + len(columns)) / fit.explained)
     hashes, firsts = np.unique(examples.hashes[is_recognised], return_index=True)
     held_out = np.hstack(list(values.values()))[is_recognised][firsts]
     of_level = tuple(scale * whole[column] for column in columns)

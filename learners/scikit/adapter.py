@@ -30,7 +30,7 @@ CALIBRATION_FOLDS = 3
 
 
 @dataclass(frozen=True, eq=False)
-class Training:
+class LibrarySample:
     """A sample as an estimator takes it: a row for each copy, and classes numbered without gaps."""
 
     sample: Sample
@@ -105,11 +105,11 @@ class Refitted(Learner):
     def default_k(self) -> Sequence[float]: ...
 
     @abstractmethod
-    def estimator_at(self, k: float, training: Training, seed: int) -> Any:
+    def estimator_at(self, k: float, training: LibrarySample, seed: int) -> Any:
         """An unfitted estimator."""
 
-    def training(self, sample: Sample, loss: Loss) -> Training:
-        return Training(sample, loss, "scaled", scales_target=True)
+    def training(self, sample: Sample, loss: Loss) -> LibrarySample:
+        return LibrarySample(sample, loss, "scaled", scales_target=True)
 
     @property
     def is_random(self) -> bool:
@@ -122,7 +122,7 @@ class Refitted(Learner):
     def fit(self, sample: Sample, loss: Loss, grid: Grid | None, rng: np.random.Generator) -> ModelPath:
         return self._fit_each(self.training(sample, loss), grid, int(rng.integers(2**31)))
 
-    def _fit_each(self, training: Training, grid: Grid | None, seed: int) -> ModelPath:
+    def _fit_each(self, training: LibrarySample, grid: Grid | None, seed: int) -> ModelPath:
         is_first, grid = grid is None, grid or self.grid_of(self.default_k)
         if training.is_trivial:
             return training.constant_path(grid)
@@ -137,7 +137,7 @@ class Refitted(Learner):
                     raise BestkError(f"No value of {self.measure.noun} could be fitted. At {k:g}: {error}") from error
         return SeparateModels(grid, models, training.sample.table.schema.n_outputs)
 
-    def _fit_one(self, k: float, training: Training, seed: int) -> LibraryModel:
+    def _fit_one(self, k: float, training: LibrarySample, seed: int) -> LibraryModel:
         model = training.fit(self.estimator_at(k, training, seed))
         model.answers(training.x[:1].copy())  # some estimators refuse a setting only when they predict
         if model.seen is not None and model.scale is not None and training.loss.name != "zero_one":
@@ -145,7 +145,7 @@ class Refitted(Learner):
                 return self._calibrated(model, k, training, seed)
         return model
 
-    def _calibrated(self, model: LibraryModel, k: float, training: Training, seed: int) -> LibraryModel:
+    def _calibrated(self, model: LibraryModel, k: float, training: LibrarySample, seed: int) -> LibraryModel:
         """Costs need probabilities, which scores are not. They are learnt from the scores of held-out rows."""
         table, scores, labels = training.sample.table, [], []
         n_seen, own_scores = len(training.seen), model.answers(training.x.copy())

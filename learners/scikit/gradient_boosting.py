@@ -16,7 +16,7 @@ from learners.core.sample import Sample
 from learners.core.target import Amount
 from learners.fitting.quiet import quiet_libraries
 from learners.fitting.ranges import extended, whole_numbers
-from learners.scikit.adapter import Training
+from learners.scikit.adapter import LibrarySample
 from learners.scikit.internals import first_rounds
 from learners.scikit.model import LibraryModel
 from learners.store.parts import LibraryObject
@@ -64,7 +64,7 @@ class GradientBoosting(Learner):
 
     def fit(self, sample: Sample, loss: Loss, grid: Grid | None, rng: np.random.Generator) -> ModelPath:
         grid = grid or self.grid_of(whole_numbers(_affordable(self.rounds, sample)))
-        training = Training(sample, loss, "codes")
+        training = LibrarySample(sample, loss, "codes")
         if training.is_trivial:
             return training.constant_path(grid)
         return Rounds(grid, training.fit(self._booster(training, int(grid.k[-1]))))
@@ -86,7 +86,7 @@ class GradientBoosting(Learner):
         """The library's fixed size would forbid every split of a small table."""
         return max(1, min(self.min_leaf, sample.size // 20))
 
-    def _booster(self, training: Training, rounds: int) -> Any:
+    def _booster(self, training: LibrarySample, rounds: int) -> Any:
         from sklearn.ensemble import HistGradientBoostingClassifier, HistGradientBoostingRegressor
 
         encoding = training.inputs.encoding

@@ -12,7 +12,7 @@ from learners.core.sample import Sample
 from learners.core.target import Amount
 from learners.fitting.encoding import encoded_width
 from learners.fitting.ranges import extended
-from learners.scikit.adapter import Refitted, Training
+from learners.scikit.adapter import LibrarySample, Refitted
 
 # Up to this many rows in the table, whole-sample steps converge far sooner than small batches.
 SMALL_TABLE = 5000
@@ -34,7 +34,7 @@ class Mlp(Refitted):
     def default_k(self) -> Sequence[float]:
         return (1, 2, 4, 8, 16, 32, 64)
 
-    def estimator_at(self, k: float, training: Training, seed: int) -> Any:
+    def estimator_at(self, k: float, training: LibrarySample, seed: int) -> Any:
         from sklearn.neural_network import MLPClassifier, MLPRegressor
 
         sample = training.sample

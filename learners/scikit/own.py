@@ -14,7 +14,7 @@ from learners.core.errors import BestkError, suggest
 from learners.core.loss import CostLoss, Loss
 from learners.core.sample import Sample
 from learners.fitting.encoding import encoded_width
-from learners.scikit.adapter import Refitted, Training
+from learners.scikit.adapter import LibrarySample, Refitted
 from learners.scikit.calibration import untilting
 from learners.scikit.instantiate import with_parameter
 from learners.scikit.model import LibraryModel
@@ -73,10 +73,10 @@ class ScikitLearn(Refitted):
     def default_k(self) -> Sequence[float]:
         return self.values
 
-    def training(self, sample: Sample, loss: Loss) -> Training:
-        return Training(sample, loss, self.inputs, sorts_classes=True)
+    def training(self, sample: Sample, loss: Loss) -> LibrarySample:
+        return LibrarySample(sample, loss, self.inputs, sorts_classes=True)
 
-    def estimator_at(self, k: float, training: Training, seed: int) -> Any:
+    def estimator_at(self, k: float, training: LibrarySample, seed: int) -> Any:
         from sklearn.base import clone
 
         # A function of the user's may hand out the same object every time.
@@ -104,7 +104,7 @@ class ScikitLearn(Refitted):
             raise
         return self._fit_each(replace(training, form="categorical_frame"), grid, seed)
 
-    def _fit_each(self, training: Training, grid: Grid | None, seed: int) -> ModelPath:
+    def _fit_each(self, training: LibrarySample, grid: Grid | None, seed: int) -> ModelPath:
         try:
             with self._global_draws.seeded(seed):
                 return super()._fit_each(training, grid, seed)
@@ -113,7 +113,7 @@ class ScikitLearn(Refitted):
         except Exception as error:
             raise BestkError(f"{self.estimator['_target_']} failed to fit: {type(error).__name__}: {error}") from error
 
-    def _fit_one(self, k: float, training: Training, seed: int) -> LibraryModel:
+    def _fit_one(self, k: float, training: LibrarySample, seed: int) -> LibraryModel:
         """Where the loss weighs the classes, weights of the estimator's own would count a second time."""
         model, loss = super()._fit_one(k, training, seed), training.loss
         if isinstance(loss, CostLoss) and loss.class_weights is not None and model.scale is None:
@@ -146,7 +146,7 @@ class ScikitLearn(Refitted):
         return GlobalDraws(is_certain=any(map(draws_in_c, self._settings)))
 
 
-def _renumbered(weights: Mapping[Any, float], training: Training) -> dict[int, float]:
+def _renumbered(weights: Mapping[Any, float], training: LibrarySample) -> dict[int, float]:
     """Weights by the user's labels, as weights by the numbers under which the estimator meets those classes."""
     classes = training.sample.table.schema.target.labels
     names = [str(label) for label in classes]

@@ -13,7 +13,7 @@ from learners.core.sample import Sample
 from learners.core.target import Amount
 from learners.fitting.encoding import encoded_width
 from learners.fitting.ranges import extended
-from learners.scikit.adapter import Refitted, Training
+from learners.scikit.adapter import LibrarySample, Refitted
 
 # The solver can crawl for hours at a high C on noisy rows; by this many steps the model has all but settled.
 STEPS_PER_ROW = 200
@@ -35,7 +35,7 @@ class Svm(Refitted):
     def default_k(self) -> Sequence[float]:
         return (0.03, 0.1, 0.3, 1, 3, 10, 30, 100)
 
-    def training(self, sample: Sample, loss: Loss) -> Training:
+    def training(self, sample: Sample, loss: Loss) -> LibrarySample:
         if (n_classes := sample.table.schema.n_outputs) > MOST_CLASSES:
             raise BestkError(
                 f"learner=svm fits a machine for each pair of classes, and serves up to {MOST_CLASSES} classes; "
@@ -43,7 +43,7 @@ class Svm(Refitted):
             )
         return super().training(sample, loss)
 
-    def estimator_at(self, k: float, training: Training, seed: int) -> Any:
+    def estimator_at(self, k: float, training: LibrarySample, seed: int) -> Any:
         from sklearn.svm import SVC, SVR
 
         sample = training.sample

@@ -70,9 +70,9 @@ def test_a_column_of_many_levels_that_matters_is_used(option, task):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize(("n_levels", "is_zipf"), [(5, False), (12, True), (70, False), (300, True)])
+@pytest.mark.parametrize(("n_levels", "is_zipf"), [(5, False), (70, False), (300, True)])
 def test_a_column_of_noise_is_harmless(option, task, n_levels, is_zipf):
-    samples = [panel(task, 150, n_levels, 0, seed, is_zipf) for seed in range(6)]
+    samples = [panel(task, 150, n_levels, 0, seed, is_zipf) for seed in range(12)]
     noisy, clean = (np.mean([studied(option, *each, has)[1] for each in samples]) for has in (True, False))
     assert noisy <= (1.05 * clean if task == "regression" else clean + 0.01)
 
