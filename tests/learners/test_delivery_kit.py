@@ -17,6 +17,7 @@ from tests.tables import default_loss, table_of
 YARDSTICKS = ("majority", "lookup")  # one ignores every column, and the other memorises every cell
 LEARNERS = {option: each for option, each in quick_learners().items() if option not in YARDSTICKS} | {
     "committee": learner_named("committee", members=["knn", "lda", "polynomial"], folds=2),
+    "forest": with_k(learner_named("forest"), 20),  # with fewer trees, its own luck is as large as the margin
     "gradient_boosting": with_k(learner_named("gradient_boosting", learning_rate=0.3), 10, 20),
     "mlp": with_k(learner_named("mlp", iterations=30), 2),
     "polynomial": with_k(learner_named("polynomial"), 1, 2),

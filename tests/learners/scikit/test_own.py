@@ -203,6 +203,8 @@ def test_randomness_that_no_parameter_seeds_is_repeatable_even_on_threads(estima
         outputs = list(pool.map(lambda _: fit(learner, table).predict(table.x), range(6)))
     assert all(np.array_equal(outputs[0], other) for other in outputs)
     np.testing.assert_array_equal(np.random.get_state()[1], before)  # noqa: NPY002
+    np.random.random(1000)  # noqa: NPY002
+    np.testing.assert_array_equal(fit(learner, table).predict(table.x), outputs[0])
 
 
 def test_unscaled_inputs_stay_fit_for_an_estimator_of_counts():
