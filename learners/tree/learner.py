@@ -16,6 +16,11 @@ from learners.core.target import Amount, Task
 from learners.tree.growing.state import BY_C45_RULE, BY_GAIN, BY_GAIN_RATIO, Rules
 
 Criterion = Literal["gini", "entropy", "gain_ratio", "c45"]
+LeafSize = Annotated[int, Ge(1)] | Literal["auto"]
+
+# The rank of a level is itself an estimate, and a training row's differs from the one that it gets later. Smaller
+# leaves are cut out by that noise, and under squared error one of them can outweigh all the rest of the tree.
+LEAF_SIZE_BESIDE_RANKS = 5
 
 FAMILIES = {
     "pruned": Measure("leaves"),
@@ -33,7 +38,7 @@ class Tree(Learner):
 
     criterion: Criterion = "entropy"
     nominal_splits: Literal["subsets", "levels"] = "subsets"
-    min_leaf: Annotated[int, Ge(1)] = 1
+    min_leaf: LeafSize = "auto"
     pruning_fraction: Annotated[float, Gt(0), Lt(1)] = 0.333
 
     def __post_init__(self) -> None:
@@ -53,15 +58,19 @@ class Tree(Learner):
         from learners.tree.families import TreeFit
         from learners.tree.training import Training
 
-        return TreeFit(self, self._rules(sample), self.pruning_fraction, Training.of(sample), loss, grid, rng).path()
+        training = Training.of(sample)
+        rules = self._rules(sample, has_ranks=bool(training.orders))
+        return TreeFit(self, rules, self.pruning_fraction, training, loss, grid, rng).path()
 
-    def _rules(self, sample: Sample) -> Rules:
-        criterion = "gini" if isinstance(sample.table.schema.target, Amount) else self.criterion
+    def _rules(self, sample: Sample, has_ranks: bool) -> Rules:
+        is_regression = isinstance(sample.table.schema.target, Amount)
+        criterion = "gini" if is_regression else self.criterion
+        usual_leaf = LEAF_SIZE_BESIDE_RANKS if is_regression and has_ranks else 1
         return Rules(
             entropy=criterion != "gini",
             choice={"gain_ratio": BY_GAIN_RATIO, "c45": BY_C45_RULE}.get(criterion, BY_GAIN),
             branch_per_level=self.nominal_splits == "levels",
-            min_leaf=min(self.min_leaf, sample.size),
+            min_leaf=min(usual_leaf if self.min_leaf == "auto" else self.min_leaf, sample.size),
         )
 
     def goes_beyond(self, k: float, end: End, sample: Sample, loss: Loss) -> bool:
@@ -94,7 +103,7 @@ class ID3(Tree):
 @dataclass(frozen=True, kw_only=True)
 class C45(ID3):
     criterion: Criterion = "c45"
-    min_leaf: Annotated[int, Ge(1)] = 2
+    min_leaf: LeafSize = 2
 
     @property
     def families(self) -> Mapping[str, Measure]:

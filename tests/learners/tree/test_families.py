@@ -144,3 +144,13 @@ def test_costs_decide_the_leaves_and_the_pruning(learner):
 def test_absolute_error_predicts_medians():
     sample = Sample.whole(table_of([0, 0, 0, 1, 1, 1], [1, 2, 90, 100, 101, 900], regression=True))
     assert fit(Tree(), sample, LOSSES["absolute"]).at(1).predict(np.array([[0.0], [1]]))[:, 0].tolist() == [2, 101]
+
+
+@pytest.mark.parametrize(("has_stores", "min_leaf", "smallest"), [(False, "auto", 1), (True, "auto", 5), (True, 1, 1)])
+def test_beside_a_column_of_many_levels_a_regression_leaf_holds_five_rows(has_stores, min_leaf, smallest):
+    rng, store = np.random.default_rng(0), np.arange(300) % 50
+    x = np.column_stack([rng.normal(size=300), store * has_stores])
+    table = table_of(x, x[:, 0] + 3 * rng.normal(size=50)[store], {1: 50}, regression=True)
+    sample, loss = Sample.whole(table), DistanceLoss("squared")
+    path = Tree(min_leaf=min_leaf).fit(sample, loss, None, rng)
+    assert min(node.rows for node in path.at(len(path.grid) - 1).outline(table.schema, loss)) == smallest
