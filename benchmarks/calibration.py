@@ -13,12 +13,12 @@ from threadpoolctl import threadpool_limits
 
 from benchmarks.calibration_populations import HELD_OUT, TUNING
 from learners.tree.learner import Tree
+from runner.common.progress import Progress
 from runner.execution.threads import Threads
 from runner.populations.population import Population
-from runner.progress import Progress
 from runner.study.assessment.intervals import wilson
-from runner.study.assessment.options import AutomaticAssessment, BiasCorrection, Nested, NoAssessment
-from runner.study.design import Design
+from runner.study.design.assessments import AutomaticAssessment, BiasCorrection, Nested, NoAssessment
+from runner.study.design.design import Design
 from runner.study.resampling.kfold import KFold
 from runner.study.search.candidates import Candidate
 from runner.study.study import conduct

@@ -15,11 +15,11 @@ from benchmarks.calibration import print_row
 from benchmarks.calibration_populations import Drawn, noise, rare_class, small_tree, weak_slope
 from learners.neighbours.knn import Knn
 from learners.tree.learner import Tree
+from runner.common.progress import Progress
 from runner.execution.threads import Threads
-from runner.progress import Progress
-from runner.study.assessment.automatic import LIGHT_NESTING
-from runner.study.assessment.options import BiasCorrection, FinalSet
-from runner.study.design import Design
+from runner.study.design.assessments import BiasCorrection, FinalSet
+from runner.study.design.design import Design
+from runner.study.design.nesting import LIGHT_NESTING
 from runner.study.metrics.options import NamedLoss
 from runner.study.search.candidates import Candidate
 from runner.study.study import conduct

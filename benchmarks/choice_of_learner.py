@@ -21,12 +21,12 @@ from benchmarks.calibration_populations import (
     small_tree,
     weak_slope,
 )
+from runner.common.progress import Progress
 from runner.compare.leaderboard import rank_runs
 from runner.compare.settings import Competitor
 from runner.config.call import plan_call
 from runner.experiment import Experiment
 from runner.populations.population import Population
-from runner.progress import Progress
 
 ROWS = 150
 POPULATIONS = {

@@ -17,13 +17,13 @@ import numpy as np
 from learners.core.sample import Sample
 from learners.core.table import Table
 from learners.tree.learner import Tree
+from runner.common.progress import Progress
 from runner.compare.leaderboard import rank_runs
 from runner.compare.settings import Competitor
 from runner.compare.statistics import corrected_variance, t_test
 from runner.config.call import plan_call
 from runner.experiment import Experiment
 from runner.populations.population import Population
-from runner.progress import Progress
 from runner.study.search.candidates import Candidate
 
 BLOCK = 3

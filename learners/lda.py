@@ -10,12 +10,12 @@ from learners.core.arrays import Flags, Floats
 from learners.core.contract import Grid, Learner, Measure, ModelPath
 from learners.core.loss import Loss
 from learners.core.predictor import Predictor
+from learners.core.quiet import quiet_libraries
 from learners.core.sample import Sample
 from learners.core.schema import Schema
 from learners.core.target import Task
 from learners.fitting.cells import slices
 from learners.fitting.encoding import Encoding
-from learners.fitting.quiet import quiet_libraries
 from learners.fitting.targets import class_counts, floor_of, shares, softmax
 from learners.fitting.triangle import triangle
 from learners.store.parts import check_array

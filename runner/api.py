@@ -41,7 +41,7 @@ def run(
     from runner.experiment import Experiment
     from runner.report.terminal import TerminalProgress
     from runner.result import Result
-    from runner.results.folder import read_record
+    from runner.results.record_file import read_record
 
     experiment = Experiment.prepare(job)
     if record:

@@ -8,21 +8,21 @@ from datetime import UTC, datetime
 from pathlib import Path
 
 from learners.core.errors import BestkError
+from runner.common.failures import hiding_secrets
+from runner.common.fingerprint import fingerprint, versions
+from runner.common.progress import Progress
+from runner.common.secrets import HIDDEN, redact
 from runner.config.yaml_files import write_yaml
 from runner.data.dataset import Dataset
 from runner.data.sources import Frame
-from runner.failures import hiding_secrets
-from runner.fingerprint import fingerprint, versions
 from runner.job import Job
-from runner.progress import Progress
 from runner.results.folder import write_run
 from runner.results.model import Model
 from runner.results.named_folder import check_named_folder
 from runner.results.record import FORMAT, Record
 from runner.results.row_outputs import RowOutputs
 from runner.results.run import Run
-from runner.secrets import HIDDEN, redact
-from runner.study.design import Plan
+from runner.study.design.design import Plan
 from runner.study.study import conduct
 from runner.tracking.tracker import Tracked
 

@@ -6,7 +6,7 @@ from typing import Any
 
 from runner.data.dataset import DataSource
 from runner.execution.executor import Executor
-from runner.study.design import Design
+from runner.study.design.design import Design
 from runner.tracking.tracker import Tracker
 
 

@@ -7,14 +7,14 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from learners.core.predictor import OutlineNode
+from runner.common.text import printable
 from runner.report.curve import curve_columns
 from runner.report.rules import rules_text
-from runner.report.text import printable
 from runner.report.verdict import verdict
 from runner.report.wording import run_title
 from runner.results.record import Record
 from runner.results.thinning import thinned
-from runner.study.findings.fields import RealError
+from runner.study.fields import RealError
 
 if TYPE_CHECKING:
     import pandas as pd

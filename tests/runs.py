@@ -14,9 +14,9 @@ import pandas as pd
 import psutil
 import yaml
 
+from runner.common.progress import Progress
 from runner.config.call import plan_call
 from runner.experiment import Experiment
-from runner.progress import Progress
 from runner.report.files import write_reports
 from runner.results.folder import write_run
 from runner.results.run import Run

@@ -9,12 +9,12 @@ import numpy as np
 from learners.core.contract import Family, Learner, Measure, SeparateModels
 from learners.majority import Constant
 from learners.tree.learner import Tree
+from runner.common.progress import Progress
 from runner.data.dataset import Dataset
 from runner.data.summary import summarise
 from runner.execution.executor import Executor
 from runner.execution.threads import Threads
-from runner.progress import Progress
-from runner.study.design import Design
+from runner.study.design.design import Design
 from runner.study.search.candidates import Candidate
 from runner.study.study import conduct
 from tests.tables import table_of

@@ -20,10 +20,10 @@ from benchmarks.speed.timing import BESTK, THREADS, Row, command, median_of, onc
 from learners.core.sample import Sample
 from learners.core.table import Table
 from learners.tree.learner import Tree
+from runner.common.progress import Progress
 from runner.data.sources import Frame
 from runner.execution.pools import Pools
 from runner.execution.threads import Threads
-from runner.progress import Progress
 from runner.result import Result
 from runner.study.metrics.options import NamedLoss
 from runner.study.resampling.kfold import KFold

@@ -7,5 +7,5 @@ from pathlib import Path
 
 def digest_of_sources(places: Iterable[Path]) -> str:
     """Each place is a file, or a folder that stands for the Python files in and below it."""
-    files = (file for place in places for file in (sorted(place.rglob("*.py")) if place.is_dir() else [place]))
+    files = (file for place in places for file in ([place] if place.is_file() else sorted(place.rglob("*.py"))))
     return hashlib.sha256(b"\0".join(file.read_bytes() for file in files)).hexdigest()

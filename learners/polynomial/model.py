@@ -8,10 +8,10 @@ import numpy as np
 from learners.core.arrays import Flags, Floats
 from learners.core.contract import Grid, ModelPath
 from learners.core.predictor import Predictor
+from learners.core.quiet import quiet_libraries
 from learners.core.schema import Schema
 from learners.core.target import Classes
 from learners.fitting.cells import slices
-from learners.fitting.quiet import quiet_libraries
 from learners.fitting.targets import shares
 from learners.polynomial.basis import Basis
 from learners.store.parts import check_array

@@ -14,12 +14,12 @@ from learners.core.contract import Grid, Learner, ModelPath, SeparateModels
 from learners.core.errors import BestkError
 from learners.core.loss import Loss
 from learners.core.predictor import Predictor
+from learners.core.quiet import quiet_libraries
 from learners.core.sample import Sample
 from learners.core.schema import MAX_LEVELS
 from learners.core.target import Amount
 from learners.fitting.encoding import Encoding
 from learners.fitting.inner_splits import inner_splits
-from learners.fitting.quiet import quiet_libraries
 from learners.fitting.targets import class_counts, floor_of
 from learners.majority import Constant
 from learners.scikit.calibration import calibration, moments

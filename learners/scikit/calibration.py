@@ -3,7 +3,7 @@
 import numpy as np
 
 from learners.core.arrays import Floats, Ints
-from learners.fitting.quiet import quiet_libraries
+from learners.core.quiet import quiet_libraries
 from learners.fitting.targets import shares
 
 LOGISTIC_C = 10.0

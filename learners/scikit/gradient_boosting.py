@@ -12,9 +12,9 @@ from learners.core.arrays import Floats
 from learners.core.contract import Grid, Learner, Measure, ModelPath
 from learners.core.loss import Loss
 from learners.core.predictor import Predictor
+from learners.core.quiet import quiet_libraries
 from learners.core.sample import Sample
 from learners.core.target import Amount
-from learners.fitting.quiet import quiet_libraries
 from learners.fitting.ranges import extended, whole_numbers
 from learners.scikit.adapter import LibrarySample
 from learners.scikit.internals import first_rounds

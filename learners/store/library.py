@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from learners.core.errors import BestkError
-from learners.fitting.quiet import quiet_libraries
+from learners.core.quiet import quiet_libraries
 from learners.store.parts import LibraryObject
 from learners.store.trust import require_trusted
 

@@ -9,7 +9,7 @@ from learners.fitting.many_levels import TRUSTED_LEVELS
 from runner.data.fields import DataSummary
 from runner.experiment import Experiment
 from runner.results.record import Record
-from runner.study.assessment.options import AutomaticAssessment, Nested
+from runner.study.design.assessments import AutomaticAssessment, Nested
 
 FIRST_RELEASE = "bestk 0.1.0"
 LISTED_COLUMNS = 5

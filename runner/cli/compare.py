@@ -5,12 +5,12 @@ import sys
 from pathlib import Path
 
 from learners.core.errors import BestkError
-from runner.atomic import write_file
+from runner.common.atomic import write_file
 from runner.compare.board import Leaderboard
-from runner.compare.choice import Choice, Runs
 from runner.compare.export import as_csv, as_json
 from runner.compare.leaderboard import leaderboard
 from runner.compare.page import write_comparison
+from runner.compare.run_index import RunIndex, Runs
 from runner.compare.show import show_leaderboard
 from runner.report.console import say, say_wrapped
 from runner.report.terminal import show_warning
@@ -23,24 +23,24 @@ FORMATS = {"csv": as_csv, "json": as_json}
 
 def main(argv: list[str]) -> int:
     arguments = _parser().parse_intermixed_args(argv)
-    choice = Choice(Path("outputs").absolute())
+    index = RunIndex(Path("outputs").absolute())
     names = [*arguments.runs, *(f"experiment={name}" for name in arguments.experiment)]
-    for error in choice.unreadable.values():
+    for error in index.unreadable.values():
         show_warning(f"Left out: {error}")
     if arguments.all:
-        runs = choice.named([str(folder) for folder in choice.everything()] + names)
+        runs = index.named([str(folder) for folder in index.everything()] + names)
     else:
-        runs = choice.named(names) if names else choice.last_sweep()
+        runs = index.named(names) if names else index.last_sweep()
     if arguments.output:
-        _refuse_to_replace_data(arguments.output, [*choice.runs.values(), *runs.values()])
+        _refuse_to_replace_data(arguments.output, [*index.runs.values(), *runs.values()])
     board = leaderboard(runs)
     if arguments.format:
         sys.stdout.write(FORMATS[arguments.format](board))
     else:
-        say_wrapped(_introduction(choice, runs, is_default=not names))
+        say_wrapped(_introduction(index, runs, is_default=not names))
         show_leaderboard(board)
     if arguments.output or not arguments.format:
-        _save(board, arguments.output or choice.folder_for(runs).relative_to(choice.outputs.parent), arguments.format)
+        _save(board, arguments.output or index.folder_for(runs).relative_to(index.outputs.parent), arguments.format)
     return 0
 
 
@@ -69,8 +69,8 @@ def _parser() -> argparse.ArgumentParser:
     return parser
 
 
-def _introduction(choice: Choice, runs: Runs, is_default: bool) -> str:
-    sweep, others = choice.sweep_of(runs), len(choice.runs) - len(runs)
+def _introduction(index: RunIndex, runs: Runs, is_default: bool) -> str:
+    sweep, others = index.sweep_of(runs), len(index.runs) - len(runs)
     text = f"Comparing {count_of(len(runs), 'run')}{f' of the sweep {sweep}' if sweep else ''}."
     return f"{text} For the {count_of(others, 'other')} too: bestk compare --all" if is_default and others else text
 

@@ -6,9 +6,9 @@ import textwrap
 from pathlib import Path
 
 from runner.cli.commands import COMMANDS
+from runner.common.text import printable
 from runner.config.catalogue import BUILT_IN, default_options, options_in
 from runner.config.yaml_files import read_yaml
-from runner.report.text import printable
 
 INTRODUCTION = """\
 bestk tries a model at each complexity k, estimates its real error, and picks the best compromise.

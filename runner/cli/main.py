@@ -10,8 +10,8 @@ import traceback
 
 from learners.core.errors import BestkError
 from runner.cli.commands import COMMANDS
-from runner.failures import is_interrupt
-from runner.secrets import redact
+from runner.common.failures import is_interrupt
+from runner.common.secrets import redact
 
 FAILED = 1
 INTERRUPTED = 128 + signal.SIGINT

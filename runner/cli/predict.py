@@ -11,9 +11,9 @@ from typing import TYPE_CHECKING, Any
 
 from learners.core.errors import BestkError
 from runner.api import OUTPUTS
+from runner.common.text import printable
 from runner.data.options import FileOptions
 from runner.data.phrases import counted
-from runner.report.text import printable
 from runner.results.layout import MODEL_FOLDER
 from runner.results.lookup import find_run
 

@@ -11,13 +11,13 @@ from typing import Any
 from learners.core.errors import BestkError
 from runner.api import OUTPUTS
 from runner.cli.changed_defaults import FIRST_RELEASE, changes_in_numbers, changes_in_reading
+from runner.common.fingerprint import versions
 from runner.config.build import DATA_FRAME
 from runner.config.overrides import read_overrides
 from runner.config.stored import stored_job
 from runner.data.dataset import Dataset
 from runner.data.sources import File
 from runner.experiment import Experiment
-from runner.fingerprint import versions
 from runner.job import Job
 from runner.report.console import say, say_wrapped
 from runner.report.terminal import TerminalProgress

@@ -9,8 +9,8 @@ from pathlib import Path
 from typing import Any
 
 from learners.core.errors import BestkError
-from runner.atomic import clear_abandoned_drafts
-from runner.report.text import printable
+from runner.common.atomic import clear_abandoned_drafts
+from runner.common.text import printable
 from runner.results.layout import short_name
 from runner.results.lookup import find_run, survey
 from runner.results.record import Record

@@ -7,9 +7,9 @@ import webbrowser
 from pathlib import Path
 
 from learners.core.errors import BestkError
-from runner.report.text import printable
+from runner.common.secrets import without_credentials
+from runner.common.text import printable
 from runner.results.lookup import all_runs
-from runner.secrets import without_credentials
 from runner.tracking.dashboard import HOST, free_port, prepare, serving
 from runner.tracking.settings import folder_tracker, parse_settings
 from runner.tracking.view import view_url

@@ -7,10 +7,10 @@ from collections.abc import Sequence
 import numpy as np
 
 from learners.core.arrays import Floats
+from runner.common.text import shorten
 from runner.compare.board import Entry, Group
 from runner.report.chart import INK, LITERAL, MUTED, PALETTE, Chart
 from runner.report.curve import CurveArrays
-from runner.report.text import shorten
 from runner.report.wording import describe_k, error_format
 
 COLOURS = PALETTE[:8]

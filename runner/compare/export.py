@@ -8,9 +8,9 @@ from dataclasses import asdict, fields, replace
 from pathlib import Path
 from typing import Any
 
+from runner.common.text import spreadsheet_text
 from runner.compare.board import FORMAT, LEVEL, Entry, Group, Interval, Leaderboard, PairedTest, Winner
 from runner.compare.settings import Competitor
-from runner.report.text import spreadsheet_text
 
 
 def as_dict(board: Leaderboard) -> dict[str, Any]:

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from runner.atomic import write_file
+from runner.common.atomic import write_file
 from runner.compare.board import LEVEL, Group, Leaderboard
 from runner.compare.curves import draw_curves, side_by_side
 from runner.compare.entry_text import bounds, text_of

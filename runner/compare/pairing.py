@@ -11,7 +11,7 @@ import numpy as np
 from learners.core.arrays import Floats, Ints
 from runner.compare.statistics import Variance, corrected_variance, mcnemar, pooled_variance, t_test
 from runner.results.record import Record
-from runner.study.findings.fields import Pairing
+from runner.study.fields import Pairing
 
 # Fewer holdouts of the same rows say too little about their scatter, so the rows within them speak instead.
 FEWEST_HOLDOUTS = 5

@@ -9,7 +9,7 @@ from operator import itemgetter
 from pathlib import Path
 from typing import Any, TypeVar
 
-from runner.report.text import shorten
+from runner.common.text import shorten
 from runner.results.record import Record
 from runner.results.row_outputs import RowOutputs
 

@@ -2,10 +2,10 @@
 
 import sys
 
+from runner.common.text import shorten
 from runner.compare.board import Group, Leaderboard
 from runner.compare.entry_text import bounds, text_of
 from runner.report.console import say, say_wrapped, screen_width, text_table
-from runner.report.text import shorten
 
 LONGEST_NAME = 60
 # Each column's heading and side.

@@ -2,9 +2,9 @@
 
 from collections.abc import Sequence
 
+from runner.common.text import shorten
 from runner.compare.board import LEVEL, Entry, Interval, Winner
 from runner.compare.entry_text import describe_model
-from runner.report.text import shorten
 from runner.report.wording import baseline_name, count_of, error_format, list_some
 
 NAMES_WIDTH = 120

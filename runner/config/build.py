@@ -9,6 +9,7 @@ from annotated_types import Ge, Lt
 
 from learners.core.contract import Learner
 from learners.core.errors import BestkError, suggest
+from runner.common.secrets import redact_settings, secrets_in
 from runner.config.catalogue import default_options
 from runner.config.options import OPTION
 from runner.config.schema import Builder
@@ -16,9 +17,8 @@ from runner.data.dataset import DataSource
 from runner.data.sources import File, Frame
 from runner.execution.executor import Executor
 from runner.job import Job
-from runner.secrets import redact_settings, secrets_in
-from runner.study.assessment.options import Assessment
-from runner.study.design import Design
+from runner.study.design.assessments import Assessment
+from runner.study.design.design import Design
 from runner.study.metrics.options import LossOption
 from runner.study.resampling.estimator import EstimatorOption
 from runner.study.search.candidates import Candidate, Search

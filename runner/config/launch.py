@@ -23,11 +23,11 @@ from omegaconf import DictConfig, OmegaConf
 
 from learners.core.errors import BestkError
 from learners.scikit.instantiate import instantiate
+from runner.common.secrets import secrets_in
 from runner.config.compose import as_plain
 from runner.config.overrides import Override, read_overrides
 from runner.config.quoting import decoded, not_interpolated
 from runner.config.sweep_plan import SweepPlan
-from runner.secrets import secrets_in
 
 # From a sweep's overrides, one point of it and the job's number, to the error that a sweeper makes small.
 JobFunction = Callable[[list[Override], list[Override], int], float]

@@ -11,9 +11,9 @@ from hydra.core.override_parser.types import ChoiceSweep, Glob, IntervalSweep
 from hydra.core.override_parser.types import Override as HydraOverride
 
 from learners.core.errors import BestkError
+from runner.common.secrets import redact, redact_settings, secrets_in
 from runner.config import quoting
 from runner.config.text_keys import LIBRARY_KEY, NEVER_NULL_KEYS, TEXT_KEYS, TEXT_LIST_KEYS
-from runner.secrets import redact, redact_settings, secrets_in
 
 OVERRIDE = re.compile(r"(?P<prefix>\+{0,2}|~)(?P<key>[A-Za-z_][\w/@-]*(?:\.[^=]*)?)(?:=(?P<text>.*))?", re.DOTALL)
 MOST_JOBS = 100_000

@@ -8,6 +8,8 @@ from functools import cache, cached_property
 from pathlib import Path
 from typing import Any
 
+from runner.common.failures import hiding_secrets
+from runner.common.secrets import redact, secrets_in
 from runner.config.build import build_job
 from runner.config.catalogue import ROOT
 from runner.config.compose import Composed, Composer, as_plain
@@ -15,9 +17,7 @@ from runner.config.options import OptionFiles
 from runner.config.overrides import Override
 from runner.config.quoting import not_interpolated
 from runner.config.schema import Builder
-from runner.failures import hiding_secrets
 from runner.job import Job
-from runner.secrets import redact, secrets_in
 
 
 @dataclass(frozen=True, eq=False)

@@ -12,10 +12,10 @@ from typing import Any, TypeVar
 
 from learners.core.contract import Family, Learner
 from learners.core.errors import BestkError, suggest
+from runner.common.secrets import redact_arguments
 from runner.config.catalogue import built_in_classes, options_in
 from runner.config.options import BUILT_IN_OPTIONS, OPTION, TARGET, OptionFiles, find_class, option_meant
 from runner.config.validation import fields_of, validated
-from runner.secrets import redact_arguments
 from runner.study.search.candidates import Candidate, Search
 
 T = TypeVar("T")

@@ -3,12 +3,12 @@
 from typing import Any
 
 from learners.core.errors import BestkError, suggest
+from runner.common.secrets import redact_arguments, redact_settings
 from runner.config.compose import as_plain
 from runner.config.overrides import Override
 from runner.config.planner import Planner
 from runner.config.validation import MissingValueError
 from runner.config.yaml_files import write_yaml
-from runner.secrets import redact_arguments, redact_settings
 
 
 def config_text(planner: Planner, overrides: list[Override], part: str, package: str | None) -> str:

@@ -7,6 +7,8 @@ from typing import Any
 
 from learners.core.errors import BestkError
 from learners.store.trust import TRUST_VARIABLE, require_trusted
+from runner.common.failures import hiding_secrets
+from runner.common.secrets import HIDDEN, secrets_in
 from runner.config.build import BASES, build_job
 from runner.config.catalogue import built_in_classes
 from runner.config.options import OPTION, TARGET, folds_give_way_to_time
@@ -14,10 +16,8 @@ from runner.config.overrides import Override
 from runner.config.quoting import unquoted
 from runner.config.schema import Builder
 from runner.config.yaml_files import read_yaml
-from runner.failures import hiding_secrets
 from runner.job import Job
 from runner.results.layout import CONFIG_FILE
-from runner.secrets import HIDDEN, secrets_in
 
 # The same numbers come from any workers, and the stored cluster or server may be gone.
 HERE = {"executor": "threads", "tracking": "none", "n_jobs": None}

@@ -9,10 +9,10 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal
 
 from learners.core.errors import BestkError
+from runner.common.secrets import redact
 from runner.data import limits
 from runner.data.dataset import Dataset, DataSource
 from runner.data.options import Options
-from runner.secrets import redact
 
 if TYPE_CHECKING:
     from runner.data.raw_table import RawTable

@@ -14,10 +14,10 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from learners.core.errors import BestkError
-from runner.atomic import writing_file
+from runner.common.atomic import writing_file
+from runner.common.text import printable, spreadsheet_text
 from runner.data.arrow import Array, matches
 from runner.data.types.stored import as_text, cell_text, plain, texts_of
-from runner.report.text import printable, spreadsheet_text
 
 Columns = dict[str, Array]
 

@@ -1,4 +1,4 @@
-"""Reaching a Dask cluster, and feeding it tasks."""
+"""Reaching a Dask cluster, and feeding it pieces."""
 
 import logging
 import threading
@@ -16,11 +16,11 @@ from distributed.protocol.pickle import dumps
 
 from learners.core.errors import BestkError
 from learners.core.table import Table
-from runner.execution.dask_plugins import TableHolder, TableRemover, run_job
-from runner.execution.executor import Answer, Job, Workers
+from runner.execution.dask_plugins import TableHolder, TableRemover, run_piece
+from runner.execution.executor import Answer, Piece, Workers
 
 LOOPBACK = "127.0.0.1"
-TASKS_AHEAD = 4  # for each thread of the cluster: enough to hide the network, and a slow task at the head of the queue
+PIECES_AHEAD = 4  # for each thread of the cluster: enough to hide the network, and one slow piece
 LOOK_SECONDS = 1.0
 
 
@@ -55,11 +55,11 @@ class _Cluster:
         except OSError as error:
             raise self._lost() from error
 
-    def map(self, work: Callable[[Table, Job], Answer], tasks: Iterable[Job]) -> Iterator[Answer]:
-        waiting, running = iter(tasks), deque[tuple[Any, threading.Event]]()
+    def map(self, work: Callable[[Table, Piece], Answer], pieces: Iterable[Piece]) -> Iterator[Answer]:
+        waiting, running = iter(pieces), deque[tuple[Any, threading.Event]]()
         while True:
-            room = TASKS_AHEAD * max(self._count_threads(), 1) - len(running)
-            running.extend(self._submit(work, task) for task in islice(waiting, max(room, 0)))
+            room = PIECES_AHEAD * max(self._count_threads(), 1) - len(running)
+            running.extend(self._submit(work, piece) for piece in islice(waiting, max(room, 0)))
             if not running:
                 return
             future, is_done = running[0]
@@ -67,11 +67,11 @@ class _Cluster:
                 running.popleft()
                 yield self._answer(future)
 
-    def _submit(self, work: Callable[[Table, Job], Answer], task: Job) -> tuple[Any, threading.Event]:
+    def _submit(self, work: Callable[[Table, Piece], Answer], piece: Piece) -> tuple[Any, threading.Event]:
         if self._client.status != "running":
             raise self._lost()
         key, is_done = f"bestk-{uuid.uuid4().hex}", threading.Event()
-        future = self._client.submit(run_job, self._holder, dumps((work, task)), key=key)
+        future = self._client.submit(run_piece, self._holder, dumps((work, piece)), key=key)
         future.add_done_callback(lambda _: is_done.set())
         return future, is_done
 

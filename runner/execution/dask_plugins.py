@@ -1,4 +1,4 @@
-"""What runs inside a Dask cluster: on each worker the table and the tasks, and on the scheduler the clearing up."""
+"""What runs inside a Dask cluster: on each worker the table and the pieces, and on the scheduler the clearing up."""
 
 import asyncio
 import pickle
@@ -8,7 +8,7 @@ from distributed import SchedulerPlugin, WorkerPlugin, get_worker
 
 from learners.core.errors import BestkError
 from learners.core.table import Table
-from runner.fingerprint import own_code, versions
+from runner.common.fingerprint import own_code, versions
 
 DECIDING_LIBRARIES = ("bestk", "numpy", "numba", "scipy", "scikit-learn")
 
@@ -16,7 +16,7 @@ DECIDING_LIBRARIES = ("bestk", "numpy", "numba", "scipy", "scikit-learn")
 class TableHolder(WorkerPlugin):  # type: ignore[misc]
     """The scheduler hands a plugin once to each worker, those that join or restart later included.
 
-    Scattered data would be lost with the last worker that held it, and dropped and sent again between tasks.
+    Scattered data would be lost with the last worker that held it, and dropped and sent again between pieces.
     All of a worker's threads use this one Table, and so one sort of it.
     """
 
@@ -48,8 +48,8 @@ def software() -> dict[str, str]:
     return {name: versions()[name] for name in DECIDING_LIBRARIES} | {"bestk code": own_code()[:8]}
 
 
-def run_job(holder_name: str, pickled: bytes) -> Any:
-    """The task comes as bytes, so that Dask neither looks inside it nor needs the user's modules on its scheduler."""
+def run_piece(holder_name: str, pickled: bytes) -> Any:
+    """The piece comes as bytes, so that Dask neither looks inside it nor needs the user's modules on its scheduler."""
     worker = get_worker()
     holder = worker.plugins[holder_name]
     for name, theirs in software().items():
@@ -59,10 +59,10 @@ def run_job(holder_name: str, pickled: bytes) -> Any:
                 "so their numbers could differ. Install the same everywhere."
             )
     try:
-        work, task = pickle.loads(pickled)
+        work, piece = pickle.loads(pickled)
     except ImportError as error:
         raise BestkError(
             f"The Dask worker {worker.address} cannot import {error.name}. Install it there, or add its folder to "
             "the worker's PYTHONPATH."
         ) from None
-    return work(holder.table, task)
+    return work(holder.table, piece)

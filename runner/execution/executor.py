@@ -7,15 +7,15 @@ from typing import Protocol, TypeVar
 
 from learners.core.table import Table
 
-Job = TypeVar("Job")
+Piece = TypeVar("Piece")
 Answer = TypeVar("Answer")
 
 
 class Workers(Protocol):
-    def map(self, work: Callable[[Table, Job], Answer], jobs: Iterable[Job]) -> Iterator[Answer]:
-        """`work(table, job)` for each job, in the order of the jobs, with only a few answers held at a time.
+    def map(self, work: Callable[[Table, Piece], Answer], pieces: Iterable[Piece]) -> Iterator[Answer]:
+        """`work(table, piece)` for each piece, in the order of the pieces, with only a few answers held at a time.
 
-        `work` and the jobs may travel to another process, so they must pickle and must not hold the table.
+        `work` and the pieces may travel to another process, so they must pickle and must not hold the table.
         """
 
 

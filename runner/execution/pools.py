@@ -1,4 +1,4 @@
-"""Where a study's jobs run, and who is told about them."""
+"""Where a study's pieces run, and who is told about them."""
 
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
@@ -6,9 +6,9 @@ from dataclasses import dataclass
 from typing import Protocol, TypeVar
 
 from learners.core.table import Table
+from runner.common.progress import Progress
 from runner.execution.executor import Executor, Workers
 from runner.execution.threads import InThisThread, Threads
-from runner.progress import Progress
 
 Answer = TypeVar("Answer", covariant=True)
 
@@ -31,18 +31,18 @@ class Pools:
 
     @classmethod
     def inline(cls, table: Table) -> "Pools":
-        """For a search that is itself part of a job."""
+        """For a search that is itself part of a piece."""
         return cls(InThisThread(table), InThisThread(table), Progress())
 
-    def run(self, jobs: Iterable[Work[Answer]]) -> Iterator[Answer]:
+    def run(self, pieces: Iterable[Work[Answer]]) -> Iterator[Answer]:
         """In order. Each answer is a step of the current stage."""
-        for answer in self.workers.map(_run, jobs):
+        for answer in self.workers.map(_run, pieces):
             self.progress.advance()
             yield answer
 
-    def run_here(self, jobs: Iterable[Work[Answer]]) -> Iterator[Answer]:
-        return self.threads.map(_run, jobs)
+    def run_here(self, pieces: Iterable[Work[Answer]]) -> Iterator[Answer]:
+        return self.threads.map(_run, pieces)
 
 
-def _run(table: Table, job: Work[Answer]) -> Answer:
-    return job.run(table)
+def _run(table: Table, piece: Work[Answer]) -> Answer:
+    return piece.run(table)

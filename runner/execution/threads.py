@@ -7,17 +7,17 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 
 from learners.core.table import Table
-from runner.execution.executor import Answer, Executor, Job, Workers
+from runner.execution.executor import Answer, Executor, Piece, Workers
 
-JOBS_AHEAD = 2
+PIECES_AHEAD = 2
 
 
 @dataclass(frozen=True)
 class InThisThread:
     table: Table
 
-    def map(self, work: Callable[[Table, Job], Answer], jobs: Iterable[Job]) -> Iterator[Answer]:
-        return (work(self.table, job) for job in jobs)
+    def map(self, work: Callable[[Table, Piece], Answer], pieces: Iterable[Piece]) -> Iterator[Answer]:
+        return (work(self.table, piece) for piece in pieces)
 
 
 @dataclass(frozen=True)
@@ -26,11 +26,11 @@ class _Pool:
     pool: ThreadPoolExecutor
     n_jobs: int
 
-    def map(self, work: Callable[[Table, Job], Answer], jobs: Iterable[Job]) -> Iterator[Answer]:
+    def map(self, work: Callable[[Table, Piece], Answer], pieces: Iterable[Piece]) -> Iterator[Answer]:
         running: deque[Future[Answer]] = deque()
-        for job in jobs:
-            running.append(self.pool.submit(work, self.table, job))
-            if len(running) > JOBS_AHEAD * self.n_jobs:
+        for piece in pieces:
+            running.append(self.pool.submit(work, self.table, piece))
+            if len(running) > PIECES_AHEAD * self.n_jobs:
                 yield running.popleft().result()
         while running:
             yield running.popleft().result()

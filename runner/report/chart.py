@@ -13,7 +13,7 @@ from typing import Any
 import numpy as np
 
 from learners.core.arrays import Floats
-from runner.report.text import printable, shorten
+from runner.common.text import printable, shorten
 from runner.report.wording import PERCENT_LOSSES, error_name, format_k
 
 PALETTE = ("#1f66d0", "#e07b1a", "#1d9a6c", "#c2408f", "#7a5bd6", "#12a0b8", "#a8861c", "#d1443c", "#5f6b7a")

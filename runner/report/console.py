@@ -10,7 +10,7 @@ from rich.cells import cell_len
 from rich.console import Console
 from rich.text import Text
 
-from runner.report.text import printable
+from runner.common.text import printable
 
 WIDEST_PROSE = 100
 

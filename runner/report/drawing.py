@@ -9,8 +9,8 @@ from functools import cached_property
 from rich.cells import cell_len
 
 from learners.core.predictor import OutlineNode
+from runner.common.text import shorten
 from runner.report.rules import STAR, prediction_text, support_text
-from runner.report.text import shorten
 from runner.report.wording import count_of
 
 # In pixels. LETTER is the advance of the drawing's fixed-width font.

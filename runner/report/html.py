@@ -7,7 +7,7 @@ from typing import Any
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
-from runner.report.text import printable, shorten
+from runner.common.text import printable, shorten
 from runner.report.wording import count_of, format_error, format_share
 
 

@@ -6,9 +6,9 @@ import time
 from typing import Self
 
 from learners.core.compiling import watchers
-from runner.progress import Progress
+from runner.common.progress import Progress
+from runner.common.text import shorten
 from runner.report.console import say_wrapped, screen_width, set_status
-from runner.report.text import shorten
 
 QUIET_SECONDS = 1.0
 REDRAW_SECONDS = 0.2

@@ -1,7 +1,7 @@
 """What was read, in a few lines."""
 
+from runner.common.text import shorten
 from runner.data.fields import DataSummary
-from runner.report.text import shorten
 from runner.report.wording import NAME_WIDTH, count_of, list_some
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from learners.core.predictor import OutlineNode
-from runner.report.text import printable
+from runner.common.text import printable
 from runner.report.wording import count_of, describe_k, format_share, run_title
 from runner.results.record import Record
 

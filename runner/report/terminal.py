@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+from runner.common.text import shorten
 from runner.data.fields import DataSummary
 from runner.report.candidates import candidates_table
 from runner.report.console import say, say_wrapped, screen_width, text_table
@@ -9,7 +10,6 @@ from runner.report.curve import curve_table
 from runner.report.progress import TerminalProgress
 from runner.report.reading import describe_reading, describe_table
 from runner.report.scores import Confusion, decisions_table, summary_scores
-from runner.report.text import shorten
 from runner.report.verdict import verdict
 from runner.report.wording import NAME_WIDTH, describe_resampling, error_name
 from runner.results.record import Record

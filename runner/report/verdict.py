@@ -1,6 +1,6 @@
 """What a run found, in plain sentences."""
 
-from runner.report.text import shorten
+from runner.common.text import shorten
 from runner.report.wording import (
     NAME_WIDTH,
     baseline_name,

@@ -6,9 +6,9 @@ import shlex
 from collections.abc import Callable, Sequence
 from functools import partial
 
-from runner.report.text import shorten
+from runner.common.text import shorten
 from runner.results.record import Record
-from runner.study.findings.fields import SearchEntry
+from runner.study.fields import SearchEntry
 
 PERCENT_LOSSES = ("zero_one", "balanced")
 ERROR_NAMES = {

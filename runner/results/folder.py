@@ -8,18 +8,16 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from learners.core.errors import BestkError
-from runner.atomic import writing_folder
+from runner.common.atomic import writing_folder
+from runner.common.secrets import redact
 from runner.results.layout import CONFIG_FILE, MODEL_FOLDER, new_folder_name
 from runner.results.named_folder import writing_named_folder
 from runner.results.record import Record
-from runner.results.record_file import damaged, read_record, write_record
-from runner.secrets import redact
+from runner.results.record_file import damaged, write_record
 
 if TYPE_CHECKING:  # they bring NumPy and Arrow, which a reader of records does without
     from runner.results.model import Model
     from runner.results.run import Run
-
-__all__ = ["MODEL_FOLDER", "read_config", "read_record", "write_record", "write_run"]
 
 
 def write_run(

@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 
 from learners.core.errors import BestkError
-from runner.atomic import draft_folder, flush_folder, write_file, writing_folder
+from runner.common.atomic import draft_folder, flush_folder, write_file, writing_folder
 from runner.results.layout import RUN_FILES, new_folder_name
 from runner.results.record_file import ended_at, locked, read_record
 

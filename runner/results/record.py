@@ -3,7 +3,7 @@
 from typing_extensions import TypedDict
 
 from runner.data.fields import DataSummary
-from runner.study.findings.fields import Findings
+from runner.study.fields import Findings
 
 FORMAT = 2
 

@@ -13,7 +13,7 @@ from typing import Any, NamedTuple, cast
 from filelock import FileLock
 
 from learners.core.errors import BestkError
-from runner.atomic import write_file
+from runner.common.atomic import write_file
 from runner.results.layout import RECORD_FILE
 from runner.results.migration import migrated
 from runner.results.record import FORMAT, Record

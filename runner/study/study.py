@@ -8,25 +8,26 @@ from learners.core.loss import Loss
 from learners.core.predictor import Predictor
 from learners.core.sample import Sample
 from learners.core.target import Amount
+from runner.common.progress import Progress
 from runner.data.dataset import Dataset
 from runner.execution.executor import Executor
 from runner.execution.pools import Pools
 from runner.execution.threads import Threads
-from runner.progress import Progress
-from runner.study import workload
 from runner.study.assessment import baseline, real_error
 from runner.study.assessment.nested import OuterFolds
-from runner.study.assessment.options import NoAssessment
-from runner.study.assessment.real_error import OWN_FOLDS, Assessed
+from runner.study.assessment.real_error import Assessed
 from runner.study.assessment.redraws import Redraws
 from runner.study.assessment.subjects import subject_column
 from runner.study.assessment.unseen import on_unseen_subjects
-from runner.study.design import Plan
+from runner.study.design import workload
+from runner.study.design.assessments import NoAssessment
+from runner.study.design.design import Plan
+from runner.study.fields import Findings
 from runner.study.findings import choice
 from runner.study.findings.cautions import cautions
 from runner.study.findings.diagnostics import diagnose
-from runner.study.findings.fields import Findings
 from runner.study.findings.pairing import pairing
+from runner.study.resampling.automatic import OWN_FOLDS
 from runner.study.resampling.kfold import KFold
 from runner.study.search.evaluation import Evaluation, evaluate
 from runner.study.search.out_of_sample import OutOfSample

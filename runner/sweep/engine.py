@@ -7,17 +7,17 @@ from contextlib import nullcontext
 from pathlib import Path
 
 from learners.core.errors import BestkError
+from runner.common.failures import reason_of
+from runner.common.progress import Progress
 from runner.compare.leaderboard import leaderboard, rank_runs
 from runner.compare.settings import Competitor
 from runner.config.launch import launch_grid, launch_search
 from runner.config.sweep_plan import SweepPlan
 from runner.data.fields import DataSummary
 from runner.experiment import Experiment, Tables, table_of
-from runner.failures import reason_of
-from runner.progress import Progress
 from runner.results.layout import SWEEPS_FOLDER
 from runner.results.lookup import all_runs
-from runner.resume import new_sweep_name, note_as_last, resume
+from runner.results.sweeps import new_sweep_name, note_as_last, resume
 from runner.sweep.jobs import FailedJob, FinishedJob, run_job
 from runner.sweep.log import SweepLog
 from runner.sweep.report import write_report

@@ -4,10 +4,10 @@ from concurrent.futures import Future
 from dataclasses import dataclass
 from pathlib import Path
 
+from runner.common.failures import reason_of
+from runner.common.progress import Progress
 from runner.compare.settings import Competitor
 from runner.experiment import Experiment
-from runner.failures import reason_of
-from runner.progress import Progress
 from runner.results.model import Model
 from runner.tracking.tracker import Tracked
 

@@ -1,7 +1,7 @@
 """What a sweep says while it runs: a line for each job as it ends, under one bar for them all."""
 
+from runner.common.progress import Progress
 from runner.experiment import score
-from runner.progress import Progress
 from runner.report.wording import describe_k, error_format
 from runner.sweep.jobs import FailedJob, FinishedJob
 

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 from learners.core.errors import BestkError
-from runner.atomic import write_file
+from runner.common.atomic import write_file
 from runner.compare.board import Leaderboard
 from runner.compare.page import write_comparison
 

@@ -7,12 +7,12 @@ from pathlib import Path
 from typing import Any
 
 from learners.core.errors import BestkError
+from runner.common.text import printable
 from runner.compare.board import Group, Leaderboard
 from runner.compare.entry_text import text_of
 from runner.compare.export import as_dict
 from runner.compare.settings import Competitor
 from runner.report.console import text_table
-from runner.report.text import printable
 from runner.result import Result
 from runner.results.layout import MODEL_FOLDER
 from runner.results.model import Model

@@ -11,13 +11,13 @@ from dataclasses import dataclass, field, replace
 from functools import lru_cache
 from pathlib import Path
 
-from runner.atomic import write_file
+from runner.common.atomic import write_file
+from runner.common.failures import reason_of
+from runner.common.progress import Progress
 from runner.config.overrides import Override
 from runner.config.planner import Planner
 from runner.config.sweep_plan import SweepPlan, label_of, plan_job
 from runner.experiment import Tables, score
-from runner.failures import reason_of
-from runner.progress import Progress
 from runner.sweep.jobs import FailedJob, FinishedJob, run_job
 from runner.sweep.log import SweepLog
 

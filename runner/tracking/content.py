@@ -8,11 +8,11 @@ from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from runner.common.secrets import HIDDEN, redact
 from runner.data.fields import DataSummary
 from runner.report.candidates import candidates_table
 from runner.report.verdict import verdict
 from runner.results.record import Record
-from runner.secrets import HIDDEN, redact
 
 SWEEP_TAG = "bestk.sweep"
 LISTED_CANDIDATES = 20

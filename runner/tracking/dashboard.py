@@ -11,7 +11,7 @@ from pathlib import Path
 import psutil
 
 from learners.core.errors import BestkError
-from runner.secrets import redact_pieces
+from runner.common.secrets import redact_pieces
 from runner.tracking.destination import ARTIFACTS_FOLDER, Destination
 from runner.tracking.processes import spawn
 from runner.tracking.sync_process import sync_process

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import NamedTuple
 from urllib.parse import quote
 
-from runner.secrets import has_spaced_password, redact_settings
+from runner.common.secrets import has_spaced_password, redact_settings
 
 URI_VARIABLE = "MLFLOW_TRACKING_URI"
 STORE_FILE = "mlflow.db"

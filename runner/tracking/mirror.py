@@ -13,13 +13,13 @@ from typing import Any
 from mlflow.entities import Dataset, DatasetInput, InputTag, Metric, Param, Run, RunTag
 from mlflow.exceptions import MlflowException
 
+from runner.common.secrets import HIDDEN, redact, redact_settings, secrets_in
 from runner.data.fields import DataSummary
 from runner.results.folder import model_bytes, read_config
 from runner.results.layout import CONFIG_FILE, MODEL_FOLDER, REPORT_FILES, short_name
 from runner.results.lookup import all_runs
 from runner.results.record import Record
 from runner.results.record_file import ended_at, locked, read_record, started_at, store_run_id, with_run_id
-from runner.secrets import HIDDEN, redact, redact_settings, secrets_in
 from runner.tracking import content
 from runner.tracking.deadline import LONGEST_SECONDS
 from runner.tracking.model_package import DATA_FOLDER, write_package

@@ -7,9 +7,9 @@ from pathlib import Path
 from typing import Any
 
 from learners.core.errors import BestkError, suggest
+from runner.common.secrets import HIDDEN, redact, redact_settings
 from runner.results.folder import read_config
 from runner.results.record import Record
-from runner.secrets import HIDDEN, redact, redact_settings
 from runner.tracking.destination import STORE_FILE, URI_VARIABLE
 from runner.tracking.tracker import Mlflow
 

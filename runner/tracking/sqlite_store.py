@@ -5,7 +5,7 @@ from pathlib import Path
 import sqlalchemy
 from filelock import FileLock
 
-from runner.atomic import write_file
+from runner.common.atomic import write_file
 from runner.tracking.destination import ARTIFACTS_FOLDER
 from runner.tracking.store_internals import empty_store, follow_move
 

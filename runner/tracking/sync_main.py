@@ -11,7 +11,7 @@ import threading
 from pathlib import Path
 from typing import Any
 
-from runner.secrets import redact_pieces
+from runner.common.secrets import redact_pieces
 from runner.tracking.deadline import Deadline
 from runner.tracking.destination import Destination
 

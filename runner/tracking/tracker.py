@@ -9,7 +9,7 @@ from typing import Annotated, NamedTuple
 from annotated_types import Gt, MaxLen, MinLen
 
 from learners.core.errors import BestkError
-from runner.secrets import has_spaced_password
+from runner.common.secrets import has_spaced_password
 from runner.tracking.destination import Destination, resolve_uri
 from runner.tracking.sync_process import Answer, sync_process
 

@@ -8,7 +8,7 @@ import pytest
 
 from learners.core.table import Table
 from learners.store import load_predictor, save_predictor
-from runner.study.assessment.options import BiasCorrection
+from runner.study.design.assessments import BiasCorrection
 from runner.study.resampling.kfold import KFold
 from tests.fits import fit, learner_named, quick_learners, with_k
 from tests.studies import outcome_of

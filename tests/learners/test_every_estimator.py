@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from runner.config.catalogue import BUILT_IN, options_in
-from runner.study.assessment.options import NoAssessment
+from runner.study.design.assessments import NoAssessment
 from runner.study.resampling.bootstrap import Bootstrap
 from runner.study.resampling.holdout import Holdout
 from runner.study.resampling.kfold import KFold

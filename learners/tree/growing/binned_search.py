@@ -9,7 +9,7 @@ import numpy as np
 from learners.core.arrays import Floats, Ints
 from learners.core.compiled import step
 from learners.tree.growing.one_target import gain_of, may_beat
-from learners.tree.growing.state import Node, Search
+from learners.tree.growing.state import Node, SplitSearch
 
 MOST_LEVELS_ENUMERATED = 12
 
@@ -21,7 +21,7 @@ def search_binned(
     end: int,
     is_nominal: bool,
     has_missing: bool,
-    search: Search,
+    search: SplitSearch,
     node: Node,
     entropy: bool,
     least: float,
@@ -78,7 +78,7 @@ def _in_order(start: int, size: int, index: int, turn: int) -> np.uint32:
 
 @step
 def branch_per_level(
-    statistics: Floats, start: int, end: int, search: Search, node: Node, entropy: bool, least: float
+    statistics: Floats, start: int, end: int, search: SplitSearch, node: Node, entropy: bool, least: float
 ) -> tuple[float, int, float]:
     """(gain, branches, split information). As in C4.5, two branches must reach `least`; else there are 0."""
     total = node.weight
@@ -105,7 +105,7 @@ def _best_subset(
     statistics: Floats,
     start: int,
     arranged: Ints,
-    search: Search,
+    search: SplitSearch,
     node: Node,
     entropy: bool,
     least: float,
@@ -134,7 +134,7 @@ def _best_subset(
 
 
 @step
-def _order_levels(statistics: Floats, start: int, arranged: Ints, search: Search, turn: int) -> None:
+def _order_levels(statistics: Floats, start: int, arranged: Ints, search: SplitSearch, turn: int) -> None:
     size = len(arranged)
     keys, slot = search.keys, search.present[turn]
     for index in range(size):
@@ -153,13 +153,13 @@ def _order_levels(statistics: Floats, start: int, arranged: Ints, search: Search
 
 
 @step
-def _clear_left(search: Search, node: Node) -> None:
+def _clear_left(search: SplitSearch, node: Node) -> None:
     for index in range(node.n_present):
         search.left[search.present[index]] = 0.0
 
 
 @step
-def _move_left(statistics: Floats, entry: np.uint32, sign: float, search: Search, node: Node) -> float:
+def _move_left(statistics: Floats, entry: np.uint32, sign: float, search: SplitSearch, node: Node) -> float:
     for index in range(node.n_present):
         slot = search.present[index]
         search.left[slot] += sign * statistics[entry, slot]
@@ -168,7 +168,7 @@ def _move_left(statistics: Floats, entry: np.uint32, sign: float, search: Search
 
 
 @step
-def _gain(weight: float, search: Search, node: Node, entropy: bool) -> float:
+def _gain(weight: float, search: SplitSearch, node: Node, entropy: bool) -> float:
     total, n_log_n = node.weight, search.n_log_n
     gain = 0.0
     if entropy:

@@ -51,7 +51,7 @@ def branch_binned(
     tree: Branches,
     index: int,
 ) -> None:
-    """`all_arranged` (bins,) is `Search.arranged`, as the search left it."""
+    """`all_arranged` (bins,) is `SplitSearch.arranged`, as the search left it."""
     place, bins = columns.place[column], histograms.bins
     start, end, first_bin = histograms.column_start[place], histograms.column_start[place + 1], columns.first_bin[place]
     arranged = all_arranged[start - node.list_start : end - node.list_start]

@@ -6,7 +6,7 @@ from learners.core.compiled import step
 from learners.tree.growing.binned_search import branch_per_level, search_binned
 from learners.tree.growing.columns import Columns
 from learners.tree.growing.sorted_search import is_tied, prepare_scans, search_sorted
-from learners.tree.growing.state import BY_C45_RULE, BY_GAIN, Choice, Histograms, Node, Rows, Rules, Search
+from learners.tree.growing.state import BY_C45_RULE, BY_GAIN, Choice, Histograms, Node, Rows, Rules, SplitSearch
 
 NO_SPLIT = -1
 GAIN, INFORMATION, CUT, MISSING_LEFT = range(4)  # the columns of `choice.found`
@@ -14,7 +14,7 @@ GAIN, INFORMATION, CUT, MISSING_LEFT = range(4)  # the columns of `choice.found`
 
 @step
 def choose_column(
-    columns: Columns, rows: Rows, histograms: Histograms, search: Search, choice: Choice, node: Node, rules: Rules
+    columns: Columns, rows: Rows, histograms: Histograms, search: SplitSearch, choice: Choice, node: Node, rules: Rules
 ) -> int:
     """The column, whose split is then in `choice.found`. A split that gains nothing counts, or XOR would stop here."""
     if len(rows.orders):

@@ -11,7 +11,7 @@ from learners.core.target import Amount
 from learners.tree.class_counts import ClassCounts, empty_counts
 from learners.tree.growing.columns import Columns, prepare_columns
 from learners.tree.growing.kernel import OUT_OF_ROOM, grow_nodes
-from learners.tree.growing.state import Choice, Histograms, NodeFacts, Partition, Rows, Rules, Search
+from learners.tree.growing.state import Choice, Histograms, NodeFacts, Partition, Rows, Rules, SplitSearch
 from learners.tree.structure import Branches
 
 # A row is counted once in each node that it passes through, and few trees are deeper than this on average.
@@ -94,8 +94,8 @@ def _histograms(columns: Columns, n_slots: int, room: int) -> Histograms:
     )
 
 
-def _search(columns: Columns, n_members: int, n_slots: int, n_log_n: Floats) -> Search:
-    return Search(
+def _search(columns: Columns, n_members: int, n_slots: int, n_log_n: Floats) -> SplitSearch:
+    return SplitSearch(
         present=np.empty(n_slots, np.uint32),
         totals=np.empty(n_slots),
         left=np.empty(n_slots),

@@ -10,7 +10,7 @@ from learners.tree.growing.choose import GAIN, NO_SPLIT, choose_column
 from learners.tree.growing.columns import Columns
 from learners.tree.growing.one_target import gain_scale
 from learners.tree.growing.partition import group_order_by_child, group_rows_by_child, take_from_histogram
-from learners.tree.growing.state import Choice, Histograms, Node, NodeFacts, Partition, Rows, Rules, Search
+from learners.tree.growing.state import Choice, Histograms, Node, NodeFacts, Partition, Rows, Rules, SplitSearch
 from learners.tree.structure import LEAF, Branches
 
 OUT_OF_ROOM = -1
@@ -22,7 +22,7 @@ def grow_nodes(
     columns: Columns,
     rows: Rows,
     histograms: Histograms,
-    search: Search,
+    search: SplitSearch,
     choice: Choice,
     partition: Partition,
     waiting: Ints,
@@ -121,7 +121,7 @@ def _take_sampled_rows(columns: Columns, rows: Rows, position_of_row: Ints) -> N
 @step
 def _add_leaf(
     rows: Rows,
-    search: Search,
+    search: SplitSearch,
     rules: Rules,
     tree: Branches,
     facts: NodeFacts,
@@ -160,7 +160,7 @@ def _add_leaf(
 @step
 def _add_children(
     rows: Rows,
-    search: Search,
+    search: SplitSearch,
     bounds: Ints,
     rules: Rules,
     tree: Branches,
@@ -227,7 +227,7 @@ def _may_split(rules: Rules, facts: NodeFacts, index: int) -> bool:
 
 
 @step
-def _load_totals(rows: Rows, search: Search, facts: NodeFacts, counts: ClassCounts, index: int) -> int:
+def _load_totals(rows: Rows, search: SplitSearch, facts: NodeFacts, counts: ClassCounts, index: int) -> int:
     """Fills `search.totals` and `search.present` for a node. Returns the number of slots in use."""
     search.totals[0] = facts.weight[index]
     if len(rows.values):

@@ -9,11 +9,11 @@ from learners.core.arrays import Ints
 from learners.core.compiled import as_int, step
 from learners.tree.growing.columns import MISSING_RANK
 from learners.tree.growing.one_target import gain_of, may_beat
-from learners.tree.growing.state import Node, Rows, Search
+from learners.tree.growing.state import Node, Rows, SplitSearch
 
 
 @step
-def prepare_scans(rows: Rows, search: Search, node: Node) -> None:
+def prepare_scans(rows: Rows, search: SplitSearch, node: Node) -> None:
     for slot in search.present[: node.n_present]:
         search.node_counts[slot - 1] = search.totals[slot] if node.n_present > 2 else 0
     members, targets = rows.members[node.start : node.end], search.targets[node.start : node.end]
@@ -41,7 +41,7 @@ def known_end(order: Ints, ranks: Ints, rows: Rows) -> int:
 
 @step
 def search_sorted(
-    order: Ints, ranks: Ints, rows: Rows, search: Search, node: Node, entropy: bool, least: float, bar: float
+    order: Ints, ranks: Ints, rows: Rows, search: SplitSearch, node: Node, entropy: bool, least: float, bar: float
 ) -> tuple[float, int, bool, float]:
     """(gain, rows of `order` before the cut, whether missing cells join them, the left weight).
 
@@ -68,7 +68,7 @@ def _scan_one_target(
     already_left: Ints,
     ranks: Ints,
     rows: Rows,
-    search: Search,
+    search: SplitSearch,
     node: Node,
     entropy: bool,
     least: float,
@@ -102,7 +102,7 @@ def _scan_classes(
     already_left: Ints,
     ranks: Ints,
     rows: Rows,
-    search: Search,
+    search: SplitSearch,
     node: Node,
     entropy: bool,
     least: float,

@@ -50,7 +50,7 @@ class Histograms(NamedTuple):
     column_start: Ints  # (binned columns + 1,): where each starts in the current node's list
 
 
-class Search(NamedTuple):
+class SplitSearch(NamedTuple):
     """Room to find the best cut of one column."""
 
     present: Ints  # (slots,): first come the slots in use at the current node

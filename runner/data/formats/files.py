@@ -12,11 +12,11 @@ from pathlib import Path
 import pyarrow as pa
 
 from learners.core.errors import BestkError
+from runner.common.secrets import redact
 from runner.data.formats import arff, delimited, excel, parquet, statistical
 from runner.data.formats.text import TextFile
 from runner.data.options import FileOptions
 from runner.data.raw_table import RawTable
-from runner.secrets import redact
 
 SIGNATURE_BYTES = 64
 

@@ -6,18 +6,18 @@ from learners.core.sample import Sample
 from learners.fitting.targets import class_counts
 from learners.majority import Majority
 from runner.execution.pools import Pools
-from runner.study.assessment.real_error import OWN_FOLDS, Assessed, by_bias_correction
+from runner.study.assessment.real_error import Assessed, by_bias_correction
 from runner.study.assessment.redraws import Redraws
-from runner.study.design import Plan
-from runner.study.findings.fields import RareClass, RealError, Signal
+from runner.study.design.design import Plan
+from runner.study.fields import RareClass, RealError, Signal
 from runner.study.metrics.metric import Metric
 from runner.study.metrics.options import NamedLoss
-from runner.study.resampling.automatic import one_pass
+from runner.study.resampling.automatic import OWN_FOLDS, one_pass
 from runner.study.search.candidates import Candidate
 from runner.study.search.evaluation import NothingFittedError
-from runner.study.search.jobs import Fit
 from runner.study.search.selection import Minimum
 from runner.study.search.tuner import Tuned, Tuner
+from runner.study.search.work import Fit
 from runner.study.seeds import Seeds
 
 # A model whose error may be below this share of the baseline's may well be useful.

@@ -9,7 +9,7 @@ from learners.core.arrays import Floats
 from learners.core.sample import Sample
 from learners.core.table import Table
 from runner.execution.pools import Pools
-from runner.study.assessment.options import Nested
+from runner.study.design.assessments import Nested
 from runner.study.resampling.automatic import one_pass
 from runner.study.resampling.estimator import Split
 from runner.study.search.evaluation import NothingFittedError

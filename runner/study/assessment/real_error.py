@@ -12,19 +12,17 @@ from runner.study.assessment.intervals import (
     interval,
 )
 from runner.study.assessment.nested import OuterFolds, cross_validate
-from runner.study.assessment.options import AutomaticAssessment, Nested
 from runner.study.assessment.redraws import Redraws
-from runner.study.design import Plan
-from runner.study.findings.fields import RealError
-from runner.study.resampling.automatic import one_pass
+from runner.study.design.assessments import AutomaticAssessment, Nested
+from runner.study.design.design import Plan
+from runner.study.fields import RealError
+from runner.study.resampling.automatic import OWN_FOLDS, one_pass
 from runner.study.resampling.estimator import Estimator
 from runner.study.search.evaluation import Evaluation, NothingFittedError, evaluate
 from runner.study.search.out_of_sample import OutOfSample
 from runner.study.search.tally import Scores
 from runner.study.search.tuner import Tuned, Tuner
 from runner.study.seeds import Purpose, Seeds
-
-OWN_FOLDS = 10
 
 
 @dataclass(frozen=True, eq=False)

@@ -8,7 +8,7 @@ import numpy as np
 
 from learners.core.arrays import Floats, Ints
 from learners.core.errors import BestkError
-from learners.fitting.quiet import quiet_libraries
+from learners.core.quiet import quiet_libraries
 from runner.study.metrics.metric import Metric
 from runner.study.search.curve import Curve, first_least
 from runner.study.search.tally import Scores

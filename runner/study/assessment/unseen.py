@@ -6,16 +6,16 @@ import numpy as np
 
 from learners.core.errors import BestkError
 from learners.core.table import Table
+from runner.common.progress import Progress
 from runner.data.repeats.groups import joined, renumbered
 from runner.execution.executor import Executor
 from runner.execution.pools import Pools
-from runner.progress import Progress
-from runner.study.assessment.options import AutomaticAssessment
-from runner.study.assessment.real_error import OWN_FOLDS, assess, by_bias_correction
+from runner.study.assessment.real_error import assess, by_bias_correction
 from runner.study.assessment.redraws import Redraws
-from runner.study.design import Plan
-from runner.study.findings.fields import RealError, UnseenSubjects
-from runner.study.resampling.automatic import AutomaticEstimator
+from runner.study.design.assessments import AutomaticAssessment
+from runner.study.design.design import Plan
+from runner.study.fields import RealError, UnseenSubjects
+from runner.study.resampling.automatic import OWN_FOLDS, AutomaticEstimator
 from runner.study.search.tuner import Tuner
 
 # An error on new subjects must be this many times the stated one, and each outside the other's interval.

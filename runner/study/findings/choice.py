@@ -4,8 +4,8 @@ import numpy as np
 
 from learners.core.arrays import Floats
 from runner.study.assessment.redraws import Redraws
-from runner.study.design import Plan
-from runner.study.findings.fields import FlatRegion, Point, SearchEntry, Stability
+from runner.study.design.design import Plan
+from runner.study.fields import FlatRegion, Point, SearchEntry, Stability
 from runner.study.search.candidates import Candidate
 from runner.study.search.curve import Curve
 from runner.study.search.tuner import Tuned

@@ -10,7 +10,7 @@ import numpy as np
 from learners.core.arrays import Floats, Ints
 from learners.core.table import Table
 from learners.core.target import Amount, Label
-from runner.study.findings.fields import ClassScores, Diagnostics
+from runner.study.fields import ClassScores, Diagnostics
 from runner.study.search.out_of_sample import OutOfSample
 
 

@@ -5,7 +5,7 @@ import hashlib
 
 import numpy as np
 
-from runner.study.findings.fields import Pairing
+from runner.study.fields import Pairing
 from runner.study.search.out_of_sample import OutOfSample
 from runner.study.search.tuner import Tuned
 from runner.study.seeds import Purpose

@@ -12,6 +12,9 @@ from runner.study.resampling.estimator import FEWEST_FOLDS_TO_JUDGE, Count, Esti
 from runner.study.resampling.kfold import KFold
 from runner.study.resampling.time_ordered import TimeOrdered
 
+# Of the cross-validations that bestk makes beside the user's own.
+OWN_FOLDS = 10
+
 
 @dataclass(frozen=True, kw_only=True)
 class AutomaticEstimator(EstimatorOption):

@@ -13,11 +13,11 @@ from learners.core.contract import Grid, Learner
 from learners.core.errors import BestkError
 from runner.execution.pools import Pools
 from runner.study.search.blocks import Placed
-from runner.study.search.jobs import Fit, Fitted, Prediction, Scored, Scoring
 from runner.study.search.out_of_sample import OutOfSample
 from runner.study.search.shortcut import Shortcut
 from runner.study.search.splits import NumberedSplit, SharedSplits
 from runner.study.search.tally import Scores, Tally
+from runner.study.search.work import Fit, Fitted, Prediction, Scored, Scoring
 from runner.study.seeds import Purpose
 
 
@@ -112,7 +112,7 @@ def evaluate(evaluations: Sequence[Evaluation], pools: Pools, label: str, stop: 
     pools.progress.start(label, sum(stop - start for start in starts.values()))
     waiting: deque[tuple[Evaluation, NumberedSplit, Placed]] = deque()
 
-    def jobs() -> Iterator[Scoring]:
+    def pieces() -> Iterator[Scoring]:
         for split in islice(splits, min(starts.values()), stop):
             placed = splits.blocks.place(split.rows)
             for evaluation, start in starts.items():
@@ -120,6 +120,6 @@ def evaluate(evaluations: Sequence[Evaluation], pools: Pools, label: str, stop: 
                     waiting.append((evaluation, split, placed))
                     yield evaluation.scoring(split, placed)
 
-    for scored in pools.run(jobs()):
+    for scored in pools.run(pieces()):
         evaluation, split, placed = waiting.popleft()
         evaluation.add(split, placed, scored)

@@ -7,7 +7,7 @@ import numpy as np
 from learners.core.arrays import Floats
 from learners.core.sample import Sample
 from runner.study.metrics.metric import Metric
-from runner.study.search.jobs import Fitted
+from runner.study.search.work import Fitted
 
 QUANTILES = 32
 

@@ -11,10 +11,10 @@ from runner.execution.pools import Pools
 from runner.study.search.candidates import Candidate
 from runner.study.search.curve import Curve
 from runner.study.search.evaluation import Evaluation, NothingFittedError
-from runner.study.search.jobs import Fitted, Summing
 from runner.study.search.no_information import no_information_rate
 from runner.study.search.selection import Selection, StructuralRisk
 from runner.study.search.tally import Scores
+from runner.study.search.work import Fitted, Summing
 
 # Scoring all rows can cost as much as all the folds, as for neighbours. The slices do not depend on the threads.
 ROWS_PER_SLICE, MOST_SLICES = 1024, 8

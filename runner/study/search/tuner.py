@@ -14,12 +14,12 @@ from runner.study.search.blocks import Blocks, most_blocks
 from runner.study.search.candidates import Candidate
 from runner.study.search.curve import end_of_least, first_least
 from runner.study.search.evaluation import Evaluation, NothingFittedError, evaluate
-from runner.study.search.jobs import Fit, Fitted
 from runner.study.search.out_of_sample import OutOfSample
 from runner.study.search.race import Dropped, hopeless, looks
 from runner.study.search.selection import Selection
 from runner.study.search.splits import SharedSplits
 from runner.study.search.trial import Entrant, Trial, nothing_fitted
+from runner.study.search.work import Fit, Fitted
 from runner.study.seeds import Purpose, Seeds
 
 MOST_WIDENINGS = 4

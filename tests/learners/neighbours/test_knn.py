@@ -9,7 +9,7 @@ from learners.core.contract import Family
 from learners.core.loss import DistanceLoss
 from learners.core.sample import Sample
 from learners.neighbours.knn import Knn
-from runner.study.workload import notice_of_long_work
+from runner.study.design.workload import notice_of_long_work
 from tests.fits import cross_validated, fit, labels, refitted_without_each_row, with_k
 from tests.studies import design_of
 from tests.tables import table_from_csv, table_of

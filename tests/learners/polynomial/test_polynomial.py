@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from learners.polynomial.learner import Polynomial
-from runner.study.assessment.options import NoAssessment
+from runner.study.design.assessments import NoAssessment
 from runner.study.search.selection import OneSE
 from tests.fits import cross_validated, fit, with_k
 from tests.studies import study

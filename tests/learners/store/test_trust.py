@@ -54,7 +54,7 @@ def test_an_extension_of_scikit_learn_brings_its_classes_only_with_its_estimator
         "sklearn.svm._base.np.save",
         "own_models.rmtree",
         "own_models.os.makedirs",
-        "runner.atomic.write_file",
+        "runner.common.atomic.write_file",
         "bestk.run",
     ],
 )

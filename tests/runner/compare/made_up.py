@@ -8,7 +8,7 @@ import yaml
 
 from runner.compare.leaderboard import rank_runs
 from runner.compare.settings import Competitor
-from runner.results.folder import write_record
+from runner.results.record_file import write_record
 from tests.runner.report.records import known_population, record_of
 
 # Of mean 0.02. At a ratio of 1/9 the corrected t is 3.7697, and p is 0.00442.

@@ -6,12 +6,12 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from runner.common.progress import Progress
 from runner.compare.export import as_dict
 from runner.compare.leaderboard import rank_runs
 from runner.compare.settings import Competitor
 from runner.config.call import plan_call
 from runner.experiment import Experiment
-from runner.progress import Progress
 from tests.runner.compare.made_up import DIFFERENCES, FLAT, run_of
 
 QUICK = ["estimator.folds=3", "estimator.repeats=1"]

@@ -42,7 +42,7 @@ def receive(**groups):
         {"learner": own(RIDGE | {"tol": [[{"deep": MAKE_FOLDER}]]})},
         {"learner": own(RIDGE | {"_args_": [MAKE_FOLDER | {"_partial_": True}]})},
         {"learner": own({"_target_": "sklearn.linear_model._base.Parallel"})},
-        {"learner": own({"_target_": "runner.atomic.write_file"})},
+        {"learner": own({"_target_": "runner.common.atomic.write_file"})},
         {"learner": own({"_target_": "${oc.env:NAME,os.makedirs}", "_args_": ["ran"]})},
         {"learner": {"_option_": "committee", "members": ["lda", own(MAKE_FOLDER)]}},
         {"learner": {"_option_": "search", "candidates": [own([RIDGE, MAKE_FOLDER])]}},

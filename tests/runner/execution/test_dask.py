@@ -10,11 +10,11 @@ import pytest
 from distributed import Client
 
 from learners.core.errors import BestkError
+from runner.common.progress import Progress
 from runner.config.call import plan_call
 from runner.execution import dask_plugins
 from runner.execution.dask import Dask
 from runner.experiment import Experiment
-from runner.progress import Progress
 from tests.dask_cluster import PROJECT, Cluster, describe_worker, refuse
 from tests.runs import wait_until
 from tests.tables import mixed_table

@@ -8,7 +8,7 @@ import pytest
 
 import bestk
 from learners.core.errors import BestkError
-from runner.atomic import clear_abandoned_drafts, writing_folder
+from runner.common.atomic import clear_abandoned_drafts, writing_folder
 from runner.report.files import write_reports
 from runner.results.folder import read_config, write_run
 from runner.results.lookup import all_runs
@@ -67,7 +67,7 @@ def test_a_full_disk_is_named_and_leaves_nothing(tmp_path):
 
 def test_a_killed_writers_draft_is_no_run_and_is_cleared_but_a_live_one_is_kept(tmp_path):
     script = (
-        "import os, pathlib, sys; from runner.atomic import writing_folder\n"
+        "import os, pathlib, sys; from runner.common.atomic import writing_folder\n"
         "with writing_folder(pathlib.Path(sys.argv[1])) as draft:\n"
         "    (draft / 'result.json').write_text(sys.argv[2]); os._exit(9)"
     )

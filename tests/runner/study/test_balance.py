@@ -3,7 +3,7 @@ import pytest
 
 from learners.majority import Majority
 from learners.naive_bayes.learner import NaiveBayes
-from runner.study.assessment.options import BiasCorrection, FinalSet, Nested, NoAssessment
+from runner.study.design.assessments import BiasCorrection, FinalSet, Nested, NoAssessment
 from runner.study.metrics.options import NamedLoss
 from runner.study.resampling.automatic import AutomaticEstimator
 from runner.study.resampling.bootstrap import Bootstrap

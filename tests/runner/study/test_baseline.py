@@ -8,7 +8,7 @@ from sklearn.metrics import roc_auc_score
 import bestk
 from learners.majority import Majority
 from learners.tree.learner import Tree
-from runner.study.assessment.options import FinalSet, NoAssessment
+from runner.study.design.assessments import FinalSet, NoAssessment
 from runner.study.resampling.automatic import AutomaticEstimator
 from runner.study.resampling.bootstrap import Bootstrap
 from runner.study.resampling.holdout import Holdout

@@ -8,10 +8,10 @@ import pytest
 from benchmarks.calibration import calibrate
 from benchmarks.calibration_populations import Drawn, noise, twonorm
 from learners.tree.learner import Tree
+from runner.common.progress import Progress
 from runner.execution.threads import Threads
 from runner.populations import truth
-from runner.progress import Progress
-from runner.study.assessment.options import BiasCorrection, Nested
+from runner.study.design.assessments import BiasCorrection, Nested
 from runner.study.resampling.holdout import Holdout
 from runner.study.resampling.kfold import KFold
 from runner.study.study import conduct

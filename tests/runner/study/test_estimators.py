@@ -4,7 +4,7 @@ import pytest
 from learners.core.errors import BestkError
 from learners.core.sample import Sample
 from learners.tree.learner import Tree
-from runner.study.assessment.options import BiasCorrection, FinalSet, Nested, NoAssessment
+from runner.study.design.assessments import BiasCorrection, FinalSet, Nested, NoAssessment
 from runner.study.metrics.metric import MeanLoss
 from runner.study.resampling.automatic import AutomaticEstimator
 from runner.study.resampling.bootstrap import Bootstrap, point632plus
@@ -13,9 +13,9 @@ from runner.study.resampling.kfold import KFold
 from runner.study.resampling.leave_one_out import LeaveOneOut
 from runner.study.resampling.split_half import SplitHalf
 from runner.study.resampling.time_ordered import TimeOrdered
-from runner.study.search.jobs import Fitted
 from runner.study.search.no_information import no_information_rate
 from runner.study.search.selection import StructuralRisk
+from runner.study.search.work import Fitted
 from tests.studies import Witness, design_of, k_values, noise_table, study
 from tests.tables import default_loss, mixed_table, table_of
 

@@ -10,9 +10,9 @@ from learners.core.sample import Sample
 from learners.naive_bayes.learner import NaiveBayes
 from learners.neighbours.knn import Knn
 from learners.tree.learner import Tree
-from runner.progress import Progress
-from runner.study import workload
-from runner.study.assessment.options import BiasCorrection, Nested, NoAssessment
+from runner.common.progress import Progress
+from runner.study.design import workload
+from runner.study.design.assessments import BiasCorrection, Nested, NoAssessment
 from runner.study.metrics.options import NamedLoss
 from runner.study.resampling.bootstrap import Bootstrap
 from runner.study.resampling.holdout import Holdout

@@ -9,9 +9,9 @@ from sklearn import metrics
 
 from learners.core.loss import CostLoss
 from learners.neighbours.knn import Knn
-from runner.study.assessment.options import FinalSet, NoAssessment
+from runner.study.design.assessments import FinalSet, NoAssessment
+from runner.study.fields import Findings
 from runner.study.findings.diagnostics import diagnose
-from runner.study.findings.fields import Findings
 from runner.study.metrics.metric import MeanLoss
 from runner.study.resampling.bootstrap import Bootstrap
 from runner.study.resampling.holdout import Holdout

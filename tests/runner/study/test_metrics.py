@@ -10,7 +10,7 @@ from learners.core.loss import CostLoss
 from learners.lda import Lda
 from learners.majority import Majority
 from learners.tree.learner import Tree
-from runner.study.assessment.options import BiasCorrection, FinalSet, Nested
+from runner.study.design.assessments import BiasCorrection, FinalSet, Nested
 from runner.study.metrics.metric import Metric
 from runner.study.metrics.options import LossOption
 from runner.study.resampling.kfold import KFold

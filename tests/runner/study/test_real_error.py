@@ -8,7 +8,7 @@ from learners.neighbours.knn import Knn
 from learners.polynomial.learner import Polynomial
 from learners.tree.learner import Tree
 from runner.study.assessment.intervals import Scatter, interval
-from runner.study.assessment.options import BiasCorrection, FinalSet, Nested, NoAssessment
+from runner.study.design.assessments import BiasCorrection, FinalSet, Nested, NoAssessment
 from runner.study.metrics.metric import MeanLoss
 from runner.study.resampling.bootstrap import Bootstrap
 from runner.study.resampling.holdout import Holdout

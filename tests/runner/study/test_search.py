@@ -9,8 +9,8 @@ from learners.lda import Lda
 from learners.majority import Majority
 from learners.neighbours.knn import Knn
 from learners.tree.learner import Tree
-from runner.study import workload
-from runner.study.assessment.options import BiasCorrection, Nested, NoAssessment
+from runner.study.design import workload
+from runner.study.design.assessments import BiasCorrection, Nested, NoAssessment
 from runner.study.resampling.holdout import Holdout
 from runner.study.resampling.kfold import KFold
 from runner.study.resampling.leave_one_out import LeaveOneOut

@@ -39,7 +39,7 @@ def versions() -> dict[str, str]:
 
 @cache
 def own_code() -> str:
-    return digest_of_sources([Path(learners.__file__).parent, Path(__file__).parent])
+    return digest_of_sources([Path(learners.__file__).parent, Path(__file__).parents[1]])
 
 
 def _named_code(config: dict[str, Any]) -> dict[str, str]:

@@ -1,8 +1,8 @@
 import sys
 import types
 
-from runner import fingerprint as module
-from runner.fingerprint import fingerprint
+from runner.common import fingerprint as module
+from runner.common.fingerprint import fingerprint
 
 CONFIG = {"learner": {"estimator": {"_target_": "own_model.Model"}}, "tracking": {"uri": None}, "seed": 0, "n_jobs": 1}
 

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
 from learners.core.errors import BestkError
-from runner.secrets import redact
+from runner.common.secrets import redact
 
 
 def is_interrupt(error: BaseException | None) -> bool:

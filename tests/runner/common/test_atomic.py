@@ -3,7 +3,7 @@ import stat
 
 import pytest
 
-from runner.atomic import clear_abandoned_drafts, write_file, writing_file, writing_folder
+from runner.common.atomic import clear_abandoned_drafts, write_file, writing_file, writing_folder
 
 
 def test_a_failure_leaves_the_old_file_and_no_draft(tmp_path):

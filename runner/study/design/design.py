@@ -6,8 +6,8 @@ from learners.core.contract import Learner
 from learners.core.errors import BestkError
 from learners.core.sample import Sample
 from learners.core.table import Table
-from runner.study.assessment.automatic import FEWEST_UNITS_TO_NEST, assessment_for
-from runner.study.assessment.options import Assessment, AutomaticAssessment, FinalSet, Nested
+from runner.study.design.assessments import Assessment, AutomaticAssessment, FinalSet, Nested
+from runner.study.design.nesting import FEWEST_UNITS_TO_NEST, assessment_for
 from runner.study.metrics.metric import Metric
 from runner.study.metrics.options import LossOption, NamedLoss
 from runner.study.resampling.automatic import AutomaticEstimator

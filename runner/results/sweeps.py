@@ -7,11 +7,9 @@ from contextlib import suppress
 from datetime import datetime
 from pathlib import Path
 
-from runner.atomic import write_file
+from runner.common.atomic import write_file
 from runner.results.layout import LAST_SWEEP_FILE, SWEEPS_FOLDER
 from runner.results.record import Record
-
-__all__ = ["SWEEPS_FOLDER", "last_sweep", "new_sweep_name", "note_as_last", "resume"]
 
 
 def new_sweep_name() -> str:

@@ -1,10 +1,10 @@
 """What a study will cost, roughly. No result depends on it."""
 
 from learners.core.contract import Learner
-from runner.study.assessment.automatic import curve_fits, nested_fits
-from runner.study.assessment.options import BiasCorrection, Nested
-from runner.study.assessment.real_error import OWN_FOLDS
-from runner.study.design import Plan
+from runner.study.design.assessments import BiasCorrection, Nested
+from runner.study.design.design import Plan
+from runner.study.design.nesting import curve_fits, nested_fits
+from runner.study.resampling.automatic import OWN_FOLDS
 from runner.study.resampling.leave_one_out import LeaveOneOut
 
 # A shorter fit is mostly Python, and threads would only fight over the GIL.

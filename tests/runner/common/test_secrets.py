@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 import bestk
 from learners.core.errors import BestkError
-from runner.secrets import redact, redact_settings, secrets_in, without_credentials
+from runner.common.secrets import redact, redact_settings, secrets_in, without_credentials
 from runner.tracking.tracker import Mlflow
 from tests.commands import call_bestk, results_in, run_bestk
 from tests.runs import a_run, log, unused_port

@@ -7,10 +7,11 @@ from functools import cached_property
 from pathlib import Path
 
 from learners.core.errors import BestkError, suggest
-from runner.results.folder import read_record
+from runner.results.layout import SWEEPS_FOLDER
 from runner.results.lookup import all_runs, find_run, survey
 from runner.results.record import Record
-from runner.resume import SWEEPS_FOLDER, last_sweep
+from runner.results.record_file import read_record
+from runner.results.sweeps import last_sweep
 from runner.tracking.settings import is_tracked, stored_tracker
 
 Runs = dict[Path, Record]
@@ -19,7 +20,7 @@ EXPERIMENT_KEYS = ("experiment=", "tracking.experiment=")
 
 
 @dataclass(frozen=True)
-class Choice:
+class RunIndex:
     outputs: Path
 
     @property

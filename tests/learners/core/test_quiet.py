@@ -4,7 +4,7 @@ from concurrent.futures import ThreadPoolExecutor
 import sklearn.ensemble  # noqa: F401
 from threadpoolctl import threadpool_info, threadpool_limits
 
-from learners.fitting.quiet import quiet_libraries
+from learners.core.quiet import quiet_libraries
 
 
 def thread_counts():

@@ -1,6 +1,6 @@
 from pathlib import Path
 
-from runner.resume import resume
+from runner.results.sweeps import resume
 
 
 def runs(*pairs):

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from learners.core.contract import Learner
 from learners.core.sample import Sample
-from runner.study.assessment.options import Assessment, BiasCorrection, Nested
+from runner.study.design.assessments import Assessment, BiasCorrection, Nested
 from runner.study.resampling.estimator import Estimator
 from runner.study.search.candidates import Candidate
 from runner.study.search.shortcut import has_shortcut

@@ -1,4 +1,4 @@
-"""What a worker does with one split. A job holds counts and settings, never the table, so that it can travel."""
+"""What a worker does with one split. A piece holds counts and settings, never the table, so that it can travel."""
 
 import contextlib
 import io

@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from runner.report.text import printable, shorten, spreadsheet_text
+from runner.common.text import printable, shorten, spreadsheet_text
 
 
 def test_control_codes_are_spelt_out_and_letters_are_kept():

@@ -1,0 +1,1 @@
+"""What every layer may use: safe text and files, secrets, progress, and the marks of the code."""
