@@ -28,6 +28,10 @@ from runner.data.types.spelling import Spelling
 from runner.data.types.stored import cell_text
 
 LISTED_WARNINGS = 8
+GROUP_ADVICE = (
+    "Values of '{}' repeat. If rows that share one are not independent, the errors are too low: "
+    "name the column in data.group."
+)
 # With nothing else to learn from, the user can only have meant such a column.
 DOUBTS: dict[str | None, str] = {
     COPY: "matches the target one to one",
@@ -46,6 +50,7 @@ class Reading:
     predictors: dict[Column, Floats]
     groups: Ints | None
     time: Floats | None
+    repeating_keys: dict[str, Floats]
     n_unlabelled: int
     ignored: dict[str, str]
     notes: list[str]
@@ -73,15 +78,17 @@ def read_columns(raw: RawTable, options: Options) -> Reading:
     for read, leak in zip(inputs, leaks, strict=True):
         read.left_out = read.left_out or leak
     used = _used(inputs, roles.target)
+    ignored = _ignored(inputs, raw.header)
 
     values = {read.column: read.values for read in used if read.values is not None}
     numbers = {column.name: own for column, own in values.items() if not column.is_nominal and not column.is_date}
+    keys = {} if roles.group else _repeating_keys([read for read in inputs if read.column.name not in roles.keep])
     warnings = [
         target.warning,
         *sentinel_warnings({target.name: target.numbers} | numbers),
         *(spelling.warnings.get(name) for name in raw.header.names),
         *(warning for read in used for warning in read.warnings),
-        *(_group_advice(read) for read in inputs if roles.group is None and read.column.name not in roles.keep),
+        *map(GROUP_ADVICE.format, keys),
     ]
     notes = [*raw.header.notes, *raw.notes, target.note, *_type_notes(list(values), raw.nominal)]
     learnt = {key: dict(sorted(by_column.items())) for key, by_column in spelling.decided.items()} | {
@@ -96,8 +103,9 @@ def read_columns(raw: RawTable, options: Options) -> Reading:
         predictors=values,
         groups=groups,
         time=time,
+        repeating_keys={name: own for name, own in keys.items() if name in ignored},
         n_unlabelled=n_read - raw.n_rows,
-        ignored=_ignored(inputs, raw.header),
+        ignored=ignored,
         notes=list(filter(None, notes)),
         warnings=list(filter(None, warnings)),
         spelling=learnt,
@@ -123,7 +131,7 @@ def assemble(reading: Reading, options: Options, name: str, source: str | None) 
     )
     if (n_more := len(warnings) - LISTED_WARNINGS) > 1:
         warnings = [*warnings[:LISTED_WARNINGS], f"There are {n_more:,} more warnings about columns."]
-    return Dataset(table, summary, tuple(warnings), reading.spelling)
+    return Dataset(table, summary, tuple(warnings), reading.spelling, repeating_keys=reading.repeating_keys)
 
 
 def _as_measurements(inputs: list[InputColumn]) -> list[Floats]:
@@ -165,16 +173,14 @@ def _type_notes(columns: list[Column], declared_nominal: frozenset[str]) -> list
     return notes + ([f"Codes with leading zeros, so nominal (data.numeric): {listing(codes)}."] if codes else [])
 
 
-def _group_advice(read: InputColumn) -> str | None:
-    if read.values is None or not is_key_name(read.column.name):
-        return None
-    known = read.values[np.isfinite(read.values)]
-    if not 10 <= len(np.unique(known)) <= 0.8 * len(known):
-        return None
-    return (
-        f"Values of '{read.column.name}' repeat. If rows that share one are not independent, the errors are too low: "
-        "name the column in data.group."
-    )
+def _repeating_keys(inputs: list[InputColumn]) -> dict[str, Floats]:
+    keys = {read.column.name: read.values for read in inputs if is_key_name(read.column.name)}
+    return {name: values for name, values in keys.items() if values is not None and _repeat(values)}
+
+
+def _repeat(values: Floats) -> bool:
+    known = values[np.isfinite(values)]
+    return 10 <= len(np.unique(known)) <= 0.8 * len(known)
 
 
 def _range(values: Floats) -> list[float]:

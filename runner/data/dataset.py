@@ -1,7 +1,7 @@
 """What any `data` option hands to the rest of the runner."""
 
 from abc import ABC, abstractmethod
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, Protocol
 
 from learners.core.arrays import Floats
@@ -28,6 +28,8 @@ class Dataset:
     # How the cells were spelt (decimal mark, date order), as JSON values, so that new rows are read the same way.
     spelling: dict[str, Any] | None = None
     truth: Truth | None = None
+    # Identifiers that were left out though their values repeat, as a patient's number does. NaN where missing.
+    repeating_keys: dict[str, Floats] = field(default_factory=dict)
 
 
 class DataSource(ABC):

@@ -223,3 +223,12 @@ def test_whole_numbers_too_crowded_to_differ_by_chance_are_left_out_and_measurem
     for cells, left_out in (crowded, ["first"]), (spread, []), (1801 + ROWS, []):
         frame = with_first("first", cells).assign(y=cells / np.std(cells) + rng.normal(size=200))
         assert list(load(frame).summary["ignored"]) == left_out
+
+
+@pytest.mark.parametrize("cells", [ROWS // 5, [f"P{row // 5}" for row in ROWS]])
+def test_a_key_that_repeats_is_left_out_but_handed_on(cells):
+    frame = with_first("patient_id", cells)
+    dataset = load(frame)
+    assert list(dataset.summary["ignored"]) == ["patient_id"] and "data.group" in dataset.warnings[0]
+    np.testing.assert_array_equal(pd.factorize(dataset.repeating_keys["patient_id"])[0], ROWS // 5)
+    assert load(frame, group="patient_id").repeating_keys == load(frame.assign(patient_id=ROWS)).repeating_keys == {}
