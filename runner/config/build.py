@@ -11,7 +11,7 @@ from learners.core.contract import Learner
 from learners.core.errors import BestkError, suggest
 from runner.common.secrets import redact_settings, secrets_in
 from runner.config.catalogue import default_options
-from runner.config.options import OPTION
+from runner.config.options import OPTION, merged
 from runner.config.schema import Builder
 from runner.data.dataset import DataSource
 from runner.data.sources import File, Frame
@@ -106,13 +106,9 @@ def _check_root_keys(settings: dict[str, Any]) -> None:
 
 def _with_family(learner: dict[str, Any], family: Any) -> dict[str, Any]:
     """The `family` group has the last word over a family that the learner's own file gives."""
-    own = learner.get("family") or {}
     if isinstance(family, dict):
-        given = {key: value for key, value in family.items() if value is not None}
-        own = {"name": own} if isinstance(own, str) else own
-        is_another = isinstance(own, dict) and given.get("name", own.get("name")) != own.get("name")
-        family = own | given if isinstance(own, dict) and not is_another else given
-    return learner | {"family": own if family is None else family}
+        family = {key: value for key, value in family.items() if value is not None}
+    return merged(learner, {"family": {} if family is None else family})
 
 
 def _source(source: DataSource, frame: Any) -> DataSource:

@@ -30,7 +30,7 @@ class OptionFiles:
         settings = read_option(path, f"{group}/{name}")
         parents = [parent for parent in settings.pop("defaults", []) if isinstance(parent, str) and parent != "_self_"]
         for parent in reversed(parents):
-            settings = self.read(group, parent, where) | settings
+            settings = merged(self.read(group, parent, where), settings)
         return settings
 
     def with_key(self, key: str, group: str) -> list[str]:
@@ -70,6 +70,19 @@ class OptionFiles:
 
 
 BUILT_IN_OPTIONS = OptionFiles()
+
+
+def merged(settings: dict[str, Any], changes: dict[str, Any]) -> dict[str, Any]:
+    """A mapping among the changes sets only its own keys, unless it names another class or family."""
+    result = settings | changes
+    for key, new in changes.items():
+        old, naming_keys = settings.get(key), ["name"] if key == "family" else [TARGET, OPTION]
+        if key == "family" and isinstance(old, str):
+            old = {"name": old}
+        if isinstance(old, dict) and isinstance(new, dict):
+            is_another = any(name in new and new[name] != old.get(name) for name in naming_keys)
+            result[key] = new if is_another else merged(old, new)
+    return result
 
 
 def folds_give_way_to_time(settings: dict[str, Any]) -> bool:

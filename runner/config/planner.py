@@ -35,7 +35,8 @@ class Planner:
             composed = self.composer.compose(overrides)
             settings = composed.settings
         with hiding_secrets(secrets_in([settings.get("data"), settings.get("learner")])):
-            job = build_job(settings, composed.options, Builder(OptionFiles(self.composer.folders)), self.frame)
+            builder = Builder(OptionFiles(self.composer.folders), composed.resolved)
+            job = build_job(settings, composed.options, builder, self.frame)
         words = tuple(redact(override.shown, job.secrets) for override in overrides if not override.is_for_hydra)
         return replace(job, overrides=words, command=self._command(words))
 

@@ -5,7 +5,7 @@ import inspect
 import itertools
 import math
 import typing
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from pathlib import Path
 from types import UnionType
 from typing import Any, TypeVar
@@ -14,8 +14,8 @@ from learners.core.contract import Family, Learner
 from learners.core.errors import BestkError, suggest
 from runner.common.secrets import redact_arguments
 from runner.config.catalogue import built_in_classes, options_in
-from runner.config.options import BUILT_IN_OPTIONS, OPTION, TARGET, OptionFiles, find_class, option_meant
-from runner.config.validation import fields_of, validated
+from runner.config.options import BUILT_IN_OPTIONS, OPTION, TARGET, OptionFiles, find_class, merged, option_meant
+from runner.config.validation import accepts, fields_of, validated
 from runner.study.search.candidates import Candidate, Search
 
 T = TypeVar("T")
@@ -26,12 +26,13 @@ CANDIDATES = tuple[Candidate, ...]
 @dataclasses.dataclass(frozen=True)
 class Builder:
     options: OptionFiles = BUILT_IN_OPTIONS
+    resolve: Callable[[dict[str, Any]], dict[str, Any]] = dict  # for the files that are named in a value
 
     def build(self, base: type, settings: Any, where: str, option: str | None = None) -> tuple[Any, dict[str, Any]]:
         """The object, and its settings in full as they are stored. `where` is the dotted key, for messages."""
         group = where.partition(".")[0]
         if isinstance(settings, str):
-            option, settings = settings, self.options.read(group, settings, where)
+            option, settings = settings, self.resolve(self.options.read(group, settings, where))
         if not isinstance(settings, dict):
             raise BestkError(f"Pick an option for {where}. {suggest('', options_in(self.options.folders, group))}")
         settings = dict(settings)
@@ -56,6 +57,8 @@ class Builder:
             owners = self.options.with_key(key, where)
             cure = suggest(key, fields) if fields else "This option has no keys."
             cure = f"It belongs to {where}={' or '.join(owners[:4])}." if owners else cure
+            if cls is Search and owners:
+                cure = f"Give it to a candidate: 'learner.candidates=[{{_option_:{owners[-1]},{key}:...}},knn]'."
             return f"There is no key {where}.{key}{owner}. {cure}"
 
         parts = frozenset(
@@ -74,7 +77,7 @@ class Builder:
     def _part(self, hint: Any, value: Any, where: str) -> tuple[Any, Any]:
         """A setting that may name options of its own."""
         if hint is Family:
-            named = self.options.read("family", value, where) if isinstance(value, str) else value
+            named = self.resolve(self.options.read("family", value, where)) if isinstance(value, str) else value
             if not isinstance(named, dict):
                 raise BestkError(f"{where} must be the name of an option, or a mapping of keys.")
             return self.fill(Family, named, "family")
@@ -90,25 +93,20 @@ class Builder:
         return tuple(built for built, _ in pairs), [stored for _, stored in pairs]
 
     def _candidates(self, entry: Any, where: str) -> Iterator[tuple[Candidate, dict[str, Any]]]:
-        """One for each point of the entry's grid. A list is a grid unless the setting itself takes one."""
+        """One for each point of the entry's grid."""
         given = dict(entry) if isinstance(entry, dict) else {OPTION: entry}
         name = given.pop(OPTION, None)
-        base = {} if name is None else self.options.read("learner", str(name), where)
+        base = {} if name is None else self.resolve(self.options.read("learner", str(name), where))
         target = given.get(TARGET, base.get(TARGET))
         if target is None:
             target = built_in_classes("learner")[option_meant("learner", name, base | given, where)]
         cls = _class_of_kind(target, Learner, where)
-        axes = {
-            key: value
-            for key, value in given.items()
-            if isinstance(value, list)
-            and (not _takes_list(fields_of(cls).get(key)) or (value and all(isinstance(v, list) for v in value)))
-        }
+        axes = {key: value for key, value in given.items() if _is_grid(cls, key, value)}
         if not 0 < math.prod(map(len, axes.values())) <= MOST_IN_GRID:
             raise BestkError(f"The grid of {where} must have from 1 to {MOST_IN_GRID:,} points.")
         for point in itertools.product(*axes.values()):
             settings = given | dict(zip(axes, point, strict=True))
-            learner, stored = self.build(Learner, base | settings, where, name)
+            learner, stored = self.build(Learner, merged(base, settings), where, name)
             settings.pop(TARGET, None)
             yield Candidate(learner, str(name or cls.__name__), redact_arguments(settings)), stored
 
@@ -151,6 +149,16 @@ def _class_of_kind(target: Any, base: type, where: str) -> type[Any]:
         cure = " A scikit-learn estimator goes under `estimator:`; see `bestk init`." if base is Learner else ""
         raise BestkError(f"{where} names {target}, which is not a complete {base.__name__} dataclass.{cure}")
     return cls
+
+
+def _is_grid(cls: type, key: str, value: Any) -> bool:
+    """A list is a grid unless the setting takes it as it is. So the stored settings of a candidate are never one."""
+    if not isinstance(value, list):
+        return False
+    hint = fields_of(cls).get(key)
+    if _holds_learners(hint) and _takes_list(hint):
+        return any(isinstance(item, list) for item in value)
+    return hint in (None, Family) or _holds_learners(hint) or not accepts(hint, value)
 
 
 def _holds_learners(hint: Any) -> bool:

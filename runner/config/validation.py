@@ -47,6 +47,14 @@ def validated(
     return valid
 
 
+def accepts(hint: Any, value: Any) -> bool:
+    try:
+        TypeAdapter(list[hint], config=LAX).validate_python([value])  # a bare dataclass may be given no config
+    except ValidationError:
+        return False
+    return True
+
+
 @cache
 def _adapter(cls: Any, built: frozenset[str]) -> TypeAdapter[Any]:
     hints, keys = fields_of(cls), dict[str, Any]()

@@ -1,6 +1,7 @@
 import dataclasses
 import re
 import shlex
+import sys
 import typing
 from pathlib import Path
 
@@ -57,6 +58,7 @@ def in_an_empty_folder(tmp_path, monkeypatch):
         ("family.values=[0,3]", "cannot hold 0.*whole numbers from 1 up"),
         ("family.values=[2.5]", "cannot hold 2.5"),
         ("family.values=[nan]", "cannot hold nan"),
+        ("learner=search learner.min_leaf=3", "Give it to a candidate.*_option_:tree,min_leaf"),
         ("family.values=[]", "is empty"),
         ("family=confidence family.values=[0.9]", "to 0.5"),
         ("family.values=1,2", r"Add -m.*family.values=\[1,2\]"),
@@ -121,6 +123,53 @@ def test_a_number_in_a_dotted_key_is_an_index_or_the_same_label_as_in_a_mapping(
 def test_the_family_is_the_learners_own_unless_given():
     assert plan("learner=c45").options["family"] == "confidence"
     assert plan("family=depth", "family.values=3").design.candidates[0].learner.family == Family("depth", (3,))
+
+
+def candidates(text, files=None):
+    return [
+        each.learner for each in plan("learner=search", f"learner.candidates={text}", files=files).design.candidates
+    ]
+
+
+@pytest.mark.parametrize("family", ["depth", "{name: depth, values: [1, 2]}"])
+def test_a_candidates_mapping_changes_only_its_own_keys(family):
+    files = {"learner/shallow.yaml": f"defaults: [tree]\nfamily: {family}"}
+    same, other = candidates("[{_option_:shallow,family:[{values:[3]},{name:leaves}]}]", files)
+    assert (same.family, other.family) == (Family("depth", (3,)), Family("leaves"))
+
+
+def test_a_grid_may_vary_an_argument_of_an_estimator():
+    files = {
+        "learner/mine.yaml": "defaults: [sklearn]\nestimator: {tol: 0.5}",
+        "learner/wide.yaml": "defaults: [search]\ncandidates: [{_option_: mine, estimator: [{max_iter: 5}, {tol: 1}]}]",
+    }
+    first, second = (each.learner.estimator for each in plan("learner=wide", files=files).design.candidates)
+    logistic = {"_target_": "sklearn.linear_model.LogisticRegression"}
+    assert (first, second) == (logistic | {"tol": 0.5, "max_iter": 5}, logistic | {"tol": 1})
+
+
+def test_the_file_of_a_candidate_or_a_member_is_interpolated(monkeypatch):
+    monkeypatch.setenv("CRITERION", "entropy")
+    files = {"learner/mine.yaml": "defaults: [tree]\ncriterion: ${oc.env:CRITERION}\nmin_leaf: ${data.rows}"}
+    alone = plan("learner=mine", files=files).design.candidates[0].learner
+    candidate, committee = candidates("[mine,{_option_:committee,members:[mine,lda]}]", files)
+    assert alone.criterion == "entropy" and candidate == alone == committee.members[0]
+
+
+@pytest.mark.parametrize(
+    ("hint", "value"),
+    [("list[int]", "[1,2]"), ("Sequence[int]", "[1,2]"), ("tuple[tuple[int, int], ...]", "[[1,2],[3,4]]")],
+)
+def test_a_list_is_no_grid_where_the_setting_takes_it(hint, value, monkeypatch):
+    Path("listing.py").write_text(
+        "from collections.abc import Sequence\nfrom dataclasses import dataclass\nfrom learners.lda import Lda\n"
+        f"@dataclass(frozen=True, kw_only=True)\nclass Mine(Lda):\n    sizes: {hint}"
+    )
+    monkeypatch.syspath_prepend(Path.cwd())
+    monkeypatch.delitem(sys.modules, "listing", raising=False)
+    job = plan("learner=search", f"learner.candidates=[{{_target_:listing.Mine,sizes:[{value},{value}]}}]")
+    assert len(job.design.candidates) == 2
+    assert build_job(job.config | {"family": None}, {}, Builder()).config == job.config
 
 
 def test_the_command_plans_the_same_job_again():
