@@ -98,6 +98,6 @@ def load(run: str | os.PathLike[str]) -> "Model":
 def prepare_logging(words: Iterable[object]) -> None:
     """MLflow is slow to import, so its process starts before the config is read. It writes nothing yet."""
     if "tracking=none" not in map(str, words):
-        from runner.tracking.sync_process import start_early
+        from runner.tracking.sync_process import sync_process
 
-        start_early()
+        sync_process()

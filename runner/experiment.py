@@ -11,7 +11,7 @@ from learners.core.errors import BestkError
 from runner.common.failures import hiding_secrets
 from runner.common.fingerprint import fingerprint, versions
 from runner.common.progress import Progress
-from runner.common.secrets import HIDDEN, redact
+from runner.common.secrets import model_may_hold_secret, redact
 from runner.config.yaml_files import write_yaml
 from runner.data.dataset import Dataset
 from runner.data.sources import Frame
@@ -60,7 +60,7 @@ class Experiment:
         shares = conclusion.predictor.importances(schema)
         names = [column.name for column in schema.columns]
         warnings = [*dataset.warnings, *conclusion.findings["warnings"]]
-        if HIDDEN in repr(job.config["learner"]):
+        if model_may_hold_secret(job.config):
             warnings.append(SECRET_IN_MODEL)
         record: Record = {
             "format": FORMAT,

@@ -46,6 +46,14 @@ def package_of(name: str) -> str:
     return re.split("[.:]", name)[0]
 
 
+def packages_named(settings: object) -> set[str]:
+    """Those other than bestk's own that a `_target_` names, at any depth."""
+    if isinstance(settings, dict):
+        named = {package_of(str(settings["_target_"]))} if "_target_" in settings else set()
+        return named.difference(BESTK_PACKAGES) | packages_named(list(settings.values()))
+    return set().union(*map(packages_named, settings)) if isinstance(settings, list) else set()
+
+
 def own_source(name: str) -> Path | None:
     """The file or package that a dotted name begins with, unless it is installed or absent. Imports nothing."""
     package = package_of(name)

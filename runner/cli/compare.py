@@ -5,6 +5,7 @@ import sys
 from pathlib import Path
 
 from learners.core.errors import BestkError
+from runner.api import OUTPUTS
 from runner.common.atomic import write_file
 from runner.compare.board import Leaderboard
 from runner.compare.export import as_csv, as_json
@@ -23,7 +24,7 @@ FORMATS = {"csv": as_csv, "json": as_json}
 
 def main(argv: list[str]) -> int:
     arguments = _parser().parse_intermixed_args(argv)
-    index = RunIndex(Path("outputs").absolute())
+    index = RunIndex(Path(OUTPUTS).absolute())
     names = [*arguments.runs, *(f"experiment={name}" for name in arguments.experiment)]
     for error in index.unreadable.values():
         show_warning(f"Left out: {error}")

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from learners.core.errors import BestkError
+from runner.api import OUTPUTS
 from runner.common.atomic import clear_abandoned_drafts
 from runner.common.text import printable
 from runner.results.layout import short_name
@@ -28,7 +29,7 @@ from runner.tracking.sync_process import Answer, sync_process
 
 def main(argv: list[str]) -> int:
     arguments = _parser().parse_intermixed_args(argv)
-    outputs = Path("outputs").absolute()
+    outputs = Path(OUTPUTS).absolute()
     settings = parse_settings([word for word in arguments.words if word.startswith(PREFIX)])
     named = [find_run(word, outputs).absolute() for word in arguments.words if not word.startswith(PREFIX)]
     clear_abandoned_drafts(outputs)

@@ -7,6 +7,7 @@ import webbrowser
 from pathlib import Path
 
 from learners.core.errors import BestkError
+from runner.api import OUTPUTS
 from runner.common.secrets import without_credentials
 from runner.common.text import printable
 from runner.results.lookup import all_runs
@@ -17,7 +18,7 @@ from runner.tracking.view import view_url
 
 def main(argv: list[str]) -> int:
     arguments = _parser().parse_intermixed_args(argv)
-    outputs = Path("outputs").absolute()
+    outputs = Path(OUTPUTS).absolute()
     runs = all_runs(outputs)
     settings = parse_settings(arguments.settings)
     tracker, must_exist = folder_tracker(runs, outputs, settings), "experiment" in settings

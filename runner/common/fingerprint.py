@@ -6,20 +6,17 @@ import importlib.util
 import json
 import os
 import platform
-import re
 import sys
 import uuid
-from collections.abc import Iterator
 from functools import cache
 from pathlib import Path
 from typing import Any
 
 import learners
 from learners.core.sources import digest_of_sources
-from learners.store.own_code import own_source
+from learners.store.own_code import own_source, packages_named
 
 LIBRARIES = ("bestk", "numpy", "numba", "pandas", "scipy", "scikit-learn")
-OWN_PACKAGES = ("bestk", "learners", "runner")
 # Where the work is done and where it is logged change no number.
 PLACES = ("executor", "n_jobs", "tracking")
 
@@ -28,7 +25,8 @@ def fingerprint(config: dict[str, Any], data_digest: str) -> str:
     deciding = {key: value for key, value in config.items() if key not in PLACES}
     # A run is logged to one experiment of a store, so another experiment needs a run of its own.
     experiment = config["tracking"].get("experiment")
-    parts = [data_digest, repr(deciding), experiment, versions(), own_code(), _named_code(deciding)]
+    named_code = {name: _mark(name) for name in sorted(packages_named(deciding))}
+    parts = [data_digest, repr(deciding), experiment, versions(), own_code(), named_code]
     return hashlib.sha256(json.dumps(parts).encode()).hexdigest()
 
 
@@ -40,21 +38,6 @@ def versions() -> dict[str, str]:
 @cache
 def own_code() -> str:
     return digest_of_sources([Path(learners.__file__).parent, Path(__file__).parents[1]])
-
-
-def _named_code(config: dict[str, Any]) -> dict[str, str]:
-    """A mark for each module that the config names as a `_target_`."""
-    return {name: _mark(name) for name in sorted(set(_modules_named(config)) - set(OWN_PACKAGES))}
-
-
-def _modules_named(value: Any) -> Iterator[str]:
-    if isinstance(value, dict):
-        if "_target_" in value:
-            yield re.split("[.:]", str(value["_target_"]))[0]
-        yield from _modules_named(list(value.values()))
-    elif isinstance(value, list):
-        for item in value:
-            yield from _modules_named(item)
 
 
 def _mark(name: str) -> str:

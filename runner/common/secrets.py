@@ -5,7 +5,7 @@ any name may hold one. Anywhere else, a secret is the value of a name that ends 
 """
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
 HIDDEN = "***"
@@ -54,6 +54,11 @@ def secrets_in(settings: Any, are_arguments: bool = False) -> list[str]:
     found: list[str] = []
     _redacted(settings, found, are_arguments)
     return found
+
+
+def model_may_hold_secret(config: Mapping[str, Any]) -> bool:
+    """An estimator that was given a key is stored with it, in whichever of its attributes."""
+    return HIDDEN in str(config.get("learner"))
 
 
 def redact_pieces(text: str, uri: str) -> str:

@@ -7,6 +7,8 @@ from datetime import datetime
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+import yaml
+
 from learners.core.errors import BestkError
 from runner.common.atomic import writing_folder
 from runner.common.secrets import redact
@@ -48,8 +50,6 @@ def write_run(
 
 
 def read_config(folder: Path) -> dict[str, Any]:
-    import yaml
-
     path = folder / CONFIG_FILE
     try:
         config = yaml.safe_load(path.read_bytes())

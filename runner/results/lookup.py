@@ -21,13 +21,8 @@ def all_runs(outputs: Path) -> dict[Path, Record]:
     return survey(outputs)[0]
 
 
-def unreadable_runs(outputs: Path) -> dict[Path, BestkError]:
-    """The folders that `all_runs` leaves out, each with the reason."""
-    return survey(outputs)[1]
-
-
 def survey(outputs: Path) -> tuple[dict[Path, Record], dict[Path, BestkError]]:
-    """`all_runs` and `unreadable_runs` in one reading."""
+    """`all_runs`, and the folders that it leaves out, each with the reason."""
     runs, unreadable = {}, {}
     for folder in sorted(_run_folders(outputs)):
         try:

@@ -8,7 +8,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from runner.common.secrets import HIDDEN, redact
+from runner.common.secrets import model_may_hold_secret, redact
 from runner.data.fields import DataSummary
 from runner.report.candidates import candidates_table
 from runner.report.verdict import verdict
@@ -73,11 +73,6 @@ def tags(record: Record, config: Mapping[str, Any], run_id: str) -> dict[str, st
         SWEEP_TAG: run["sweep"],
     }
     return {key: _text(text, TAG_LENGTH) for key, text in texts.items() if text}
-
-
-def model_may_hold_secret(config: Mapping[str, Any]) -> bool:
-    """An estimator that was given a key is stored with it, in whichever of its attributes."""
-    return HIDDEN in str(config.get("learner"))
 
 
 def run_name(record: Record) -> str:

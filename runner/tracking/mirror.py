@@ -13,7 +13,7 @@ from typing import Any
 from mlflow.entities import Dataset, DatasetInput, InputTag, Metric, Param, Run, RunTag
 from mlflow.exceptions import MlflowException
 
-from runner.common.secrets import HIDDEN, redact, redact_settings, secrets_in
+from runner.common.secrets import HIDDEN, model_may_hold_secret, redact, redact_settings, secrets_in
 from runner.data.fields import DataSummary
 from runner.results.folder import model_bytes, read_config
 from runner.results.layout import CONFIG_FILE, MODEL_FOLDER, REPORT_FILES, short_name
@@ -109,7 +109,7 @@ def _complete(store: Store, run_id: str, folder: Path, record: Record) -> None:
         )
         _log_lineage(store, run_id, record["data"])
         _log_files(store, run_id, folder)
-        if not content.model_may_hold_secret(config):
+        if not model_may_hold_secret(config):
             _log_model(store, run_id, folder, config)
     except Exception:
         with contextlib.suppress(MlflowException):

@@ -11,7 +11,7 @@ import re
 import shutil
 import tempfile
 import zipfile
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from importlib import metadata
 from pathlib import Path
 from typing import Any
@@ -20,6 +20,7 @@ import mlflow.pyfunc
 from mlflow.models import Model
 
 from learners.store.folder import own_code_files
+from learners.store.own_code import packages_named
 from runner.results.folder import model_bytes
 from runner.results.layout import MODEL_FOLDER
 from runner.tracking import bestk_pyfunc
@@ -42,7 +43,7 @@ def write_package(package: Path, folder: Path, run_id: str, config: Mapping[str,
             loader_module=Path(bestk_pyfunc.__file__).stem,
             data_path=str(data),
             code_paths=[str(path) for path in code.iterdir()],
-            pip_requirements=_requirements(frozenset(_modules_named(config.get("learner")))),  # inferring takes seconds
+            pip_requirements=_requirements(frozenset(packages_named(config.get("learner")))),  # inferring takes seconds
             mlflow_model=Model(artifact_path=MODEL_FOLDER, run_id=run_id, model_size_bytes=model_bytes(folder)),
         )
 
@@ -64,22 +65,11 @@ def _copy_sources(source: Path, destination: Path) -> None:
         shutil.copyfile(file, copy)
 
 
-def _modules_named(config: object) -> Iterator[str]:
-    """Those, such as lightgbm, that a learner's config builds on and bestk does not bring."""
-    if isinstance(config, dict):
-        module = str(config.get("_target_", "")).partition(".")[0]
-        if module not in ("", "bestk", "sklearn", *CARRIED_PACKAGES):
-            yield module
-        config = list(config.values())
-    if isinstance(config, list):
-        for part in config:
-            yield from _modules_named(part)
-
-
 @functools.cache
-def _requirements(modules: frozenset[str]) -> list[str]:
+def _requirements(packages: frozenset[str]) -> list[str]:
+    """bestk's own, and the distributions behind `packages`. Looking those up is slow, and scikit-learn needs none."""
     names = [re.split(r"[^\w.-]", line)[0] for line in metadata.requires("bestk") or [] if "extra ==" not in line]
-    names += [name for module in modules for name in metadata.packages_distributions().get(module, [])]
+    names += [name for package in packages - {"sklearn"} for name in metadata.packages_distributions().get(package, [])]
     return [f"{name}=={metadata.version(name).partition('+')[0]}" for name in sorted(set(names))]  # PyPI has no +local
 
 

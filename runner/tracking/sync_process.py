@@ -95,11 +95,6 @@ class SyncProcess:
         return self.child
 
 
-def start_early() -> None:
-    """MLflow takes longer to import than a small study to run, so begin before the config is even read."""
-    sync_process()
-
-
 def sync_process() -> SyncProcess:
     """This process's own: a forked process inherits neither the thread nor the right to the child."""
     return _sync_process_of(os.getpid())

@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 from learners.core.errors import BestkError
-from runner.results.lookup import all_runs, find_run, unreadable_runs
+from runner.results.lookup import all_runs, find_run, survey
 from runner.results.record_file import read_record, store_run_id, write_record
 from tests.format_1.project import unpacked
 from tests.runs import a_record
@@ -50,7 +50,7 @@ def test_latest_without_runs(tmp_path):
 def test_an_older_run_never_stands_in_for_a_damaged_latest(outputs):
     (outputs / "2027_d").mkdir()
     (outputs / "2027_d" / "result.json").write_text("{")
-    assert len(all_runs(outputs)) == 3 and list(unreadable_runs(outputs)) == [outputs / "2027_d"]
+    assert len(all_runs(outputs)) == 3 and list(survey(outputs)[1]) == [outputs / "2027_d"]
     with pytest.raises(BestkError, match=r"2027_d.*damaged"):
         find_run("latest", outputs)
 

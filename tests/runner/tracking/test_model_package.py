@@ -84,9 +84,10 @@ print(json.dumps(list(predictions)))
     assert json.loads(done.stdout) == list(a_model().predict(rows))
 
 
-def test_a_library_that_the_learner_builds_on_is_required(logged, tmp_path):
+@pytest.mark.parametrize("target", ["joblib.Memory", "joblib:Memory"])
+def test_a_library_that_the_learner_builds_on_is_required(logged, tmp_path, target):
     (folder,) = logged[0].glob("2*")
-    learner = {"_target_": "bestk.ScikitLearn", "estimator": {"steps": [["first", {"_target_": "joblib.Memory"}]]}}
+    learner = {"_target_": "bestk.ScikitLearn", "estimator": {"steps": [["first", {"_target_": target}]]}}
     write_package(tmp_path, folder, "id", {"learner": learner})
     requirements = (tmp_path / "requirements.txt").read_text()
     assert "joblib==" in requirements and "bestk" not in requirements

@@ -11,7 +11,7 @@ import pytest
 
 import bestk
 from runner.cli.sync import main as sync
-from runner.results.lookup import all_runs, unreadable_runs
+from runner.results.lookup import all_runs, survey
 from tests.commands import run_bestk, start_bestk
 from tests.runs import files_holding, hanging_server, has_ended, hear_ctrl_c, stored_runs, wait_until
 
@@ -24,7 +24,7 @@ SMALL_RUN = ["data=led", "data.rows=60", "learner=majority", "estimator=holdout"
 
 def assert_each_folder_is_one_finished_run(outputs):
     runs = all_runs(outputs)
-    assert not unreadable_runs(outputs) and not list(outputs.glob(".partial*/"))
+    assert not survey(outputs)[1] and not list(outputs.glob(".partial*/"))
     assert stored_runs(outputs) == {record["mlflow_run_id"]: "FINISHED" for record in runs.values()}
     assert len(stored_runs(outputs)) == len(runs)
     for folder in runs:
