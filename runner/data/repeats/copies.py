@@ -53,6 +53,10 @@ class Repeats:
             return None
         return np.where(is_copy, self.patterns, len(self.sizes) + np.arange(self.table.n_rows))
 
+    def with_target(self) -> Ints:
+        """A code, from 0 up, that each row shares with those that have its target too."""
+        return np.unique(self.hashes + cell_hashes(self.table.y.astype(np.float64), -1), return_inverse=True)[1]
+
     @cached_property
     def _examples(self) -> Ints:
         """A row of each pattern."""

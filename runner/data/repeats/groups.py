@@ -6,6 +6,7 @@ import numpy as np
 
 from learners.core.arrays import Ints
 from learners.core.table import Table
+from runner.data.phrases import counted
 from runner.data.repeats.copies import Repeats
 from runner.data.repeats.twins import twins
 
@@ -29,14 +30,13 @@ def _repeats(table: Table, are_all_copies: bool) -> tuple[Ints | None, list[str]
         ]
     if codes is not None:
         return codes, [f"{_counted(codes)}: copies stay on one side of every split (data.duplicates)."]
-    if repeats is not None:
-        return None, [f"{_counted(repeats.patterns)}, as chance explains: split like any other (data.duplicates)."]
+    if repeats is not None and (whole := repeats.with_target()).max() + 1 < table.n_rows:
+        return None, [f"{_counted(whole)}, as chance explains: split like any other (data.duplicates)."]
     return None, []
 
 
 def _counted(codes: Ints) -> str:
-    n_repeats = len(codes) - np.count_nonzero(np.bincount(codes))
-    return f"{n_repeats:,} repeated row{'s' * int(n_repeats != 1)}"
+    return counted(len(codes) - int(np.count_nonzero(np.bincount(codes))), "repeated row")
 
 
 def joined(first: Ints, second: Ints) -> Ints:

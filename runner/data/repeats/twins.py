@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from learners.core.arrays import Flags, Ints
+from learners.core.arrays import Ints
 from learners.core.table import Table
 from runner.data.repeats.copies import Repeats
 from runner.data.repeats.hashes import Hashes, row_hashes
@@ -14,42 +14,43 @@ KEY_COLUMNS = 8
 PAIRS_COMPARED = 2048
 # Fewer twins than this move an error by too little to show, and chance gives as many in most large tables.
 LEAST_SHARE = 0.05
+# With no second column to confirm them: chance ties up to a third of the values of a fine measurement.
+LEAST_SHARE_BY_ONE_COLUMN = 0.4
 
 
 def twins(table: Table) -> tuple[Ints, list[str]] | None:
     """A code that each row shares with its twins and copies alone, and the columns in which twins differ."""
-    differs = _where_close_rows_differ(table)
-    if differs is None:
-        return None
     columns = table.schema.columns
-    schema = replace(table.schema, columns=tuple(columns[index] for index in np.flatnonzero(~differs).tolist()))
-    repeats = Repeats.of(Table(schema, table.x.compress(~differs, axis=1), table.y))
-    codes = repeats.copies() if repeats else None
-    if codes is None or len(np.unique(codes)) > (1 - LEAST_SHARE) * table.n_rows:
-        return None
-    return codes, [columns[index].name for index in np.flatnonzero(differs).tolist()]
+    for differing in _where_close_rows_differ(table):
+        agreeing = [index for index in range(len(columns)) if index not in differing]
+        schema = replace(table.schema, columns=tuple(columns[index] for index in agreeing))
+        repeats = Repeats.of(Table(schema, table.x.take(agreeing, axis=1), table.y))
+        codes = repeats.copies() if repeats else None
+        least_share = LEAST_SHARE if len(agreeing) > 1 else LEAST_SHARE_BY_ONE_COLUMN
+        if codes is not None and len(np.unique(codes)) <= (1 - least_share) * table.n_rows:
+            return codes, [columns[index].name for index in differing]
+    return None
 
 
-def _where_close_rows_differ(table: Table) -> Flags | None:
-    """Of three sets of columns, twins agree on all of at least one, so sorting by that set puts them side by side."""
+def _where_close_rows_differ(table: Table) -> list[tuple[int, ...]]:
+    """Each guess, the likeliest first. It may be wrong, since rows that share a few categories are close by chance.
+
+    Of three sets of columns, twins agree on all of at least one, so sorting by that set puts them side by side.
+    """
     x, n_columns = table.x, table.x.shape[1]
-    most = min(MOST_DIFFERING, (n_columns - 1) // 2)  # twins agree on most columns
+    most = min(MOST_DIFFERING, max(1, (n_columns - 1) // 2), n_columns - 1)  # fewer than half, or one of two
     step = (most + 1) * max(1, n_columns // ((most + 1) * KEY_COLUMNS))
-    best_share, best = LEAST_SHARE, None
+    shares: dict[tuple[int, ...], float] = {}
     for start in range(most + 1 if most else 0):
         pairs = _neighbours(row_hashes(x, slice(start, None, step)))
-        if not len(pairs):
-            continue
         first, second = pairs[:: 1 + len(pairs) // PAIRS_COMPARED].T
         differences = x[first].view(np.uint64) != x[second].view(np.uint64)
         counts = differences.sum(axis=1)
         is_close = (counts > 0) & (counts <= most) & (table.y[first] == table.y[second])
-        if (share := is_close.mean() * len(pairs) / table.n_rows) > best_share:
-            best_share, best = share, differences[is_close].mean(axis=0)
-    if best is None:
-        return None
-    differs: Flags = best > best.max() / 4
-    return differs if differs.sum() <= most else None
+        if is_close.any() and (share := is_close.mean() * len(pairs) / table.n_rows) > LEAST_SHARE:
+            by_column = differences[is_close].mean(axis=0)
+            shares[tuple(np.flatnonzero(by_column > by_column.max() / 4).tolist())] = share
+    return [differing for differing in sorted(shares, key=lambda each: -shares[each]) if len(differing) <= most]
 
 
 def _neighbours(hashes: Hashes) -> Ints:

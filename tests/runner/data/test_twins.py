@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 
 from runner.data.repeats import group_repeats
+from runner.data.repeats.twins import twins
 from tests.tables import table_of
 
 
@@ -34,3 +35,27 @@ def test_rows_that_are_close_by_chance_are_split_as_usual(rows, columns, values,
 def test_a_full_grid_is_split_as_usual():
     x = np.stack(np.meshgrid(*[np.arange(6)] * 4), axis=-1).reshape(-1, 4)
     assert group_repeats(table_of(x, x[:, 0] + x[:, 1] > 5), None, "auto")[0] is None
+
+
+@pytest.mark.parametrize(("rows", "decimals"), [(100, 2), (150, 3), (1000, 3)])
+def test_of_two_columns_one_shows_twins_only_beyond_its_ties_by_chance(rows, decimals):
+    rng = np.random.default_rng(0)
+    for _ in range(10):
+        x = np.c_[rng.normal(size=rows).round(decimals), rng.integers(4, size=rows)]
+        assert twins(table_of(x, x[:, 0] > 0)) is None
+    x = np.c_[np.tile(rng.normal(size=rows), 2), rng.integers(4, size=2 * rows)]
+    groups, _ = group_repeats(table_of(x, np.tile(rng.integers(2, size=rows), 2)), None, "auto")
+    np.testing.assert_array_equal(groups, np.tile(np.arange(rows), 2))
+
+
+def test_rows_with_another_target_are_not_called_repeated():
+    x, y = np.arange(40)[:, None] % 2, np.arange(40) // 2
+    assert group_repeats(table_of(x, y), None, "auto") == (None, [])
+    assert group_repeats(table_of(x, np.minimum(y, 18)), None, "auto")[1][0].startswith("2 repeated rows, as chance")
+
+
+def test_twins_are_found_though_more_rows_are_close_by_their_categories():
+    rng, origin = np.random.default_rng(0), np.tile(np.arange(100), 2)
+    x = np.c_[rng.integers(2, size=100)[origin], rng.normal(size=100)[origin], rng.integers(3, size=200)]
+    groups, _ = group_repeats(table_of(x, rng.integers(2, size=100)[origin]), None, "auto")
+    np.testing.assert_array_equal(groups, origin)
