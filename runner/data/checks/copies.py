@@ -8,16 +8,20 @@ from runner.data.checks.identifiers import FEWEST_ROWS, FIRST_ROWS, MANY_ROWS, i
 CODE_DECIMALS = 2  # 0.5 may be a code; 1e-8 was measured
 ROUNDING = 1e-6  # how far the correlation of a copy falls short of 1
 BEYOND_CHANCE = 1e-6
+STRAY_SHARE = 0.05  # real records have a few, such as cases that were opened again
 _HEAD_THEN_ALL = slice(FIRST_ROWS), slice(None)
 
 
 def marks_one_class(is_filled: Flags, y: Floats) -> bool:
-    """Whether most rows of one class have a value and no other row has, as with the date when a case was closed."""
-    if len(y) < FEWEST_ROWS or is_filled.all() or not is_filled.any() or np.ptp(y[is_filled]):
+    """Whether most rows of one class have a value and hardly any other row has, as with the date a case was closed."""
+    if len(y) < FEWEST_ROWS or is_filled.all() or not is_filled.any():
         return False
-    n_filled, n_in_class = int(is_filled.sum()), int(np.sum(y == y[is_filled][0]))
-    by_chance = (n_in_class / len(y)) ** n_filled
-    return n_filled == n_in_class > 1 or (2 * n_filled > n_in_class and by_chance < BEYOND_CHANCE)
+    in_class = y == np.bincount(y[is_filled].astype(np.intp)).argmax()
+    if np.array_equal(is_filled, in_class):
+        return bool(in_class.sum() > 1)
+    n_own, n_strays = int(np.sum(is_filled & in_class)), int(np.sum(is_filled & ~in_class))
+    are_strays_few = n_strays <= STRAY_SHARE * min(n_own, int(np.sum(~in_class)))
+    return bool(are_strays_few and 2 * n_own > in_class.sum() and in_class.mean() ** n_own < BEYOND_CHANCE)
 
 
 @np.errstate(all="ignore")

@@ -64,7 +64,8 @@ def among_numbers(raw: RawTable, name: str, values: Floats, y: Floats, is_amount
     were_handed_out = n_rows * (n_rows - 1) / 2 >= EXPECTED_TIES * (np.ptp(values) + 1)
     # Even steps down the file are years or the settings of an experiment, and an amount may well rise with them.
     is_scale = np.ptp(np.diff(values) / np.diff(rows)) == 0
-    may_be_serials = were_handed_out or (is_first and n_rows >= MANY_ROWS)
+    # A few amounts may rise together, as two trends do. Classes that come in order are beyond chance much sooner.
+    may_be_serials = were_handed_out or (is_first and (n_rows >= MANY_ROWS or not is_amount))
     if may_be_serials and not (is_scale and is_amount) and _sorts(y[np.argsort(values)], is_amount):
         return SORTS_TARGET
     return _described(n_distinct, n_rows) if is_first and were_handed_out and not is_scale else None

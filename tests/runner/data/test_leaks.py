@@ -188,6 +188,7 @@ def test_options_apply_to_built_in_tables():
         np.where(ROWS < 90, ROWS % 13 / 4, np.nan),
         np.where(ROWS < 100, np.array(["paid", "moved", "died"])[ROWS % 3], "NA"),
         np.where(ROWS < 100, "x", None),
+        np.where((ROWS < 97) | (ROWS % 50 == 7), ROWS % 13 / 4, np.nan),
     ],
 )
 @pytest.mark.parametrize("others", [["b"], ["b", "c"]])
@@ -198,6 +199,16 @@ def test_a_column_filled_for_one_class_is_left_out(cells, others):
 
 def test_a_column_filled_in_a_few_rows_of_one_class_stays():
     assert load(with_first("symptom", np.where(ROWS < 20, ROWS % 3, np.nan))).summary["ignored"] == {}
+
+
+def test_a_column_with_gaps_stays_though_nearly_all_its_rows_are_of_a_common_class():
+    frame = with_first("dose", np.where(ROWS % 4, ROWS % 13 / 4, np.nan)).assign(y=ROWS >= 194)
+    assert load(frame).summary["ignored"] == {}
+
+
+def test_numbers_handed_out_to_a_few_rows_sorted_by_class_are_left_out():
+    frame = with_first("Akte", np.random.default_rng(0).integers(1, 5000, 200).cumsum())
+    assert list(load(frame.sample(30, random_state=0)).summary["ignored"]) == ["Akte"]
 
 
 @pytest.mark.parametrize("name", ["week", "trial", "semaine", "No", "X"])
