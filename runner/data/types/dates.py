@@ -24,7 +24,7 @@ _YEAR_FIRST = r"(?P<year>\d{4})[-/.](?P<month>\d{1,2})[-/.](?P<day>\d{1,2})"
 # The day and the month of this form may be the other way round. Nobody writes the month first with dots.
 _EITHER_ORDER = rf"(?P<day>\d{{1,2}})[-/](?P<month>\d{{1,2}})[-/]{_YEAR}"
 # The number in Jan-15 or 15-Jan may be a year or a day.
-_SHORT_MONTHS = rf"{_NAME}[- ']'?(?P<year>\d\d?)", rf"(?P<year>\d\d?)-{_NAME}"
+_SHORT_MONTHS = rf"{_NAME}[- ']?'?(?P<year>\d\d?)", rf"(?P<year>\d\d?)-{_NAME}"
 FORMAT_1_FORMS = (
     _YEAR_FIRST,
     _EITHER_ORDER,
@@ -38,6 +38,7 @@ FORMAT_1_FORMS = (
 FORMS = (
     *FORMAT_1_FORMS,
     *_SHORT_MONTHS,
+    rf"{_NAME}/?{_CENTURY_YEAR}",
     rf"(?P<month>\d\d?)[-/]{_CENTURY_YEAR}",
     rf"{_CENTURY_YEAR}[- ]?(?:{_NAME}|m(?P<month>\d\d?)|q(?P<quarter>[1-4]))",
     rf"q(?P<quarter>[1-4])[- /]?{_CENTURY_YEAR}",

@@ -211,7 +211,9 @@ def test_bounds_keep_their_order(read_column, form, low, high):
     assert not [warning for warning in dataset.warnings if "missing." in warning]
 
 
-@pytest.mark.parametrize("form", ["%b-%y", "%b %y", "%y-%b", "%m/%Y", "%Y-%b", "%YM%m", "%B %Y"])
+@pytest.mark.parametrize(
+    "form", ["%b-%y", "%b %y", "%y-%b", "%m/%Y", "%Y-%b", "%YM%m", "%B %Y", "%b%y", "%b%Y", "%b/%Y"]
+)
 def test_months_are_dates(read_column, form):
     months = pd.date_range("2015-01", periods=36, freq="MS")
     assert read_column(months.strftime(form), time="x").table.time.tolist() == seconds(*months)
