@@ -76,7 +76,8 @@ def _beside(raw: "RawTable", answers: dict[str, Any]) -> dict[str, Any]:
     """A column of the file that is named like an answer gives way, so that `prediction` always means the same."""
     columns = {}
     for name, column in raw.columns.items():
-        renamed = name
+        # The row names of R and pandas have a blank heading.
+        renamed = "" if raw.header.unnamed == {name} and not raw.header.is_absent else name
         while renamed in answers or (renamed != name and renamed in raw.columns):
             renamed = f"input_{renamed}"
         columns[renamed] = raw.decoded.get(name, column) if name in raw.nominal else column

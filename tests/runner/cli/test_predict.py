@@ -115,6 +115,14 @@ def test_a_file_with_no_header_goes_by_place(capsys):
     assert "Keep every column in its place" in call_bestk(capsys, "predict", "run", "rows.csv")[1]
 
 
+@pytest.mark.parametrize("name", ["out.csv", "out.xlsx", "out.parquet"])
+def test_the_blank_heading_of_row_names_stays_blank(name):
+    patients().to_csv("rows.csv")
+    assert dispatch(["predict", "run", "rows.csv", "-o", name]) == 0
+    assert dispatch(["predict", "run", name, "-o", "again.csv"]) == 0
+    assert Path("again.csv").read_text().startswith(Path("rows.csv").read_text().splitlines()[0])
+
+
 def test_a_column_named_like_an_answer_gives_way():
     patients().assign(prediction="old").to_csv("rows.csv", index=False)
     assert dispatch(["predict", "run", "rows.csv", "-o", "out.csv"]) == 0
