@@ -15,6 +15,7 @@ import psutil
 import yaml
 
 from runner.common.progress import Progress
+from runner.common.secrets import redact_settings
 from runner.config.call import plan_call
 from runner.experiment import Experiment
 from runner.report.files import write_reports
@@ -60,7 +61,8 @@ def finished(record=None, model=None):
 
 def a_run(outputs, record=None, **tracking):
     """A run folder that has not been logged."""
-    return write_run(outputs, finished(record), yaml.safe_dump({"seed": 0, "tracking": tracking}), write_reports)
+    config = redact_settings({"seed": 0, "tracking": tracking})
+    return write_run(outputs, finished(record), yaml.safe_dump(config), write_reports)
 
 
 def log(folder, **settings):

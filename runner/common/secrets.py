@@ -25,6 +25,9 @@ _NAMED = re.compile(
     rf"""(?:{_CREDENTIAL})=(?!\.\.\.)('[^']*'|"[^"]*"|\{{[^}}]*\}}|\S+?(?=[&;]\w+=)|{_IN_A_SENTENCE})"""
 )
 
+# bestk's own keys for columns and labels, which may look like anything: one-hot columns have names such as key=G.
+_NAMES = ("target", "group", "time", "ignore", "keep", "nominal", "numeric", "missing", "matrix", "cells")
+
 Span = tuple[int, int]
 
 
@@ -90,8 +93,10 @@ def _redacted(value: Any, found: list[str], is_argument: bool) -> Any:
             if is_argument and re.search(rf"(?:{_CREDENTIAL})$", str(name)) and type(item) in (str, int):
                 found.append(str(item))
                 shown[name] = HIDDEN
+            elif name in _NAMES and not is_argument:
+                shown[name] = item
             else:
-                shown[name] = _redacted(item, found, is_argument)
+                shown[name] = _redacted(item, found, is_argument or name == "estimator")
         return shown
     if not isinstance(value, str):
         return value

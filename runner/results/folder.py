@@ -32,7 +32,8 @@ def write_run(
 ) -> Path:
     """Write the run whole or not at all: in a new folder under `outputs`, or in the `folder` that the user named.
 
-    An earlier run in that folder moves to `outputs`, and `tell` is given a sentence that says so.
+    An earlier run in that folder moves to `outputs`, and `tell` is given a sentence that says so. `config_yaml` is
+    written as it is: only as settings, not as text, can a secret be told from the name of a column.
     """
     place = folder or outputs / new_folder_name(finished.record, datetime.now())
     try:
@@ -40,7 +41,7 @@ def write_run(
             (draft / MODEL_FOLDER).mkdir()
             finished.model.save(draft / MODEL_FOLDER)
             record = _without_secrets(finished.record) | {"model_bytes": model_bytes(draft)}
-            (draft / CONFIG_FILE).write_text(redact(config_yaml), encoding="utf-8", errors="backslashreplace")
+            (draft / CONFIG_FILE).write_text(config_yaml, encoding="utf-8", errors="backslashreplace")
             finished.row_outputs.save(draft)
             write_reports(draft, record, finished.model)
             write_record(draft, record)

@@ -36,6 +36,12 @@ def test_a_moved_file_can_be_pointed_at_and_a_changed_one_is_refused(tmp_path, c
     assert len(results_in(tmp_path)) == 1
 
 
+def test_a_name_that_looks_like_a_secret_is_stored_as_it_is(capsys):
+    write_table("t.csv", target="key=G")
+    bestk.run(*QUICK, data="t.csv", target="key=G")
+    assert reproduce(capsys)[0] == 0
+
+
 def test_a_moved_project_finds_its_file(tmp_path, capsys, monkeypatch):
     (tmp_path / "old").mkdir()
     monkeypatch.chdir("old")

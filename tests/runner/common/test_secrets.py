@@ -132,3 +132,8 @@ def test_no_message_shows_the_secret_in_a_tables_address(address, capsys):
         bestk.run(data=address, target="y", record=False)
     shown = [call_bestk(capsys, address, "tracking=none", *words)[1] for words in ([], ["--cfg", "all"], ["b.csv"])]
     assert "hunter2" not in "".join([*traceback.format_exception(refusal.value), *shown])
+
+
+def test_an_estimators_arguments_are_hidden_where_another_file_names_its_class():
+    candidate = {"_option_": "mine", "estimator": [{"api_key": "hunter2", "target": "http://hunter3@127.0.0.1"}]}
+    assert secrets_in(candidate) == ["hunter2", "hunter3"]
