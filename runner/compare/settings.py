@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from runner.common.text import shorten
+from runner.report.wording import describe_candidate
 from runner.results.record import Record
 from runner.results.row_outputs import RowOutputs
 
@@ -55,7 +56,7 @@ class Competitor:
         settings.pop("family.name", None)  # `auto` is the same family as the one that it stands for
         if "learner.candidates" in settings:  # all of their settings tell searches apart, and their names name them
             settings["learner._option_"] = settings["learner.candidates"]
-            settings["learner.candidates"] = ",".join(dict.fromkeys(each["learner"] for each in self.record["search"]))
+            settings["learner.candidates"] = ",".join(map(describe_candidate, self.record["search"]))
         return settings | {"version": run["versions"].get("bestk", "")}
 
 

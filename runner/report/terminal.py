@@ -12,6 +12,7 @@ from runner.report.reading import describe_reading, describe_table
 from runner.report.scores import Confusion, decisions_table, summary_scores
 from runner.report.verdict import verdict
 from runner.report.wording import NAME_WIDTH, describe_resampling, error_name
+from runner.results.layout import RUN_FILES
 from runner.results.record import Record
 
 __all__ = ["TerminalProgress", "show_data", "show_error", "show_files", "show_findings", "show_warning"]
@@ -41,7 +42,7 @@ def show_findings(record: Record) -> None:
 def show_files(folder: Path, mlflow_run_id: str | None) -> None:
     here = Path.cwd()
     say("", f"Saved in {folder.relative_to(here) if folder.is_relative_to(here) else folder}", style="bold")
-    names = sorted(path.name + "/" * path.is_dir() for path in folder.glob("[!.]*"))
+    names = sorted(path.name + "/" * path.is_dir() for path in map(folder.joinpath, RUN_FILES) if path.exists())
     say_wrapped(", ".join(sorted(names, key=lambda name: name != "report.html")), lead="  ")
     if mlflow_run_id:
         say(f"  MLflow run {mlflow_run_id}; open the dashboard with: bestk ui")

@@ -51,7 +51,8 @@ def _search(record: Record) -> str | None:
     if len(record["search"]) == 1:
         return None
     winner = next(entry for entry in record["search"] if entry["status"] == "chosen")
-    return f"Chosen learner: {describe_candidate(winner)}, out of {len(record['search'])} candidates."
+    n_tried = sum(entry["estimated"] is not None for entry in record["search"])
+    return f"Chosen learner: {describe_candidate(winner)}, out of {count_of(n_tried, 'candidate')}."
 
 
 def _choice(record: Record) -> str:
@@ -112,7 +113,8 @@ def _rare_class(record: Record) -> str | None:
             "or give the price of a miss with loss=costs."
         )
     missed = [label for label, scores in per_class.items() if scores["recall"] == 0]
-    if missed and record["beats_baseline"] and record["loss"] == "zero_one":
+    is_uneven = len(set((record["data"]["classes"] or {}).values())) > 1
+    if missed and is_uneven and record["signal"] != "none" and record["loss"] == "zero_one":
         return f"It finds no row of class {list_some(missed, 60)}. If each class matters alike, use loss=balanced."
     return None
 

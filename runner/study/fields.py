@@ -57,7 +57,7 @@ class UnseenSubjects(TypedDict):
 class RareClass(TypedDict):
     """The model cannot beat the majority rule, but under balanced error the same learner beats chance."""
 
-    label: str  # of the rarest class
+    label: str  # of the rare class that it finds best
     balanced_error: float
     chance: float
 

@@ -65,8 +65,10 @@ def conduct(dataset: Dataset, plan: Plan, executor: Executor, n_jobs: int, progr
     may_hold_subjects = dataset.truth is None and dataset.summary["group"] is None
     if may_hold_subjects and standing.signal == "found" and not isinstance(plan.assessment, NoAssessment):
         column = subject_column(table, found, model.importances(table.schema))
-        if column is not None:
-            unseen = on_unseen_subjects(plan, tuner, column, assessed.error, executor, n_jobs, progress)
+        # A key that was left out still marks subjects, whom the model may know by their other columns.
+        used = {} if column is None else {table.schema.columns[column].name: table.x[:, column]}
+        for name, cells in (used | dataset.repeating_keys).items():
+            unseen = unseen or on_unseen_subjects(plan, tuner, name, cells, assessed.error, executor, n_jobs, progress)
 
     truth, (path, loss, _) = dataset.truth, tuned.fitted
     curve = choice.points(winner.curve, None if truth is None else truth.errors(path, loss))

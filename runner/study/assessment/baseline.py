@@ -2,7 +2,11 @@
 
 from dataclasses import dataclass
 
+import numpy as np
+
+from learners.core.arrays import Floats
 from learners.core.sample import Sample
+from learners.core.table import Table
 from learners.fitting.targets import class_counts
 from learners.majority import Majority
 from runner.execution.pools import Pools
@@ -15,6 +19,7 @@ from runner.study.metrics.options import NamedLoss
 from runner.study.resampling.automatic import OWN_FOLDS, one_pass
 from runner.study.search.candidates import Candidate
 from runner.study.search.evaluation import NothingFittedError
+from runner.study.search.out_of_sample import OutOfSample
 from runner.study.search.selection import Minimum
 from runner.study.search.tuner import Tuned, Tuner
 from runner.study.search.work import Fit
@@ -85,17 +90,28 @@ def _rare_class(tuner: Tuner, tuned: Tuned, pools: Pools) -> RareClass | None:
     sample = tuned.splits.sample
     if not tuner.metric.counts_mistakes:
         return None
-    sizes = {code: size for code, size in enumerate(class_counts(sample).tolist()) if size}
-    if max(sizes.values()) < UNEVEN * min(sizes.values()):
+    sizes = class_counts(sample)
+    is_rare = (sizes > 0) & (UNEVEN * sizes <= sizes.max())
+    if not is_rare.any():
         return None
     metric = NamedLoss(name="balanced").for_table(sample.table)
     balanced = Tuner((tuned.winner.candidate,), metric, one_pass(sample, OWN_FOLDS), Minimum(), tuner.seeds, 1.0)
     try:
-        assessed = by_bias_correction(balanced, Redraws.of(balanced, balanced.run(sample, pools)), pools)
+        retuned = balanced.run(sample, pools, keep=True)
+        assessed = by_bias_correction(balanced, Redraws.of(balanced, retuned), pools)
     except NothingFittedError:
         return None
     chance = best_constant(assessed.judges, metric)
     if assessed.error["high"] >= chance:
         return None
-    label = sample.table.schema.target.answer(min(sizes, key=sizes.__getitem__))
+    evidence = _hits_beyond_chance(retuned.out_of_sample(pools), sample.table)
+    label = sample.table.schema.target.answer(np.argmax(np.where(is_rare, evidence, -np.inf)))
     return {"label": str(label), "balanced_error": assessed.error["estimate"], "chance": chance}
+
+
+def _hits_beyond_chance(found: OutOfSample, table: Table) -> Floats:
+    """(classes,): in standard deviations, against giving the same answers to rows at random."""
+    y, n_classes = table.y[found.rows], table.schema.n_outputs
+    expected = np.bincount(y, minlength=n_classes) * np.bincount(found.decisions, minlength=n_classes) / len(y)
+    excess: Floats = (np.bincount(y, found.decisions == y, n_classes) - expected) / np.sqrt(expected + 1)
+    return excess

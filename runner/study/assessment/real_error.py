@@ -101,4 +101,4 @@ def _scatter(outputs: OutOfSample, sample: Sample, tuner: Tuner) -> tuple[Scatte
 
 
 def _real_error(method: str, estimate: float, ends: tuple[float, float]) -> RealError:
-    return {"estimate": estimate, "low": ends[0], "high": ends[1], "method": method}
+    return {"estimate": estimate, "low": float(ends[0]), "high": float(ends[1]), "method": method}

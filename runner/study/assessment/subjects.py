@@ -84,14 +84,15 @@ def _commonest_outputs(table: Table) -> Ints:
 
 
 def _columns_of_codes(table: Table, importances: Floats | None) -> list[int]:
-    """Every nominal column of enough levels, and those of whole numbers on which the model leans most."""
+    """Every nominal column of enough levels, and of those with whole numbers the first and the most important."""
     columns, first = table.schema.columns, table.x[:FIRST_ROWS]
     nominal = [index for index, column in enumerate(columns) if len(column.levels or ()) >= FEWEST_LISTED_SUBJECTS]
     is_whole = ~(np.floor(first) < first).any(axis=0) & np.array([not (c.is_nominal or c.is_date) for c in columns])
     whole = np.flatnonzero(is_whole)
     if importances is not None:
-        whole = whole[np.argsort(-importances[whole], kind="stable")[:NUMERIC_COLUMNS_TRIED]]
-        whole = whole[importances[whole] > 0]
+        heaviest = whole[np.argsort(-importances[whole], kind="stable")[:NUMERIC_COLUMNS_TRIED]]
+        # A subject's number mostly comes first, and a model that knows subjects by their traits never looks at it.
+        whole = np.union1d(whole[:1], heaviest[importances[heaviest] > 0])
     return sorted([*nominal, *whole.tolist()])
 
 

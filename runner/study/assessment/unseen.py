@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from learners.core.arrays import Floats
 from learners.core.errors import BestkError
 from learners.core.table import Table
 from runner.common.progress import Progress
@@ -23,10 +24,17 @@ WORSE = 1.25
 
 
 def on_unseen_subjects(
-    plan: Plan, tuner: Tuner, column: int, stated: RealError, executor: Executor, n_jobs: int, progress: Progress
+    plan: Plan,
+    tuner: Tuner,
+    name: str,
+    cells: Floats,
+    stated: RealError,
+    executor: Executor,
+    n_jobs: int,
+    progress: Progress,
 ) -> UnseenSubjects | None:
     """None where new subjects are about as easy as known ones, or too few to hold any out."""
-    table, name = _grouped_by(plan.sample.table, column), plan.sample.table.schema.columns[column].name
+    table = _grouped_by(plan.sample.table, name, cells)
     assert table.groups is not None
     n_subjects, bar = int(table.groups.max()) + 1, max(stated["high"], WORSE * stated["estimate"])
     estimator = AutomaticEstimator(folds=max(2, min(OWN_FOLDS, n_subjects)))
@@ -45,9 +53,9 @@ def on_unseen_subjects(
     return {"column": name, "subjects": n_subjects, "real_error": error} if is_worse else None
 
 
-def _grouped_by(table: Table, column: int) -> Table:
+def _grouped_by(table: Table, name: str, cells: Floats) -> Table:
     """The column itself is emptied: it says nothing of a new subject. A row without one is a subject of its own."""
-    subjects = np.unique(table.x[:, column], return_inverse=True, equal_nan=False)[1]
+    subjects = np.unique(cells, return_inverse=True, equal_nan=False)[1]
     x = table.x.copy()
-    x[:, column] = np.nan
+    x[:, [column.name == name for column in table.schema.columns]] = np.nan
     return replace(table, x=x, groups=renumbered(subjects if table.groups is None else joined(table.groups, subjects)))

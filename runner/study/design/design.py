@@ -30,7 +30,7 @@ class Design:
     def __post_init__(self) -> None:
         for candidate in self.candidates:
             if isinstance(self.selection, StructuralRisk) and type(candidate.learner).capacity is Learner.capacity:
-                raise no_capacity(candidate.learner)
+                raise no_capacity(candidate)
 
     def plan(self, table: Table) -> "Plan":
         """Raises BestkError for a combination that cannot be valid. Fits nothing."""

@@ -42,16 +42,16 @@ def stability(redraws: Redraws) -> Stability | None:
 
 
 def search_entries(plan: Plan, tuned: Tuned) -> list[SearchEntry]:
-    """A dropped candidate met only some splits, so its error is that of its leader plus the gap on those."""
+    """A dropped candidate met only some splits, so its error is its leader's least plus the gap on those."""
     entries = {}
     for trial in tuned.trials:
         status = "chosen" if trial is tuned.winner else "finished"
         entries[trial.candidate] = _entry(trial.candidate, status, trial.k, trial.estimated)
+    least = {trial.candidate: float(np.nanmin(trial.curve.estimated)) for trial in tuned.trials}
     for dropped in reversed(tuned.dropped):
-        candidate, leader = dropped.entrant.candidate, entries.get(dropped.behind.candidate)
-        estimated = (leader and leader["estimated"]) or tuned.winner.estimated
-        k = dropped.entrant.evaluation.grid.k[dropped.position]
-        entries[candidate] = _entry(candidate, "dropped", k, estimated + dropped.gap)
+        candidate, k = dropped.entrant.candidate, dropped.entrant.evaluation.grid.k[dropped.position]
+        least[candidate] = least.get(dropped.behind.candidate, tuned.winner.estimated) + dropped.gap
+        entries[candidate] = _entry(candidate, "dropped", k, least[candidate])
     return [
         entries.get(candidate) or _entry(candidate, "not_fitted" if candidate in plan.candidates else "other_task")
         for candidate in plan.design.candidates

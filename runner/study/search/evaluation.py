@@ -17,7 +17,7 @@ from runner.study.search.out_of_sample import OutOfSample
 from runner.study.search.shortcut import Shortcut
 from runner.study.search.splits import NumberedSplit, SharedSplits
 from runner.study.search.tally import Scores, Tally
-from runner.study.search.work import Fit, Fitted, Prediction, Scored, Scoring
+from runner.study.search.work import Attempt, Fit, Fitted, Prediction, Scored, Scoring
 from runner.study.seeds import Purpose
 
 
@@ -33,6 +33,7 @@ class Evaluation:
     grid: Grid
     splits: SharedSplits
     keep_bytes: float = 0
+    refusal: BestkError | None = field(default=None, init=False)
     _fresh: dict[int, Ints] = field(default_factory=dict, init=False)
     _kept: dict[int, Fitted] = field(default_factory=dict, init=False)
     _test_to_train: list[float] = field(default_factory=list, init=False)
@@ -51,6 +52,10 @@ class Evaluation:
         return self._tally.n_splits
 
     @property
+    def has_scores(self) -> bool:
+        return self.n_splits > 0 and not self.refusal
+
+    @property
     def test_to_train(self) -> float:
         return fmean(self._test_to_train)
 
@@ -60,6 +65,8 @@ class Evaluation:
         return median(self._seconds or [np.inf])
 
     def scores(self) -> Scores:
+        if self.refusal:
+            raise NothingFittedError(str(self.refusal)) from self.refusal
         if not self.n_splits:
             raise NothingFittedError(
                 "No split can both keep each group whole and train on earlier rows only. "
@@ -87,7 +94,10 @@ class Evaluation:
             self._fit(split), split.scored, weights, placed.within, len(placed.touched), share * self.keep_bytes
         )
 
-    def add(self, split: NumberedSplit, placed: Placed, scored: Scored) -> None:
+    def add(self, split: NumberedSplit, placed: Placed, scored: Scored | BestkError) -> None:
+        if isinstance(scored, BestkError):
+            self.refusal = self.refusal or scored
+            return
         self._tally.add_split(split.rows, placed.touched, scored.sums)
         n_trained = int(split.train.sum())
         self._test_to_train.append(int(split.scored.sum()) / n_trained)
@@ -112,13 +122,13 @@ def evaluate(evaluations: Sequence[Evaluation], pools: Pools, label: str, stop: 
     pools.progress.start(label, sum(stop - start for start in starts.values()))
     waiting: deque[tuple[Evaluation, NumberedSplit, Placed]] = deque()
 
-    def pieces() -> Iterator[Scoring]:
+    def pieces() -> Iterator[Attempt[Scored]]:
         for split in islice(splits, min(starts.values()), stop):
             placed = splits.blocks.place(split.rows)
             for evaluation, start in starts.items():
-                if split.number >= start:
+                if split.number >= start and not evaluation.refusal:
                     waiting.append((evaluation, split, placed))
-                    yield evaluation.scoring(split, placed)
+                    yield Attempt(evaluation.scoring(split, placed))
 
     for scored in pools.run(pieces()):
         evaluation, split, placed = waiting.popleft()

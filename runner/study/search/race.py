@@ -37,7 +37,7 @@ def looks(n_splits: int) -> Iterator[int]:
 
 def hopeless(entrants: Sequence[Entrant], scale: float) -> list[Dropped]:
     """Those whose best k is behind the leader's beyond doubt, row for row. All have met the same splits."""
-    scores = {entrant: entrant.evaluation.scores() for entrant in entrants if entrant.evaluation.n_splits}
+    scores = {entrant: entrant.evaluation.scores() for entrant in entrants if entrant.evaluation.has_scores}
     best = {
         each: int(first_least(found.error, scale)) for each, found in scores.items() if np.isfinite(found.error).any()
     }

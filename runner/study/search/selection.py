@@ -17,6 +17,8 @@ Margin = Annotated[float, Ge(0), Lt(math.inf)]
 @dataclass(frozen=True, kw_only=True)
 class Selection(ABC):
     option: ClassVar[str]
+    # If not, a candidate that is far behind at its best k may still win at the k that the rule picks.
+    stays_near_least: ClassVar[bool] = False
 
     @abstractmethod
     def accepts(self, curve: Curve) -> Flags: ...
@@ -30,6 +32,7 @@ class Selection(ABC):
 @dataclass(frozen=True, kw_only=True)
 class Minimum(Selection):
     option: ClassVar[str] = "min"
+    stays_near_least: ClassVar[bool] = True
 
     def accepts(self, curve: Curve) -> Flags:
         return curve.near_least(curve.estimated)
@@ -38,6 +41,7 @@ class Minimum(Selection):
 @dataclass(frozen=True, kw_only=True)
 class OneSE(Selection):
     option: ClassVar[str] = "one_se"
+    stays_near_least: ClassVar[bool] = True
 
     factor: Margin = 1.0
 

@@ -61,7 +61,7 @@ class Trial:
         curve = Curve(fitted.path.grid.k, apparent, estimated, scores.se + unfitted, scale)
         if isinstance(selection, StructuralRisk):
             if (capacity := learner.capacity(fitted.path, sample)) is None:
-                raise no_capacity(learner)
+                raise no_capacity(entrant.candidate)
             worst = metric.worst_row(metric.weigh(sample))
             curve = replace(curve, bound=selection.bound(apparent, capacity, sample.n_units, worst))
         return cls(entrant, scores, curve, no_information, int(selection.choose(curve)))
@@ -92,10 +92,10 @@ def nothing_fitted(learner: Learner, grid: Grid, where: str) -> NothingFittedErr
     )
 
 
-def no_capacity(learner: Learner) -> BestkError:
+def no_capacity(candidate: Candidate) -> BestkError:
     return BestkError(
-        f"selection=srm needs the capacity (VC dimension) of each model, and the family '{learner.family_name}' of "
-        "this learner has none. Use selection=min, one_se or tolerance."
+        f"selection=srm needs the capacity (VC dimension) of each model, and {candidate.name} with the family "
+        f"'{candidate.learner.family_name}' has none. Use selection=min, one_se or tolerance."
     )
 
 

@@ -1,10 +1,11 @@
 """From a sample to one model: k is chosen within each candidate, and then one candidate among them."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from learners.core.contract import Grid
+from learners.core.errors import BestkError
 from learners.core.predictor import Predictor
 from learners.core.sample import Sample
 from runner.execution.pools import Pools
@@ -19,7 +20,7 @@ from runner.study.search.race import Dropped, hopeless, looks
 from runner.study.search.selection import Selection
 from runner.study.search.splits import SharedSplits
 from runner.study.search.trial import Entrant, Trial, nothing_fitted
-from runner.study.search.work import Fit, Fitted
+from runner.study.search.work import Attempt, Fit, Fitted
 from runner.study.seeds import Purpose, Seeds
 
 MOST_WIDENINGS = 4
@@ -71,6 +72,8 @@ class Tuner:
                 trials.append(self._widened(Trial.of(entrant, self.selection, self.scale, pools), pools))
             except NothingFittedError as failure:
                 failures.append(failure)
+        if not trials and dropped:  # their leader failed on a later split
+            return replace(self, candidates=tuple(each.entrant.candidate for each in dropped)).run(sample, pools, keep)
         if not trials:
             raise failures[0]
         winner = trials[int(first_least(np.array([trial.estimated for trial in trials]), self.scale))]
@@ -78,15 +81,18 @@ class Tuner:
 
     def _entrants(self, sample: Sample, pools: Pools, keep_bytes: float) -> list[Entrant]:
         pools.progress.start("Fitting all rows", len(self.candidates))
-        fits = []
-        for fitted in pools.run_here(self._fit(candidate, sample, None) for candidate in self.candidates):
-            fits.append(fitted)
+        usable, failures = [], list[BestkError]()
+        attempts = pools.run_here(Attempt(self._fit(candidate, sample, None)) for candidate in self.candidates)
+        for candidate, fit in zip(self.candidates, attempts, strict=True):
             pools.progress.advance()
-        usable = [
-            (candidate, fit) for candidate, fit in zip(self.candidates, fits, strict=True) if fit.path.fitted.any()
-        ]
+            if isinstance(fit, BestkError):
+                failures.append(NothingFittedError(str(fit)))
+            elif fit.path.fitted.any():
+                usable.append((candidate, fit))
+            else:
+                failures.append(nothing_fitted(candidate.learner, fit.path.grid, "these rows"))
         if not usable:
-            raise nothing_fitted(self.candidates[0].learner, fits[0].path.grid, "these rows")
+            raise failures[0]
         longest = max(len(fit.path.grid) for _, fit in usable)
         blocks = Blocks(sample, most_blocks(longest), self.seeds.rng(Purpose.BLOCKS))
         splits = SharedSplits(self.estimator, sample, self.metric, self.seeds, blocks)
@@ -98,7 +104,7 @@ class Tuner:
     def _race(self, running: list[Entrant], pools: Pools) -> tuple[list[Entrant], list[Dropped]]:
         splits, dropped = running[0].evaluation.splits, list[Dropped]()
         label = self.estimator.describe(splits.sample)
-        for stop in looks(splits.count):
+        for stop in looks(splits.count) if self.selection.stays_near_least else ():
             racing = [entrant for entrant in running if entrant.evaluation.n_splits < stop]
             if len(racing) < 2:
                 break

@@ -5,15 +5,17 @@ import io
 import pickle
 import time
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import Any, Generic, NamedTuple
 
 import numpy as np
 
 from learners.core.arrays import Floats, Ints
 from learners.core.contract import Grid, Learner, ModelPath
+from learners.core.errors import BestkError
 from learners.core.loss import Loss
 from learners.core.sample import Sample
 from learners.core.table import Table
+from runner.execution.pools import Answer, Work
 from runner.study.metrics.metric import Metric
 from runner.study.search.out_of_sample import OutOfSample
 from runner.study.search.tally import SplitSums
@@ -110,6 +112,19 @@ class Summing:
         counts = np.zeros_like(self.sample.counts)
         counts[self.rows] = self.sample.counts[self.rows]
         return self.fitted.total(Sample(self.sample.table, counts), self.metric)
+
+
+@dataclass(frozen=True, eq=False)
+class Attempt(Generic[Answer]):
+    """Hands back a learner's refusal in place of its answer, so that the other candidates can go on."""
+
+    work: Work[Answer]
+
+    def run(self, table: Table) -> Answer | BestkError:
+        try:
+            return self.work.run(table)
+        except BestkError as refusal:
+            return refusal
 
 
 class _WithoutTable(pickle.Pickler):

@@ -58,6 +58,12 @@ def test_a_rare_class_that_the_columns_rank_gets_the_loss_that_uses_it(strength)
     assert ("loss=balanced" in said, "'fraud'" in said, "no signal" not in said) == (bool(strength),) * 3
 
 
+def test_of_several_rare_classes_the_one_that_the_columns_rank_is_named():
+    rng = np.random.default_rng(0)
+    y = rng.choice(["common", "ranked", "rarest"], 4000, p=[0.9, 0.08, 0.02])
+    assert "rare class, 'ranked'" in verdict_on((rng.normal(size=4000) + 1.2 * (y == "ranked")).round(), y)
+
+
 @pytest.mark.parametrize("estimator", [LeaveOneOut(), KFold(), KFold(folds=150), Bootstrap(resamples=10)])
 def test_the_auc_compares_only_rows_that_one_model_scored(estimator):
     rng = np.random.default_rng(0)

@@ -1,4 +1,4 @@
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pytest
@@ -14,6 +14,7 @@ from runner.study.design.assessments import BiasCorrection, Nested, NoAssessment
 from runner.study.resampling.holdout import Holdout
 from runner.study.resampling.kfold import KFold
 from runner.study.resampling.leave_one_out import LeaveOneOut
+from runner.study.search.selection import Tolerance
 from tests.studies import Elsewhere, Witness, k_values, noise_table, outcome_of, study
 from tests.tables import mixed_table, table_of
 
@@ -86,6 +87,30 @@ def test_a_candidate_that_gives_no_model_is_listed_with_the_reason():
     assert statuses(findings) == ["other_task", "not_fitted", "not_fitted", "chosen"]
     with pytest.raises(BestkError, match="These learners do classification only"):
         study(mixed_table(60, None), [Lda(), replace(Lda(), family=k_values(1))])
+
+
+@dataclass(frozen=True, kw_only=True)
+class Fussy(Lda):
+    """Refuses any sample that lacks this row."""
+
+    needs_row: int
+
+    def fit(self, sample, loss, grid, rng):
+        if self.needs_row < 0 or not sample.counts[self.needs_row]:
+            raise BestkError("I need that row.")
+        return super().fit(sample, loss, grid, rng)
+
+
+@pytest.mark.parametrize("row", [-1, *range(8)])
+def test_a_candidate_that_refuses_any_split_leaves_the_others_to_win_even_if_they_were_dropped(row):
+    design = {"estimator": KFold(repeats=1), **UNASSESSED}
+    assert statuses(study(slope(), [Fussy(needs_row=row), Majority()], **design)) == ["not_fitted", "chosen"]
+    with pytest.raises(BestkError, match="I need that row"):
+        study(slope(), Fussy(needs_row=row), **design)
+
+
+def test_under_a_rule_that_leaves_the_least_error_far_behind_no_candidate_is_dropped():
+    assert "dropped" not in statuses(study(slope(), [Tree(), Majority()], selection=Tolerance(absolute=0.5)))
 
 
 def test_a_list_in_a_candidates_settings_is_a_grid():

@@ -65,3 +65,11 @@ def test_a_dose_that_is_given_many_times_is_no_subject(effect):
 def test_a_category_of_few_levels_is_no_subject():
     frame = panel(5, 50).sample(frac=1, random_state=0).assign(q7=lambda frame: "c" + frame.q7.astype(str))
     assert run(frame).to_dict()["unseen_subjects"] is None
+
+
+@pytest.mark.parametrize("name", ["q7", "patient_id"])
+def test_a_subject_known_by_its_traits_alone_is_found(name):
+    rng, who = np.random.default_rng(0), np.repeat(np.arange(40), 6)
+    frame = pd.DataFrame(rng.normal(size=(40, 25))[who] + 0.1 * rng.normal(size=(240, 25))).add_prefix("trait")
+    frame = frame.assign(**{name: who}, y=rng.choice(["ill", "well"], 40)[who])
+    assert run(frame).to_dict()["unseen_subjects"]["column"] == name
