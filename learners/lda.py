@@ -7,6 +7,7 @@ from typing import ClassVar
 import numpy as np
 
 from learners.core.arrays import Flags, Floats
+from learners.core.cells import slices
 from learners.core.contract import Grid, Learner, Measure, ModelPath
 from learners.core.loss import Loss
 from learners.core.predictor import Predictor
@@ -14,7 +15,6 @@ from learners.core.quiet import quiet_libraries
 from learners.core.sample import Sample
 from learners.core.schema import Schema
 from learners.core.target import Task
-from learners.fitting.cells import slices
 from learners.fitting.encoding import Encoding
 from learners.fitting.targets import class_counts, floor_of, shares, softmax
 from learners.fitting.triangle import triangle

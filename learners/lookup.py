@@ -9,12 +9,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from learners.core.arrays import Floats, Ints
+from learners.core.cells import row_keys
 from learners.core.contract import Grid, Learner, Measure, ModelPath, SeparateModels
 from learners.core.loss import DistanceLoss, Loss
 from learners.core.predictor import Predictor
 from learners.core.sample import Sample
 from learners.core.schema import Schema
-from learners.fitting.cells import row_keys
 from learners.fitting.targets import NUDGE, class_counts, floor_of, shares
 from learners.majority import Constant
 from learners.store.parts import check_array

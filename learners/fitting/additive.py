@@ -6,8 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from learners.core.arrays import Flags, Floats
+from learners.core.cells import slices
 from learners.fitting.agreement import Agreement, ExampleLevels
-from learners.fitting.cells import slices
 from learners.fitting.examples import Examples
 
 # Effects are shrunk as far as they are doubtful, so a score that noise reaches once in 30 times will do.

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from learners.core.arrays import Flags, Floats, Ints
-from learners.fitting.cells import sums_by
+from learners.core.cells import sums_by
 
 # Where a group meets more levels than this on average, levels are compared within groups.
 LEVELS_IN_A_GROUP = 2

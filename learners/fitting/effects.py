@@ -7,8 +7,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from learners.core.arrays import Floats, Ints
+from learners.core.cells import level_codes, row_hashes
 from learners.core.schema import Schema
-from learners.fitting.cells import level_codes, row_hashes
 from learners.store.parts import Part, check_array, check_indices
 
 

@@ -7,12 +7,13 @@ from typing import ClassVar
 import numpy as np
 
 from learners.core.arrays import Flags, Floats, Ints
+from learners.core.cells import CELLS_IN_CACHE, level_codes, slices
 from learners.core.quiet import quiet_libraries
 from learners.core.sample import Sample
 from learners.core.schema import MAX_LEVELS, Schema
-from learners.fitting.cells import CELLS_IN_CACHE, level_codes, slices
 from learners.fitting.effects import Effects
-from learners.fitting.many_levels import FEW_LEVELS, TRUSTED_LEVELS, effect_width, judge
+from learners.fitting.many_levels import effect_width, judge
+from learners.levels.columns import FEW_LEVELS, TRUSTED_LEVELS
 from learners.store.parts import Part, check_array, check_indices
 
 MOST_LEVELS = 100

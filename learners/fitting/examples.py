@@ -6,9 +6,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from learners.core.arrays import Flags, Ints
+from learners.core.cells import row_hashes
 from learners.core.sample import Sample
 from learners.core.table import Table
-from learners.fitting.cells import row_hashes
 
 FOLDS = 10
 # A bootstrap draws one row in 12,000 more often than this.

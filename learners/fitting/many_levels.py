@@ -11,19 +11,16 @@ from typing import NamedTuple
 import numpy as np
 
 from learners.core.arrays import Flags, Floats
+from learners.core.cells import level_codes
 from learners.core.sample import Sample
 from learners.core.schema import Schema
 from learners.core.target import Amount
 from learners.fitting.additive import FARTHEST_SCORE, MOST_FITTED_EXAMPLES, AdditiveFit, Prepare, terms_of
 from learners.fitting.agreement import ExampleLevels
-from learners.fitting.cells import level_codes
 from learners.fitting.effects import Effects
 from learners.fitting.examples import Examples
+from learners.levels.columns import columns_of_many_levels
 
-# Up to this many levels of noise do about the harm of one numeric column of noise, and such columns go unjudged.
-TRUSTED_LEVELS = 4
-# Up to this many, a column that matters keeps an indicator for each. The schema decides, so all training parts agree.
-FEW_LEVELS = 12
 # Fewer examples could not show that a column of few levels matters, even if it did.
 FEWEST_EXAMPLES = 30
 # Indicators of noise do much harm, so they need a score that noise reaches once in 300 times.
@@ -40,10 +37,6 @@ MOST_PARTNERED_OUTPUTS = 4
 class Judgement(NamedTuple):
     indicated: dict[int, Flags]  # for each judged column, the levels that may have an indicator
     effects: Effects | None
-
-
-def columns_of_many_levels(schema: Schema) -> set[int]:
-    return {index for index, column in enumerate(schema.columns) if len(column.levels or ()) > FEW_LEVELS}
 
 
 def effect_width(schema: Schema) -> int:

@@ -6,9 +6,9 @@ from typing import Any
 import numpy as np
 
 from learners.core.arrays import Floats, Ints
+from learners.core.cells import slices
 from learners.core.contract import CHUNK_CELLS
 from learners.core.sample import Sample
-from learners.fitting.cells import slices
 
 
 def triangle(sample: Sample, width: int, matrix_of: Callable[[Ints], Floats]) -> Floats:

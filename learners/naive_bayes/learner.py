@@ -7,14 +7,14 @@ from typing import ClassVar
 import numpy as np
 
 from learners.core.arrays import Floats
+from learners.core.cells import CELLS_IN_CACHE, slices
 from learners.core.contract import Grid, Learner, Measure, ModelPath
 from learners.core.loss import Loss
 from learners.core.sample import Sample
 from learners.core.target import Task
-from learners.fitting.cells import CELLS_IN_CACHE, slices
-from learners.fitting.many_levels import columns_of_many_levels
 from learners.fitting.ranges import whole_numbers
 from learners.fitting.targets import floor_of
+from learners.levels.columns import columns_of_many_levels
 from learners.naive_bayes.leave_one_out import predict_without
 from learners.naive_bayes.model import BestColumns, NaiveBayesModel, ranking
 from learners.naive_bayes.tallies import Tallies

@@ -6,10 +6,10 @@ from typing import ClassVar
 import numpy as np
 
 from learners.core.arrays import Flags, Floats, Ints
+from learners.core.cells import slices
 from learners.core.contract import Grid, ModelPath
 from learners.core.predictor import Predictor
 from learners.core.schema import Schema
-from learners.fitting.cells import slices
 from learners.fitting.targets import shares, softmax
 from learners.naive_bayes.tallies import Tallies
 from learners.store.parts import check_array, check_indices

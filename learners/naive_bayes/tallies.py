@@ -10,11 +10,12 @@ from typing import ClassVar, NamedTuple
 import numpy as np
 
 from learners.core.arrays import Floats, Ints
+from learners.core.cells import level_codes, slices
 from learners.core.sample import Sample
 from learners.core.schema import Schema
-from learners.fitting.cells import level_codes, slices
 from learners.fitting.encoding import Encoding
-from learners.fitting.many_levels import CONVINCING_SCORE, TRUSTED_LEVELS, columns_of_many_levels
+from learners.fitting.many_levels import CONVINCING_SCORE
+from learners.levels.columns import TRUSTED_LEVELS, columns_of_many_levels
 from learners.store.parts import Part, check_array, check_indices
 
 # Each class's variance takes in this much of a row with the column's own variance, so that it is never 0.

@@ -8,12 +8,12 @@ from typing import ClassVar, Literal
 import numpy as np
 
 from learners.core.arrays import Floats
+from learners.core.cells import CELLS_IN_CACHE, slices
 from learners.core.contract import Grid, Learner, Measure, ModelPath
 from learners.core.loss import Loss
 from learners.core.predictor import Predictor
 from learners.core.sample import Sample
 from learners.core.schema import Schema
-from learners.fitting.cells import CELLS_IN_CACHE, slices
 from learners.fitting.ranges import extended
 from learners.fitting.targets import shares
 from learners.neighbours.points import Points

@@ -8,12 +8,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from learners.core.arrays import Floats, Ints
+from learners.core.cells import row_keys
 from learners.core.loss import Loss
 from learners.core.sample import Sample
 from learners.core.schema import MAX_LEVELS, Schema
 from learners.core.table import Table
 from learners.core.target import Amount
-from learners.fitting.cells import row_keys
 from learners.fitting.encoding import Encoding
 from learners.fitting.targets import class_counts, imaginary_row
 from learners.store.parts import Part, check_array, check_indices

@@ -9,9 +9,9 @@ from typing import ClassVar
 import numpy as np
 
 from learners.core.arrays import Floats, Ints
+from learners.core.cells import slices
 from learners.core.sample import Sample
 from learners.core.schema import Schema
-from learners.fitting.cells import slices
 from learners.fitting.encoding import Encoding
 from learners.polynomial.reach import Reach
 from learners.store.parts import Part, check_array, check_indices

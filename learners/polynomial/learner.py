@@ -8,12 +8,12 @@ import numpy as np
 from annotated_types import Ge, Le
 
 from learners.core.arrays import Floats, Ints
+from learners.core.cells import row_keys
 from learners.core.contract import Grid, Learner, Measure, ModelPath
 from learners.core.loss import Loss
 from learners.core.quiet import quiet_libraries
 from learners.core.sample import Sample
 from learners.core.target import Amount
-from learners.fitting.cells import row_keys
 from learners.fitting.encoding import encoded_width
 from learners.fitting.ranges import extended
 from learners.fitting.targets import class_counts, floor_of, median

@@ -6,12 +6,12 @@ from typing import ClassVar
 import numpy as np
 
 from learners.core.arrays import Flags, Floats
+from learners.core.cells import slices
 from learners.core.contract import Grid, ModelPath
 from learners.core.predictor import Predictor
 from learners.core.quiet import quiet_libraries
 from learners.core.schema import Schema
 from learners.core.target import Classes
-from learners.fitting.cells import slices
 from learners.fitting.targets import shares
 from learners.polynomial.basis import Basis
 from learners.store.parts import check_array

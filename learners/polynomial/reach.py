@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from learners.core.arrays import Flags, Floats, Ints
-from learners.fitting.cells import slices
+from learners.core.cells import slices
 from learners.store.parts import Part, check_array
 
 # Beyond each end of a training range, in lengths of that range. A trend still runs on for as long as it was seen.

@@ -8,12 +8,12 @@ from typing import Any, ClassVar, Literal, get_args
 import numpy as np
 
 from learners.core.arrays import Floats, Ints
+from learners.core.cells import level_codes, slices
 from learners.core.errors import BestkError
 from learners.core.predictor import Predictor
 from learners.core.quiet import quiet_libraries
 from learners.core.schema import Schema
 from learners.core.target import Classes
-from learners.fitting.cells import level_codes, slices
 from learners.fitting.encoding import Encoding
 from learners.fitting.targets import shares, softmax
 from learners.scikit.bounds import check_trees

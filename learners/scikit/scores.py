@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from learners.core.arrays import Floats
-from learners.fitting.cells import slices
+from learners.core.cells import slices
 
 
 def class_scores(estimator: Any, prepared: Any, n_classes: int) -> Floats:

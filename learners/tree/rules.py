@@ -25,12 +25,12 @@ def conditions(tree: Branches, node: int, schema: Schema) -> list[str]:
 
 
 def conditions_on_levels(column: Column, goes_right: Flags, arrives: Flags) -> list[str]:
-    """The same for two sets of levels. The flags are (levels + 1,), missing cells first; only what arrives is named."""
+    """The same for two sets of levels. The flags are (levels + 1,), missing cells last; only what arrives is named."""
     levels = column.levels or ()
-    listed = [levels[code] for code in np.flatnonzero((arrives & (goes_right != goes_right[0]))[1:])]
+    listed = [levels[code] for code in np.flatnonzero((arrives & (goes_right != goes_right[-1]))[:-1])]
     texts = [_membership(column.name, listed, "=", "in"), _membership(column.name, listed, "!=", "not in")]
     texts[1] += FALLBACK_MARK
-    return texts if goes_right[0] else texts[::-1]
+    return texts if goes_right[-1] else texts[::-1]
 
 
 def _by_threshold(column: Column, threshold: float) -> list[str]:

@@ -7,10 +7,11 @@ import numpy as np
 from learners.core.arrays import Floats, Ints
 from learners.core.contract import ModelPath
 from learners.core.sample import Sample
+from learners.levels.columns import TRUSTED_LEVELS, judged_levels
 from learners.tree.growing.columns import Columns, prepare_columns, with_ranks_for
 from learners.tree.growing.grow import GrownTree, grow
 from learners.tree.growing.state import Rules
-from learners.tree.levels.distinct_rows import FEWEST_LEVELS_JUDGED, distinct_rows, judged_levels
+from learners.tree.levels.distinct_rows import distinct_rows
 from learners.tree.levels.judging import Judge
 from learners.tree.levels.model import LevelOrder, RankedPath, schema_with_ranks
 
@@ -56,11 +57,12 @@ class Training:
 
 def _columns_to_judge(sample: Sample) -> dict[int, int]:
     """Each with the number of its levels that the sample holds."""
+    columns = sample.table.schema.columns
     found = {
-        column: int(np.count_nonzero(np.bincount(levels.take(sample.rows))[1:]))
+        column: int(np.count_nonzero(np.bincount(levels.take(sample.rows))[: len(columns[column].levels or ())]))
         for column, levels in sample.table.shared(judged_levels).items()
     }
-    return {column: n_present for column, n_present in found.items() if n_present >= FEWEST_LEVELS_JUDGED}
+    return {column: n_present for column, n_present in found.items() if n_present > TRUSTED_LEVELS}
 
 
 def _ranks(effects: Floats) -> Ints:

@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterator
 from datetime import UTC, datetime
 from pathlib import Path
 
-from learners.fitting.many_levels import TRUSTED_LEVELS
+from learners.levels.columns import TRUSTED_LEVELS
 from runner.data.fields import DataSummary
 from runner.experiment import Experiment
 from runner.results.record import Record

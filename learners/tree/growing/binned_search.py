@@ -8,10 +8,9 @@ import numpy as np
 
 from learners.core.arrays import Floats, Ints
 from learners.core.compiled import step
+from learners.levels.columns import FEW_LEVELS
 from learners.tree.growing.one_target import gain_of, may_beat
 from learners.tree.growing.state import Node, SplitSearch
-
-MOST_LEVELS_ENUMERATED = 12
 
 
 @step
@@ -36,7 +35,7 @@ def search_binned(
     arranged = search.arranged[start - node.list_start : end - node.list_start]
     size = end - start
     as_levels = is_nominal and size > 2
-    if as_levels and node.n_present > 2 and size <= MOST_LEVELS_ENUMERATED:
+    if as_levels and node.n_present > 2 and size <= FEW_LEVELS:
         return _best_subset(statistics, start, arranged, search, node, entropy, least, bar)
     n_level_orders = node.n_present if node.n_present > 2 else 1
     n_orders = n_level_orders if as_levels else 1 + (has_missing and size > 2)

@@ -68,7 +68,7 @@ class Observations:
     def effects(self, response: int, n_levels: int) -> Floats:
         """(FOLDS + 1, levels): each level's mean without each fold, and then from all, shrunk as random effects are.
 
-        A level without rows is as unknown as a missing cell, and shares the effect of level 0.
+        A level without rows is as unknown as a missing cell, and shares the effect of the last.
         """
         between = self.share_of_variance[response]
         cell = self.fold * n_levels + self.level
@@ -78,7 +78,7 @@ class Observations:
         )
         sums, sizes = sums.sum(axis=0) - sums, sizes.sum(axis=0) - sizes
         effects = sums / (sizes + (1 - between) / between)
-        rounded: Floats = np.where(sizes > 0, effects, effects[:, :1]).round(DECIMALS)
+        rounded: Floats = np.where(sizes > 0, effects, effects[:, -1:]).round(DECIMALS)
         return rounded
 
     def effects_as_given(self, n_levels: int) -> Floats:

@@ -8,14 +8,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from learners.core.arrays import Floats, Ints
+from learners.core.cells import comparable, level_codes, scrambled
 from learners.core.sample import Sample
 from learners.core.table import Table
+from learners.levels.columns import judged_levels
 
 Hashes = NDArray[np.uint64]
 
 FOLDS = 5
-# With up to 4 levels a column has at most 7 groupings, fewer than the thresholds of almost any numeric column.
-FEWEST_LEVELS_JUDGED = 5
 
 
 @dataclass(frozen=True, eq=False)
@@ -89,7 +89,7 @@ def _kinds_of_rows(table: Table) -> _Kinds:
         if column.levels is not None:
             # A level goes by its name, because its code may depend on the order of the file.
             names = [zlib.crc32(ascii(level).encode()) for level in column.levels]
-            cells = np.array([-1.0, *names])[level_numbers(cells)]
+            cells = np.array([*names, -1.0])[level_codes(cells)]
         if index in table.shared(judged_levels):
             judged = _mixed(judged + _bits(cells))
         else:
@@ -111,28 +111,9 @@ def kinds_of(cells: Floats) -> Ints:
     return np.unique(hashes, return_inverse=True)[1]
 
 
-def judged_levels(table: Table) -> dict[int, Ints]:
-    """For each column that has enough levels to be judged, its `level_numbers` (table rows,)."""
-    return {
-        index: level_numbers(table.x[:, index]).astype(np.uint16)
-        for index, column in enumerate(table.schema.columns)
-        if len(column.levels or ()) >= FEWEST_LEVELS_JUDGED
-    }
-
-
-def level_numbers(cells: Floats) -> Ints:
-    """0 for a missing cell, and else one more than the level's code."""
-    numbers: Ints = np.fmax(cells + 1, 0).astype(np.intp)
-    return numbers
-
-
 def _bits(cells: Floats) -> Hashes:
-    return (np.fmin(cells, np.inf) + 0.0).view(np.uint64)  # one pattern for NaN, and one for 0
+    return comparable(cells).view(np.uint64)
 
 
 def _mixed(values: Hashes) -> Hashes:
-    """The output step of SplitMix64."""
-    values = values + np.uint64(0x9E3779B97F4A7C15)
-    values = (values ^ (values >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)
-    values = (values ^ (values >> np.uint64(27))) * np.uint64(0x94D049BB133111EB)
-    return values ^ (values >> np.uint64(31))
+    return scrambled(values + np.uint64(0x9E3779B97F4A7C15))

@@ -9,10 +9,10 @@ from statistics import NormalDist
 import numpy as np
 
 from learners.core.arrays import Floats, Ints
-from learners.tree.growing.binned_search import MOST_LEVELS_ENUMERATED
+from learners.levels.columns import FEW_LEVELS, judged_levels
 from learners.tree.growing.columns import prepare_columns, with_ranks_for
 from learners.tree.levels.agreement import Observations
-from learners.tree.levels.distinct_rows import DistinctRows, judged_levels, kinds_of
+from learners.tree.levels.distinct_rows import DistinctRows, kinds_of
 from learners.tree.levels.responses import Residuals, TargetResponses, contrasts
 
 # The chance that a column of noise passes a test.
@@ -52,7 +52,7 @@ class Judge:
         return len(self.distinct.sample.table.schema.columns[column].levels or ()) + 1
 
     def _has_few_levels(self, column: int) -> bool:
-        return self.levels_present[column] <= MOST_LEVELS_ENUMERATED or self._has_few_groupings(column)
+        return self.levels_present[column] <= FEW_LEVELS or self._has_few_groupings(column)
 
     def _has_few_groupings(self, column: int) -> bool:
         """n levels have about 2 ** (n - 1) groupings."""

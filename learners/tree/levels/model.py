@@ -6,6 +6,7 @@ from typing import ClassVar
 import numpy as np
 
 from learners.core.arrays import Flags, Floats, Ints
+from learners.core.cells import level_codes
 from learners.core.contract import Grid, ModelPath
 from learners.core.loss import Loss
 from learners.core.predictor import OutlineNode, Predictor
@@ -13,7 +14,6 @@ from learners.core.sample import Sample
 from learners.core.schema import Column, Schema
 from learners.core.table import Table
 from learners.store.parts import Part, check_array
-from learners.tree.levels.distinct_rows import level_numbers
 from learners.tree.model import TreeModel
 from learners.tree.rules import conditions, conditions_on_levels
 from learners.tree.structure import parents_of
@@ -26,11 +26,11 @@ class LevelOrder(Part):
     kind: ClassVar[str] = "level_order"
 
     column: int
-    ranks: Ints  # (levels + 1,): first that of missing cells and unseen levels
+    ranks: Ints  # (levels + 1,): last that of missing cells and unseen levels
 
 
 def with_ranks(x: Floats, orders: tuple[LevelOrder, ...]) -> Floats:
-    return np.column_stack([x, *(order.ranks[level_numbers(x[:, order.column])] for order in orders)])
+    return np.column_stack([x, *(order.ranks[level_codes(x[:, order.column])] for order in orders)])
 
 
 def schema_with_ranks(schema: Schema, orders: tuple[LevelOrder, ...]) -> Schema:

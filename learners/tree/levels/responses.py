@@ -5,13 +5,13 @@ from dataclasses import dataclass
 import numpy as np
 
 from learners.core.arrays import Floats, Ints
+from learners.core.cells import level_codes
 from learners.core.table import Table
 from learners.core.target import Amount
 from learners.tree.growing.columns import Columns
 from learners.tree.growing.grow import grow
 from learners.tree.growing.state import Rules
 from learners.tree.levels.agreement import principal_axes
-from learners.tree.levels.distinct_rows import level_numbers
 from learners.tree.structure import Branches, leaves_of
 
 MOST_CLASS_RESPONSES = 12
@@ -81,7 +81,7 @@ def contrasts(table: Table, rows: Ints, columns: list[int]) -> Floats:
     is_high = cells > np.where(is_known, cells / len(rows), 0).sum(axis=0) * (len(rows) / is_known.sum(axis=0).clip(1))
     for place, column in enumerate(columns):
         if table.schema.columns[column].is_nominal:
-            levels = level_numbers(cells[:, place])
+            levels = level_codes(cells[:, place]) + 1
             is_high[:, place] = levels == np.bincount(levels).argmax()
     centred: Floats = is_high - is_high.mean(axis=0)
     return centred

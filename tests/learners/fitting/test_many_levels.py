@@ -6,8 +6,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from learners.core.cells import row_hashes
 from learners.core.sample import Sample
-from learners.fitting.cells import row_hashes
 from learners.fitting.encoding import Encoding
 from tests.tables import table_of
 

@@ -30,27 +30,28 @@ def sums_by(index: Ints, values: Floats, length: int = 0) -> Floats:
 
 
 def row_keys(x: Floats) -> NDArray[Any]:
-    """One sortable value for each row. Missing cells are equal to each other, and so are 0 and -0."""
-    cells = _comparable(x)
+    """One sortable value for each row, equal for equal rows."""
+    cells = comparable(x)
     return cells.view(f"V{cells.itemsize * cells.shape[1]}")[:, 0]
 
 
 def row_hashes(x: Floats) -> NDArray[np.uint64]:
     """As `row_keys`, in 64 bits that look random. Stored models hold these, so the formula cannot change."""
     hashes = np.empty(len(x), np.uint64)
-    salts = _scrambled(np.arange(1, x.shape[1] + 1, dtype=np.uint64))
+    salts = scrambled(np.arange(1, x.shape[1] + 1, dtype=np.uint64))
     for part in slices(len(x), x.shape[1], CELLS_IN_CACHE):
-        hashes[part] = _scrambled(_comparable(x[part]).view(np.uint64) ^ salts).sum(axis=1)
+        hashes[part] = scrambled(comparable(x[part]).view(np.uint64) ^ salts).sum(axis=1)
     return hashes
 
 
-def _comparable(x: Floats) -> Floats:
+def comparable(x: Floats) -> Floats:
+    """A copy with one pattern of bits for all missing cells, and one for 0 and -0."""
     cells: Floats = np.add(x, 0.0, order="C")
     cells[np.isnan(cells)] = np.inf
     return cells
 
 
-def _scrambled(bits: NDArray[np.uint64]) -> NDArray[np.uint64]:
+def scrambled(bits: NDArray[np.uint64]) -> NDArray[np.uint64]:
     """The last step of the SplitMix64 generator."""
     bits = (bits ^ (bits >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)
     bits = (bits ^ (bits >> np.uint64(27))) * np.uint64(0x94D049BB133111EB)
