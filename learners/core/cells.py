@@ -26,7 +26,13 @@ def slices(length: int, cells_each: int, cells: int = CHUNK_CELLS) -> Iterator[s
 
 def sums_by(index: Ints, values: Floats, length: int = 0) -> Floats:
     """From (rows, width) to (length, width): the sum of the rows that have each index."""
-    return np.stack([np.bincount(index, column, length) for column in values.T], axis=1, dtype=np.float64)
+    if values.shape[1] == 1:
+        return np.bincount(index, values[:, 0], length).astype(np.float64, copy=False)[:, None]
+    return np.array([np.bincount(index, column, length) for column in values.T], np.float64).T.copy()
+
+
+def means_by(index: Ints, values: Floats) -> Floats:
+    return sums_by(index, values) / np.maximum(np.bincount(index), 1)[:, None]
 
 
 def row_keys(x: Floats) -> NDArray[Any]:

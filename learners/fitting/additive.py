@@ -7,8 +7,8 @@ import numpy as np
 
 from learners.core.arrays import Flags, Floats
 from learners.core.cells import slices
-from learners.fitting.agreement import Agreement, ExampleLevels
-from learners.fitting.examples import Examples
+from learners.levels.agreement import Agreement, ExampleLevels
+from learners.levels.examples import Examples
 
 # Effects are shrunk as far as they are doubtful, so a score that noise reaches once in 30 times will do.
 LIKELY_SCORE = 1.8
@@ -55,7 +55,7 @@ class AdditiveFit:
     @classmethod
     def of(cls, levels: dict[int, ExampleLevels], targets: Floats, terms: Floats) -> "AdditiveFit":
         """Each part is fitted in turn to what the others leave."""
-        head, everything = terms[:MOST_FITTED_EXAMPLES], np.ones(len(targets), np.bool_)
+        head = terms[:MOST_FITTED_EXAMPLES]
         inverse = np.linalg.inv(head.T @ head + 1e-3 * np.eye(head.shape[1]))
         residuals, by_terms = targets.copy(), np.zeros(targets.shape)
         effects: dict[int, Floats] = {}
@@ -69,7 +69,7 @@ class AdditiveFit:
                     residuals += effects.pop(column)[each.of_example]
                 agreements[column] = each.agreement(residuals)
                 if agreements[column].score > LIKELY_SCORE:
-                    effects[column] = each.effects(residuals, agreements[column], everything)
+                    effects[column] = each.effects(residuals, agreements[column])[0]
                     residuals -= effects[column][each.of_example]
             if not effects:
                 break
@@ -82,13 +82,13 @@ class AdditiveFit:
 
     def effects(self, is_used: Flags) -> dict[int, Floats]:
         """Learnt afresh from some examples, so that the others' targets do not come in through a second column."""
-        residuals = self.beyond_terms.copy()
+        residuals, folds = self.beyond_terms.copy(), is_used.astype(np.intp)  # the first fold is left out
         effects: dict[int, Floats] = {}
         for _ in range(min(ROUNDS, len(self.columns))):
             for column in self.columns:
                 levels = self.levels[column]
                 if column in effects:
                     residuals += effects[column][levels.of_example]
-                effects[column] = levels.effects(residuals, self.agreements[column], is_used)
+                effects[column] = levels.effects(residuals, self.agreements[column], folds, n_folds=1)[0]
                 residuals -= effects[column][levels.of_example]
         return effects

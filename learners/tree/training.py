@@ -7,11 +7,11 @@ import numpy as np
 from learners.core.arrays import Floats, Ints
 from learners.core.contract import ModelPath
 from learners.core.sample import Sample
-from learners.levels.columns import TRUSTED_LEVELS, judged_levels
+from learners.levels.columns import TRUSTED_LEVELS, judged_levels, levels_present
+from learners.levels.examples import Examples
 from learners.tree.growing.columns import Columns, prepare_columns, with_ranks_for
 from learners.tree.growing.grow import GrownTree, grow
 from learners.tree.growing.state import Rules
-from learners.tree.levels.distinct_rows import distinct_rows
 from learners.tree.levels.judging import Judge
 from learners.tree.levels.model import LevelOrder, RankedPath, schema_with_ranks
 
@@ -27,25 +27,25 @@ class Training:
     @classmethod
     def of(cls, sample: Sample) -> "Training":
         columns = sample.table.shared(prepare_columns)
-        levels_present = _columns_to_judge(sample)
-        if not levels_present:
+        judged = {column: n_levels for column, n_levels in levels_present(sample).items() if n_levels > TRUSTED_LEVELS}
+        if not judged:
             return cls(sample, columns)
-        distinct = distinct_rows(sample)
-        judge = Judge(distinct, levels_present)
-        replaced = [column for column in levels_present if not judge.keeps_as_it_is(column)]
+        examples = Examples.of(sample, max(judged.values()))
+        judge = Judge(examples, judged)
+        replaced = [column for column in judged if not judge.keeps_as_it_is(column)]
         if not replaced:
             return cls(sample, columns)
 
-        table = distinct.sample.table
+        table = examples.sample.table
         orderings = [(column, _ranks(effects)) for column in replaced for effects in judge.effects(column)]
         ranks = np.empty((table.n_rows, len(orderings)), np.uint16)
         for place, (column, by_fold) in enumerate(orderings):
-            ranks[:, place] = by_fold.take(distinct.fold * by_fold.shape[1] + table.shared(judged_levels)[column])
+            ranks[:, place] = by_fold.take(judge.folds * by_fold.shape[1] + table.shared(judged_levels)[column])
         columns = with_ranks_for(table.shared(prepare_columns), replaced, ranks)
         orders = tuple(LevelOrder(column, by_fold[-1].copy()) for column, by_fold in orderings)
         if orders:
             table = replace(table, schema=schema_with_ranks(table.schema, orders), x=np.hstack([table.x, ranks]))
-        return cls(Sample(table, distinct.sample.counts), columns, orders)
+        return cls(Sample(table, examples.sample.counts), columns, orders)
 
     def grow(self, weights: Ints, rules: Rules, seed: int = 0) -> GrownTree:
         return grow(self.sample.table, weights, rules, seed, self.columns)
@@ -53,16 +53,6 @@ class Training:
     def for_new_rows(self, path: ModelPath) -> ModelPath:
         """A path grown here, as one that takes rows with the table's own columns."""
         return RankedPath(path.grid, self.orders, path) if self.orders else path
-
-
-def _columns_to_judge(sample: Sample) -> dict[int, int]:
-    """Each with the number of its levels that the sample holds."""
-    columns = sample.table.schema.columns
-    found = {
-        column: int(np.count_nonzero(np.bincount(levels.take(sample.rows))[: len(columns[column].levels or ())]))
-        for column, levels in sample.table.shared(judged_levels).items()
-    }
-    return {column: n_present for column, n_present in found.items() if n_present > TRUSTED_LEVELS}
 
 
 def _ranks(effects: Floats) -> Ints:

@@ -9,12 +9,18 @@ from statistics import NormalDist
 import numpy as np
 
 from learners.core.arrays import Floats, Ints
+from learners.core.cells import means_by, row_hashes
+from learners.core.table import Table
+from learners.core.target import Amount
+from learners.levels.agreement import ExampleLevels
 from learners.levels.columns import FEW_LEVELS, judged_levels
-from learners.tree.growing.columns import prepare_columns, with_ranks_for
-from learners.tree.levels.agreement import Observations
-from learners.tree.levels.distinct_rows import DistinctRows, kinds_of
-from learners.tree.levels.responses import Residuals, TargetResponses, contrasts
+from learners.levels.examples import Examples
+from learners.levels.responses import Responses
+from learners.tree.growing.columns import prepare_columns
+from learners.tree.levels.residuals import DECIMALS, Residuals, contrasts, principal_axes
 
+FOLDS = 5
+MOST_RESPONSES = 12
 # The chance that a column of noise passes a test.
 CHANCE = 0.005
 # Noise does little harm in a column with fewer groupings than there are rows, as a numeric column has fewer thresholds.
@@ -31,104 +37,118 @@ FIRST_LOOK_ROWS = 1024
 
 @dataclass(frozen=True, eq=False)
 class Judge:
-    distinct: DistinctRows
+    examples: Examples
     levels_present: dict[int, int]  # for each column to be judged
 
     def keeps_as_it_is(self, column: int) -> bool:
         """Few levels, with evidence, are left to the exact search."""
         if not self._has_few_levels(column):
             return False
-        return column in self._plainly_useful or any(self._evidence(column)) or self._parts_equal_rows(column)
+        if column in self._plainly_useful:
+            return True
+        rows = self._enough_rows(column)
+        return any(True for _ in self._evidence(column, rows)) or self._parts_equal_rows(column, rows)
 
     def effects(self, column: int) -> list[Floats]:
         """An array (FOLDS + 1, levels + 1) for each order in which many levels are worth cutting."""
         if self._has_few_levels(column):
             return []
+        rows = self._enough_rows(column)
         return [
-            observed.effects(response, self._n_level_numbers(column)) for observed, response in self._evidence(column)
+            self._effects_on(values / values.std(), column, rows)[..., 0].round(DECIMALS)
+            for values in self._evidence(column, rows)
         ]
 
-    def _n_level_numbers(self, column: int) -> int:
-        return len(self.distinct.sample.table.schema.columns[column].levels or ()) + 1
+    @cached_property
+    def folds(self) -> Ints:
+        """(table rows,)"""
+        return self.examples.folds(FOLDS)
+
+    @property
+    def _table(self) -> Table:
+        return self.examples.sample.table
 
     def _has_few_levels(self, column: int) -> bool:
         return self.levels_present[column] <= FEW_LEVELS or self._has_few_groupings(column)
 
     def _has_few_groupings(self, column: int) -> bool:
         """n levels have about 2 ** (n - 1) groupings."""
-        return self.levels_present[column] <= len(self.distinct.rows).bit_length()
+        return self.levels_present[column] <= len(self.examples).bit_length()
 
-    def _evidence(self, column: int) -> Iterator[tuple[Observations, int]]:
-        """The responses on which the rows of a level agree beyond chance, the cheapest to find coming first."""
-        table, rows = self.distinct.sample.table, self._enough_rows(column)
+    def _evidence(self, column: int, rows: Ints) -> Iterator[Floats]:
+        """The values (rows, 1) on which the rows of a level agree beyond chance, the cheapest to find coming first."""
+        levels, schema = self.examples.levels(column, rows), self._table.schema
         chance = CHANCE_WITH_FEW_GROUPINGS if self._has_few_groupings(column) else CHANCE
-        yield from _jointly(self._observe(column, rows, self._target(rows)), chance)
-        others = [other for other in range(len(table.schema.columns)) if other != column]
+        yield from _jointly(levels, self._target(rows), chance)
+        others = [other for other in range(len(schema.columns)) if other != column]
         if not others:
             return
-        residuals = self._residuals(rows)
+        cells = self._table.x.take(rows, axis=0)
+        residuals = self._residuals(rows, cells)
         rival = self._strongest_beside(column)
         if rival is not None:
-            residuals -= self._strongest[rival][self.distinct.fold[rows], self._levels(rival, rows)]
+            residuals -= self._strongest[rival][self.folds[rows], self.examples.levels(rival, rows).of_example]
         if rival is not None or len(self._residuals.tree.column) > 1:
-            yield from _jointly(self._observe(column, rows, residuals), CHANCE)
-        products = contrasts(table, rows, others) * (residuals @ self._residuals.main_direction)[:, None]
-        yield from _singly(self._observe(column, rows, products), CHANCE)
+            yield from _jointly(levels, residuals, CHANCE)
+        products = contrasts(schema, cells, others) * (residuals @ self._residuals.main_direction)[:, None]
+        yield from _singly(levels, products, CHANCE)
+
+    def _effects_on(self, values: Floats, column: int, rows: Ints) -> Floats:
+        levels = self.examples.levels(column, rows)
+        return levels.effects(values, levels.agreement(values), self.folds[rows], FOLDS)
 
     def _strongest_beside(self, column: int) -> int | None:
         if all(self._has_few_levels(other) for other in self.levels_present if other != column):
             return None
         return next((other for other in self._strongest if other != column), None)
 
-    def _parts_equal_rows(self, column: int) -> bool:
+    def _parts_equal_rows(self, column: int, rows: Ints) -> bool:
         """Whether the level matters among rows that are equal in all else, as in a parity of three columns or more."""
-        table, rows = self.distinct.sample.table, self._enough_rows(column)
-        cells = table.x.take(rows, axis=0)
-        alike = kinds_of(np.delete(cells, column, axis=1))
-        responses = self._target(rows)
-        means = np.column_stack([np.bincount(alike, each) for each in responses.T]) / np.bincount(alike)[:, None]
-        return _passes(self._observe_by(kinds_of(cells), rows, responses - means[alike]), CHANCE)
+        cells, responses = self._table.x.take(rows, axis=0), self._target(rows)
+        alike, equal = (
+            np.unique(row_hashes(part), return_inverse=True)[1] for part in (np.delete(cells, column, axis=1), cells)
+        )
+        levels = ExampleLevels(int(equal.max()) + 1, equal, self.examples.groups_of(rows))
+        return _passes(levels, responses - means_by(alike, responses)[alike], CHANCE)
 
     def _enough_rows(self, column: int) -> Ints:
-        rows = self.distinct.rows
+        rows = self.examples.rows
         enough = max(ROWS_PER_LEVEL, max(ROWS_PER_COLUMN, SHARE_OF_ROWS * len(rows)) / self.levels_present[column])
-        levels = self._levels(column, rows)
+        levels = self._table.shared(judged_levels)[column].take(rows).astype(np.intp)
         # The rows are in random order, so a level has about its share of any first part of them.
-        first_part = enough * self._target.dilution * len(rows) / np.bincount(levels).clip(1)
-        kept: Ints = rows[np.arange(len(rows)) < first_part.take(levels)]
-        return kept
-
-    def _levels(self, column: int, rows: Ints) -> Ints:
-        return self.distinct.sample.table.shared(judged_levels)[column].take(rows).astype(np.intp)
-
-    def _observe(self, column: int, rows: Ints, responses: Floats) -> Observations:
-        return self._observe_by(self._levels(column, rows), rows, responses)
-
-    def _observe_by(self, level: Ints, rows: Ints, responses: Floats) -> Observations:
-        groups = self.distinct.sample.table.groups
-        return Observations.of(level, self.distinct.fold[rows], None if groups is None else groups[rows], responses)
+        first_part = enough * self._dilution * len(rows) / np.bincount(levels).clip(1)
+        return rows.compress(np.arange(len(rows), dtype=np.float64) < first_part.take(levels))
 
     @cached_property
-    def _target(self) -> TargetResponses:
-        return TargetResponses.of(self.distinct.sample.table, self.distinct.rows)
+    def _dilution(self) -> float:
+        """How many times more rows it takes to meet the rarer classes than were they a quarter."""
+        if isinstance(self._table.schema.target, Amount):
+            return 1.0
+        n_rows = len(self.examples)
+        n_rarer = n_rows - int(np.bincount(self._table.y.take(self.examples.rows)).max())
+        return max(1.0, 0.25 * n_rows / max(n_rarer, 1))
+
+    @cached_property
+    def _target(self) -> Responses:
+        return Responses.of(self._table, self.examples.sample.rows, MOST_RESPONSES)
 
     @cached_property
     def _plainly_useful(self) -> set[int]:
         """Columns of few levels that a few rows already show to matter, as most do."""
-        rows = self.distinct.rows[:FIRST_LOOK_ROWS]
+        rows = self.examples.rows[:FIRST_LOOK_ROWS]
         responses = self._target(rows)
         return {
             column
             for column in filter(self._has_few_levels, self.levels_present)
-            if _passes(self._observe(column, rows, responses), CHANCE)
+            if _passes(self.examples.levels(column, rows), responses, CHANCE)
         }
 
     @cached_property
     def _residuals(self) -> Residuals:
-        table = self.distinct.sample.table
-        doubtful = [column for column in self.levels_present if column not in self._plainly_useful]
-        columns = with_ranks_for(table.shared(prepare_columns), doubtful, np.empty((table.n_rows, 0), np.uint16))
-        return Residuals.of(self._target, self.distinct.rows, columns)
+        columns = self._table.shared(prepare_columns)
+        doubtful = self.levels_present.keys() - self._plainly_useful
+        others = np.array([column for column in columns.searched if column not in doubtful], np.intp)
+        return Residuals.of(self._target, self.examples.rows, columns._replace(searched=others))
 
     @cached_property
     def _strongest(self) -> dict[int, Floats]:
@@ -137,37 +157,39 @@ class Judge:
         The rough tree cannot use them, and one would drown a weaker column. Effects are (FOLDS + 1, levels + 1,
         responses). Only one is ever taken away, since two may well explain the same thing.
         """
-        observed = {}
+        useful = []
         for column in filterfalse(self._has_few_levels, self.levels_present):
             rows = self._enough_rows(column)
-            observed[column] = self._observe(column, rows, self._residuals(rows))
-        useful = [column for column in observed if _passes(observed[column], CHANCE)]
-        useful.sort(key=lambda column: -round(observed[column].share_of_variance.sum(), 6))
-        return {column: observed[column].effects_as_given(self._n_level_numbers(column)) for column in useful[:2]}
+            residuals = self._residuals(rows, self._table.x.take(rows, axis=0))
+            agreement = self.examples.levels(column, rows).agreement(residuals)
+            if agreement.score > _bar(CHANCE):
+                useful.append((round(agreement.imaginary_rows, 6), column, rows, residuals))
+        return {column: self._effects_on(residuals, column, rows) for _, column, rows, residuals in sorted(useful)[:2]}
 
 
-def _passes(observed: Observations, chance: float) -> bool:
-    """For uncorrelated responses, whose evidence adds up."""
-    return bool(observed.surprise.sum() / np.sqrt(len(observed.surprise)) > _bar(chance))
+def _passes(levels: ExampleLevels, values: Floats, chance: float) -> bool:
+    return levels.agreement(values).score > _bar(chance)
 
 
-def _jointly(observed: Observations, chance: float) -> Iterator[tuple[Observations, int]]:
-    """Responses that stand for one target are tested as one, and then mixed into those on which levels differ most."""
-    if not _passes(observed, chance):
+def _jointly(levels: ExampleLevels, values: Floats, chance: float) -> Iterator[Floats]:
+    """Values that stand for one target are tested as one, and then mixed into those on which levels differ most."""
+    if not _passes(levels, values, chance):
         return
-    if len(observed.surprise) > 1:
-        observed = observed.along(observed.principal_directions())
-    for response, surprise in enumerate(observed.surprise):
-        if response == 0 or surprise > _bar(chance):
-            yield observed, response
+    if values.shape[1] == 1:
+        yield values
+        return
+    mixtures = values @ principal_axes(levels.between_levels(values))
+    for place, score in enumerate(levels.scores(mixtures)):
+        if score > (-np.inf if place == 0 else _bar(chance)):
+            yield mixtures[:, [place]]
 
 
-def _singly(observed: Observations, chance: float) -> Iterator[tuple[Observations, int]]:
-    """Unrelated responses share the chance."""
-    surprise = observed.surprise
-    for response in np.argsort(-surprise.round(6), kind="stable")[:MOST_INTERACTIONS].tolist():
-        if surprise[response] > _bar(chance / len(surprise)):
-            yield observed, response
+def _singly(levels: ExampleLevels, values: Floats, chance: float) -> Iterator[Floats]:
+    """Unrelated values share the chance."""
+    scores = levels.scores(values)
+    for place in np.argsort(-scores.round(6), kind="stable")[:MOST_INTERACTIONS]:
+        if scores[place] > _bar(chance / len(scores)):
+            yield values[:, [place]]
 
 
 def _bar(chance: float) -> float:

@@ -1,0 +1,68 @@
+"""What the other columns leave of the target, and how they might act differently in different levels."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from learners.core.arrays import Floats, Ints
+from learners.core.cells import level_codes
+from learners.core.schema import Schema
+from learners.levels.responses import Responses
+from learners.tree.growing.columns import Columns
+from learners.tree.growing.grow import grow
+from learners.tree.growing.state import Rules
+from learners.tree.structure import Branches, leaves_of
+
+ROUGH_TREE_ROWS = 4096
+# What decides an order is rounded to this many decimals of its size, so that rounding errors decide none.
+DECIMALS = 9
+
+
+@dataclass(frozen=True, eq=False)
+class Residuals:
+    """The responses less the guess of a rough tree on the other columns, whose effects would drown a weak level's."""
+
+    target: Responses
+    tree: Branches
+    guesses: Floats  # (nodes, responses)
+    main_direction: Floats  # (responses,): the mixture of them that the tree predicts best
+
+    @classmethod
+    def of(cls, target: Responses, rows: Ints, columns: Columns) -> "Residuals":
+        table, rows = target.table, rows[:ROUGH_TREE_ROWS]
+        weights = np.zeros(table.n_rows, np.int32)
+        weights[rows] = 1
+        # Leaves grow slowly with the rows: fine enough to follow the columns, large enough to leave the noise in place.
+        rules = Rules(min_leaf=round(len(rows) ** (1 / 3)) + 1)
+        grown = grow(table, weights, rules, columns=columns)
+        running = np.cumsum(np.pad(target(grown.members), ((1, 0), (0, 0))), axis=0)
+        guesses = (running[grown.facts.end] - running[grown.facts.start]) / grown.facts.weight[:, None]
+        moves, leaf_rows = guesses - guesses[0], grown.facts.weight * (grown.branches.n_children == 0)
+        return cls(target, grown.branches, guesses, principal_axes(moves.T @ (leaf_rows[:, None] * moves))[:, 0])
+
+    def __call__(self, rows: Ints, cells: Floats) -> Floats:
+        """(rows, responses), given those rows' cells."""
+        return self.target(rows) - self.guesses.take(leaves_of(self.tree, cells), axis=0)
+
+
+def contrasts(schema: Schema, cells: Floats, columns: list[int]) -> Floats:
+    """(rows, columns), centred: whether a number is above its mean, or a level is its column's commonest.
+
+    A residual times a contrast shows a level that changes the effect of another column, and nothing on average.
+    """
+    cells = cells.take(columns, axis=1)
+    is_known = cells == cells
+    is_high = cells > np.where(is_known, cells / is_known.sum(axis=0).clip(1), 0).sum(axis=0)
+    for place, column in enumerate(columns):
+        if schema.columns[column].is_nominal:
+            levels = level_codes(cells[:, place]) + 1
+            is_high[:, place] = levels == np.bincount(levels).argmax()
+    centred: Floats = is_high - is_high.mean(axis=0)
+    return centred
+
+
+def principal_axes(covariance: Floats) -> Floats:
+    """The eigenvectors as columns, by falling eigenvalue, each with its largest entry positive."""
+    axes = np.linalg.eigh(covariance)[1][:, ::-1]
+    signed: Floats = axes * np.sign(axes[np.abs(axes).round(DECIMALS).argmax(axis=0), np.arange(len(axes))])
+    return signed
