@@ -25,9 +25,9 @@ def slices(length: int, cells_each: int, cells: int = CHUNK_CELLS) -> Iterator[s
 
 
 def sums_by(index: Ints, values: Floats, length: int = 0) -> Floats:
-    """From (rows, width) to (length, width): the sum of the rows that have each index."""
-    if values.shape[1] == 1:
-        return np.bincount(index, values[:, 0], length).astype(np.float64, copy=False)[:, None]
+    """From (rows, width) to (length, width), or from (rows,) to (length,): the sum of the rows that have each index."""
+    if values.ndim == 1:
+        return np.bincount(index, values, length).astype(np.float64, copy=False)
     return np.array([np.bincount(index, column, length) for column in values.T], np.float64).T.copy()
 
 

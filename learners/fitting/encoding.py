@@ -13,7 +13,7 @@ from learners.core.sample import Sample
 from learners.core.schema import MAX_LEVELS, Schema
 from learners.fitting.effects import Effects
 from learners.fitting.many_levels import effect_width, judge
-from learners.levels.columns import FEW_LEVELS, TRUSTED_LEVELS
+from learners.levels.columns import FEW_LEVELS, TRUSTED_LEVELS, judged_levels
 from learners.store.parts import Part, check_array, check_indices
 
 MOST_LEVELS = 100
@@ -42,8 +42,8 @@ class Encoding(Part):
     @classmethod
     def of(cls, sample: Sample, most_levels: int = MOST_LEVELS) -> "Encoding":
         """Nominal columns of several levels are judged by the target, as `many_levels` describes."""
-        plain, columns = cls.plain(sample, MAX_LEVELS), sample.table.schema.columns
-        judged = [int(index) for index in plain.nominal if len(columns[index].levels or ()) > TRUSTED_LEVELS]
+        plain = cls.plain(sample, MAX_LEVELS)
+        judged = [int(index) for index in plain.nominal if index in sample.table.shared(judged_levels)]
         if not judged:
             return plain if most_levels >= TRUSTED_LEVELS else plain._with_slots(sample, most_levels, {})
         others = plain._with_slots(sample, most_levels, dict.fromkeys(judged, np.False_))

@@ -4,8 +4,6 @@ Everything rests on products of two different examples' centred values. An examp
 level of one example is no evidence, and under noise the products average 0 however many levels there are.
 """
 
-from dataclasses import dataclass
-from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -24,7 +22,6 @@ class Agreement(NamedTuple):
     imaginary_rows: float  # the variance within levels over that between them: so many rows of 0 shrink a mean best
 
 
-@dataclass(frozen=True, eq=False)
 class ExampleLevels:
     """One nominal column of the examples.
 
@@ -33,9 +30,19 @@ class ExampleLevels:
     or the mean of a batch where groups keep to their levels.
     """
 
-    n_levels: int
-    of_example: Ints
-    groups: Ints | None
+    def __init__(self, n_levels: int, of_example: Ints, groups: Ints | None) -> None:
+        self.n_levels, self.of_example, self.groups = n_levels, of_example, groups
+        every_example = np.arange(len(of_example))
+        firsts, self._batch_of_example, self._of_batch = every_example, every_example, of_example
+        if groups is not None:
+            pairs = groups.astype(np.int64) * n_levels + of_example
+            _, firsts, self._batch_of_example = np.unique(pairs, return_index=True, return_inverse=True)
+            self._of_batch = of_example[firsts]
+        self._is_crossed = groups is not None and len(firsts) > LEVELS_IN_A_GROUP * len(np.unique(groups))
+        # These two have an entry for each observation.
+        self._first_example = every_example if self._is_crossed else firsts
+        self._of_observation = of_example if self._is_crossed else self._of_batch
+        self._sizes = np.bincount(self._of_observation, minlength=n_levels).astype(np.float64)
 
     def agreement(self, values: Floats) -> Agreement:
         """On all of `values` (examples, width) together."""
@@ -54,7 +61,7 @@ class ExampleLevels:
         """
         cell, n_cells = self._of_observation, (n_folds + 1) * self.n_levels
         if folds is not None:
-            cell = cell + self.n_levels * folds[self._first_examples]
+            cell = cell + self.n_levels * folds[self._first_example]
         observed = self._observed(values)
         sums = sums_by(cell, observed, n_cells).reshape(n_folds + 1, self.n_levels, -1)
         sizes = np.bincount(cell, minlength=n_cells).reshape(n_folds + 1, self.n_levels, 1)
@@ -81,36 +88,40 @@ class ExampleLevels:
     def support(self) -> Floats:
         """For each level, its observations apart from its largest batch."""
         largest = np.zeros(self.n_levels)
-        np.maximum.at(largest, self._batches[0], self._batch_sizes)
+        np.maximum.at(largest, self._of_batch, self._batch_sizes())
         return self._sizes - largest
 
     def _test(self, values: Floats, is_joint: bool) -> tuple[Floats, Floats]:
-        """A score test of the products over pairs of batches with the same level: the fields of `Agreement` as arrays.
+        """A score test of the products over pairs of batches with the same level.
 
+        Returns the fields of `Agreement`: as single numbers if the test is joint, and else for each column of `values`.
         The variance goes by the products' own sizes, so that two outliers or rare cases in one level prove nothing.
         """
-        square = _squared_lengths if is_joint and values.shape[1] > 1 else np.square
         observed, sizes = self._centred(values), np.maximum(self._sizes, 1)
-        squares = square(observed)
-        batch_squares = sums_by(self._batch_of_observation, squares) if self._is_crossed else squares
-        level_squares = square(sums_by(self._of_observation, observed, self.n_levels))
-        own_products = by_level = self._by_level(batch_squares)
+        square, sizes = (_squared_lengths, sizes) if is_joint else (np.square, sizes[:, None])
+        squares, squared_sums = square(observed), square(sums_by(self._of_observation, observed, self.n_levels))
+        batch_squares = sums_by(self._batch_of_example, squares) if self._is_crossed else squares
+        own_products = level_squares = self._by_level(batch_squares)
+        n_pairs = freedom = len(observed) - np.count_nonzero(self._sizes)  # a pair counts 1 over its level's size
         if self._is_crossed:
-            own_products = self._by_level(square(sums_by(self._batch_of_observation, observed)))
+            own_products = self._by_level(square(sums_by(self._batch_of_example, observed)))
+            n_pairs = len(observed) - (self._by_level(self._batch_sizes() ** 2) / sizes.ravel()).sum()
 
+        squared_products = level_squares**2 - self._by_level(batch_squares**2)
         # A level has no say if its products are only rounding errors, as where all its values but one are 0.
-        squared_products = by_level**2 - self._by_level(batch_squares**2)
-        weights = (squared_products > ROUNDING * by_level**2 + ROUNDING**4) / sizes[:, None]
-        variances, all_squares = np.abs(squared_products) * weights**2, by_level.sum(axis=0)
-        variance = variances.sum(axis=0)
+        weights = (squared_products > ROUNDING * level_squares**2 + ROUNDING**4) / sizes
+        spreads, all_squares = weights * np.sqrt(np.abs(squared_products)), level_squares.sum(axis=0)
+        variance = np.square(spreads).sum(axis=0)
         with np.errstate(all="ignore"):
-            # Centring has made every pair disagree a little.
-            total = (weights * (level_squares - own_products + squared_products / all_squares)).sum(axis=0)
-            n_directions = 1 if square is np.square else all_squares**2 / np.square(observed.T @ observed).sum()
-            degrees = n_directions * np.sqrt(variances).sum(axis=0) ** 2 / variance
+            # Centring has made every pair disagree a little, unless it was done within groups.
+            by_centring = 0 if self._is_crossed else squared_products / all_squares
+            total = (weights * (squared_sums - own_products + by_centring)).sum(axis=0)
+            is_wide = is_joint and values.shape[1] > 1
+            n_directions = all_squares**2 / np.square(observed.T @ observed).sum() if is_wide else 1
+            degrees = n_directions * spreads.sum(axis=0) ** 2 / variance
             score = _normal_score(total / np.sqrt(2 * variance / n_directions), degrees)
-            within = (all_squares - (1 / sizes) @ level_squares) / (len(observed) - np.count_nonzero(self._sizes))
-            imaginary_rows = np.maximum(within, 0) * self._n_pairs / total
+            within = np.maximum(all_squares - (squared_sums / sizes).sum(axis=0), 0) / freedom
+            imaginary_rows = within * n_pairs / total
             return np.where(total > 0, score, -np.inf), np.where(total > 0, imaginary_rows, np.inf)
 
     def _centred(self, values: Floats) -> Floats:
@@ -123,58 +134,19 @@ class ExampleLevels:
             return values
         if self._is_crossed:
             return values - means_by(self.groups, values)[self.groups]
-        return means_by(self._batches[2], values)
+        return means_by(self._batch_of_example, values)
 
     def _by_level(self, by_batch: Floats) -> Floats:
-        return sums_by(self._batches[0], by_batch, self.n_levels)
+        return sums_by(self._of_batch, by_batch, self.n_levels)
 
-    @cached_property
-    def _batches(self) -> tuple[Ints, Ints, Ints]:
-        """Each batch's level and first example, and each example's batch."""
-        if self.groups is None:
-            return self.of_example, np.arange(len(self.of_example)), np.arange(len(self.of_example))
-        pairs = self.groups.astype(np.int64) * self.n_levels + self.of_example
-        _, firsts, batches = np.unique(pairs, return_index=True, return_inverse=True)
-        return self.of_example[firsts], firsts, batches
-
-    @cached_property
-    def _is_crossed(self) -> bool:
-        return self.groups is not None and len(self._batches[0]) > LEVELS_IN_A_GROUP * len(np.unique(self.groups))
-
-    @cached_property
-    def _first_examples(self) -> Ints:
-        """For each observation."""
-        return np.arange(len(self.of_example)) if self._is_crossed else self._batches[1]
-
-    @cached_property
-    def _of_observation(self) -> Ints:
-        return self.of_example if self._is_crossed else self._batches[0]
-
-    @cached_property
-    def _batch_of_observation(self) -> Ints:
-        return self._batches[2][self._first_examples]
-
-    @cached_property
     def _batch_sizes(self) -> Floats:
-        return np.bincount(self._batch_of_observation).astype(np.float64)
-
-    @cached_property
-    def _sizes(self) -> Floats:
-        return np.bincount(self._of_observation, minlength=self.n_levels).astype(np.float64)
-
-    @cached_property
-    def _n_pairs(self) -> float:
-        """The ordered pairs of observations with one level and two batches, each over its level's size."""
-        if not self._is_crossed:
-            return len(self._of_observation) - int(np.count_nonzero(self._sizes))
-        in_one_batch = np.bincount(self._batches[0], self._batch_sizes**2, self.n_levels)
-        return float(((self._sizes**2 - in_one_batch) / np.maximum(self._sizes, 1)).sum())
+        """In observations."""
+        return np.bincount(self._batch_of_example[self._first_example]).astype(np.float64)
 
 
 def _squared_lengths(values: Floats) -> Floats:
-    """(rows, 1)"""
     squares: Floats = np.einsum("rw,rw->r", values, values)
-    return squares[:, None]
+    return squares
 
 
 def _normal_score(deviations: Floats, degrees: Floats) -> Floats:

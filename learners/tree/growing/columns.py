@@ -75,10 +75,9 @@ def with_ranks_for(columns: Columns, replaced: list[int], ranks: Ints) -> Column
     place = np.append(columns.place, len(binned) + np.arange(n_added))
     place[binned] = np.arange(len(binned))
     bins = [columns.bin_value[columns.first_bin[old] : columns.first_bin[old + 1]] for old in old_places]
-    bins += [np.append(np.arange(highest + 1.0), np.nan) for highest in ranks.max(axis=0)]
+    bins += [np.append(np.arange(highest + 1.0), np.nan) for highest in map(np.max, ranks.T)]
     codes = np.empty((len(ranks), len(bins)), np.uint16)
-    for new, cells in enumerate([*(columns.codes[:, old] for old in old_places), *ranks.T]):
-        codes[:, new] = cells
+    _gather(columns.codes, old_places, ranks, codes)
     return Columns(
         np.append(searched, len(columns.place) + np.arange(n_added)),
         np.append(columns.is_nominal, np.zeros(n_added, np.bool_)),
@@ -105,6 +104,16 @@ def _few_distinct(values: Floats, most: int) -> Floats | None:
         if len(distinct) > most:
             return None
     return distinct
+
+
+@lean_kernel
+def _gather(codes: Ints, places: Ints, added: Ints, gathered: Ints) -> None:
+    """Fills each row of `gathered` with its `codes` at `places`, and then with its row of `added`."""
+    for row in range(len(codes)):
+        for place in range(len(places)):
+            gathered[row, place] = codes[row, np.uintp(places[place])]
+        for place in range(added.shape[1]):
+            gathered[row, len(places) + place] = added[row, place]
 
 
 @lean_kernel

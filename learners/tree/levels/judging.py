@@ -10,10 +10,11 @@ import numpy as np
 
 from learners.core.arrays import Floats, Ints
 from learners.core.cells import means_by, row_hashes
+from learners.core.compiled import lean_kernel
 from learners.core.table import Table
 from learners.core.target import Amount
 from learners.levels.agreement import ExampleLevels
-from learners.levels.columns import FEW_LEVELS, judged_levels
+from learners.levels.columns import FEW_LEVELS, judged_levels, n_level_codes
 from learners.levels.examples import Examples
 from learners.levels.responses import Responses
 from learners.tree.growing.columns import prepare_columns
@@ -47,16 +48,18 @@ class Judge:
         if column in self._plainly_useful:
             return True
         rows = self._enough_rows(column)
-        return any(True for _ in self._evidence(column, rows)) or self._parts_equal_rows(column, rows)
+        evidence = self._evidence(column, rows, self.examples.levels(column, rows))
+        return next(evidence, None) is not None or self._parts_equal_rows(column, rows)
 
     def effects(self, column: int) -> list[Floats]:
         """An array (FOLDS + 1, levels + 1) for each order in which many levels are worth cutting."""
         if self._has_few_levels(column):
             return []
         rows = self._enough_rows(column)
+        levels, folds = self.examples.levels(column, rows), self.folds[rows]
         return [
-            self._effects_on(values / values.std(), column, rows)[..., 0].round(DECIMALS)
-            for values in self._evidence(column, rows)
+            (levels.effects(values, levels.agreement(values), folds, FOLDS)[..., 0] / values.std()).round(DECIMALS)
+            for values in self._evidence(column, rows, levels)
         ]
 
     @cached_property
@@ -75,9 +78,9 @@ class Judge:
         """n levels have about 2 ** (n - 1) groupings."""
         return self.levels_present[column] <= len(self.examples).bit_length()
 
-    def _evidence(self, column: int, rows: Ints) -> Iterator[Floats]:
+    def _evidence(self, column: int, rows: Ints, levels: ExampleLevels) -> Iterator[Floats]:
         """The values (rows, 1) on which the rows of a level agree beyond chance, the cheapest to find coming first."""
-        levels, schema = self.examples.levels(column, rows), self._table.schema
+        schema = self._table.schema
         chance = CHANCE_WITH_FEW_GROUPINGS if self._has_few_groupings(column) else CHANCE
         yield from _jointly(levels, self._target(rows), chance)
         others = [other for other in range(len(schema.columns)) if other != column]
@@ -87,15 +90,11 @@ class Judge:
         residuals = self._residuals(rows, cells)
         rival = self._strongest_beside(column)
         if rival is not None:
-            residuals -= self._strongest[rival][self.folds[rows], self.examples.levels(rival, rows).of_example]
+            residuals -= self._strongest[rival][self.folds[rows], self._table.shared(judged_levels)[rival][rows]]
         if rival is not None or len(self._residuals.tree.column) > 1:
             yield from _jointly(levels, residuals, CHANCE)
         products = contrasts(schema, cells, others) * (residuals @ self._residuals.main_direction)[:, None]
         yield from _singly(levels, products, CHANCE)
-
-    def _effects_on(self, values: Floats, column: int, rows: Ints) -> Floats:
-        levels = self.examples.levels(column, rows)
-        return levels.effects(values, levels.agreement(values), self.folds[rows], FOLDS)
 
     def _strongest_beside(self, column: int) -> int | None:
         if all(self._has_few_levels(other) for other in self.levels_present if other != column):
@@ -114,10 +113,9 @@ class Judge:
     def _enough_rows(self, column: int) -> Ints:
         rows = self.examples.rows
         enough = max(ROWS_PER_LEVEL, max(ROWS_PER_COLUMN, SHARE_OF_ROWS * len(rows)) / self.levels_present[column])
-        levels = self._table.shared(judged_levels)[column].take(rows).astype(np.intp)
-        # The rows are in random order, so a level has about its share of any first part of them.
-        first_part = enough * self._dilution * len(rows) / np.bincount(levels).clip(1)
-        return rows.compress(np.arange(len(rows), dtype=np.float64) < first_part.take(levels))
+        room = np.full(n_level_codes(self._table.schema, column), round(enough * self._dilution))
+        kept = np.empty_like(rows)
+        return kept[: _first_of_each_level(rows, self._table.shared(judged_levels)[column], room, kept)]
 
     @cached_property
     def _dilution(self) -> float:
@@ -157,14 +155,27 @@ class Judge:
         The rough tree cannot use them, and one would drown a weaker column. Effects are (FOLDS + 1, levels + 1,
         responses). Only one is ever taken away, since two may well explain the same thing.
         """
-        useful = []
+        shrinkage, effects = {}, {}
         for column in filterfalse(self._has_few_levels, self.levels_present):
             rows = self._enough_rows(column)
+            levels = self.examples.levels(column, rows)
             residuals = self._residuals(rows, self._table.x.take(rows, axis=0))
-            agreement = self.examples.levels(column, rows).agreement(residuals)
+            agreement = levels.agreement(residuals)
             if agreement.score > _bar(CHANCE):
-                useful.append((round(agreement.imaginary_rows, 6), column, rows, residuals))
-        return {column: self._effects_on(residuals, column, rows) for _, column, rows, residuals in sorted(useful)[:2]}
+                shrinkage[column] = round(agreement.imaginary_rows, 6)
+                effects[column] = levels.effects(residuals, agreement, self.folds[rows], FOLDS)
+        return {column: effects[column] for column in sorted(shrinkage, key=shrinkage.__getitem__)[:2]}
+
+
+@lean_kernel
+def _first_of_each_level(rows: Ints, level_of_row: Ints, room: Ints, kept: Ints) -> int:
+    """Puts `rows` in `kept` for as long as their level has `room` (levels,). Returns how many it kept."""
+    n_kept = 0
+    for row in rows:
+        kept[n_kept] = row
+        room[level_of_row[row]] -= 1
+        n_kept += room[level_of_row[row]] >= 0
+    return n_kept
 
 
 def _passes(levels: ExampleLevels, values: Floats, chance: float) -> bool:

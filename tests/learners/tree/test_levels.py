@@ -150,6 +150,12 @@ def test_rows_of_one_group_are_no_evidence_for_their_level():
     assert uses_last_column(Sample.whole(replace(table, groups=np.arange(600) // 3)))
 
 
+def test_a_column_that_names_the_day_is_left_out_where_rows_are_ordered_in_time():
+    table = shops(600, 60, shift=3)
+    assert not uses_last_column(Sample.whole(replace(table, time=table.x[:, 2].copy())))
+    assert uses_last_column(Sample.whole(replace(table, time=np.arange(600.0))))
+
+
 @st.composite
 def resamples(draw):
     seed, classes = draw(st.integers(0, 10**6)), draw(st.sampled_from([None, 2, 4]))
