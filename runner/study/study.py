@@ -1,13 +1,11 @@
 """A whole study: search, assess the choice, and say what was found."""
 
-from dataclasses import dataclass, replace
-
-import numpy as np
+from dataclasses import dataclass
+from functools import partial
 
 from learners.core.loss import Loss
 from learners.core.predictor import Predictor
 from learners.core.sample import Sample
-from learners.core.target import Amount
 from runner.common.progress import Progress
 from runner.data.dataset import Dataset
 from runner.execution.executor import Executor
@@ -17,21 +15,17 @@ from runner.study.assessment import baseline, real_error
 from runner.study.assessment.nested import OuterFolds
 from runner.study.assessment.real_error import Assessed
 from runner.study.assessment.redraws import Redraws
-from runner.study.assessment.subjects import subject_column
-from runner.study.assessment.unseen import on_unseen_subjects
+from runner.study.assessment.unseen import on_unseen_subjects, possible_subjects
 from runner.study.design import workload
 from runner.study.design.assessments import NoAssessment
 from runner.study.design.design import Plan
 from runner.study.fields import Findings
 from runner.study.findings import choice
 from runner.study.findings.cautions import cautions
-from runner.study.findings.diagnostics import diagnose
+from runner.study.findings.diagnostics import diagnose, on_folds_of_many_rows
 from runner.study.findings.pairing import pairing
-from runner.study.resampling.automatic import OWN_FOLDS
-from runner.study.resampling.kfold import KFold
-from runner.study.search.evaluation import Evaluation, evaluate
 from runner.study.search.out_of_sample import OutOfSample
-from runner.study.search.tuner import KEPT_BYTES, Tuned, Tuner
+from runner.study.search.tuner import Tuner
 from runner.study.seeds import Seeds
 
 
@@ -53,22 +47,18 @@ def conduct(dataset: Dataset, plan: Plan, executor: Executor, n_jobs: int, progr
     scale = baseline.best_constant(Sample.whole(table), plan.metric)
     tuner = Tuner(plan.candidates, plan.metric, plan.estimator, design.selection, Seeds(design.seed), scale)
 
-    with Pools.open(executor, table, n_jobs, progress) as pools:
+    open_pools = partial(Pools.open, executor, n_jobs=n_jobs, progress=progress)
+    with open_pools(table) as pools:
         tuned = tuner.run(plan.sample, pools, keep=True)
         winner, redraws, on_splits = tuned.winner, Redraws.of(tuner, tuned), tuned.out_of_sample(pools)
         found, assessed = _assess(plan, tuner, redraws, on_splits, pools)
-        ranked = found if plan.final_set else _on_folds(tuned, pools) or found
+        ranked = found if plan.final_set else on_folds_of_many_rows(tuned, pools) or found
         standing = baseline.compare(plan, tuner, tuned, assessed, pools)
 
     model, unseen = tuned.model(), None
-    # A population's rows are independent, and a user who has named the groups has thought of it.
-    may_hold_subjects = dataset.truth is None and dataset.summary["group"] is None
-    if may_hold_subjects and standing.signal == "found" and not isinstance(plan.assessment, NoAssessment):
-        column = subject_column(table, found, model.importances(table.schema))
-        # A key that was left out still marks subjects, whom the model may know by their other columns.
-        used = {} if column is None else {table.schema.columns[column].name: table.x[:, column]}
-        for name, cells in (used | dataset.repeating_keys).items():
-            unseen = unseen or on_unseen_subjects(plan, tuner, name, cells, assessed.error, executor, n_jobs, progress)
+    if standing.signal == "found" and not isinstance(plan.assessment, NoAssessment):
+        for name, cells in possible_subjects(dataset, found, model).items():
+            unseen = unseen or on_unseen_subjects(plan, tuner, name, cells, assessed.error, open_pools)
 
     truth, (path, loss, _) = dataset.truth, tuned.fitted
     curve = choice.points(winner.curve, None if truth is None else truth.errors(path, loss))
@@ -117,17 +107,3 @@ def _assess(
     if isinstance(plan.assessment, NoAssessment):
         return on_splits, real_error.without_refits(tuner, redraws, on_splits)
     return on_splits, real_error.assess(plan, tuner, redraws, pools)
-
-
-def _on_folds(tuned: Tuned, pools: Pools) -> OutOfSample | None:
-    """Leave-one-out never scores two rows with one model, so it cannot tell how a model ranks them. Folds can."""
-    splits, winner = tuned.splits, tuned.winner
-    if isinstance(splits.sample.table.schema.target, Amount) or not splits.estimator.leaves_one_out(splits.sample):
-        return None
-    folds = KFold(folds=max(2, min(OWN_FOLDS, splits.sample.n_units // 2)), repeats=1)
-    evaluation = Evaluation(
-        winner.candidate.learner, tuned.fitted.path.grid, replace(splits, estimator=folds), KEPT_BYTES
-    )
-    evaluate([evaluation], pools, "Ranking the rows of each fold")
-    is_fitted = np.isfinite(evaluation.scores().error[winner.position])
-    return evaluation.out_of_sample(winner.position, pools) if is_fitted else None

@@ -4,14 +4,20 @@ scikit-learn has these scores, and the tests check against it, but importing it 
 """
 
 import math
+from dataclasses import replace
 
 import numpy as np
 
 from learners.core.arrays import Floats, Ints
 from learners.core.table import Table
 from learners.core.target import Amount, Label
+from runner.execution.pools import Pools
 from runner.study.fields import ClassScores, Diagnostics
+from runner.study.resampling.automatic import OWN_FOLDS
+from runner.study.resampling.kfold import KFold
+from runner.study.search.evaluation import Evaluation, evaluate
 from runner.study.search.out_of_sample import OutOfSample
+from runner.study.search.tuner import KEPT_BYTES, Tuned
 
 
 def diagnose(found: OutOfSample, ranked: OutOfSample, table: Table) -> Diagnostics:
@@ -32,6 +38,20 @@ def diagnose(found: OutOfSample, ranked: OutOfSample, table: Table) -> Diagnosti
     diagnostics["per_class"] = {label: _class_scores(*counts) for label, counts in zip(labels, totals, strict=True)}
     diagnostics["auc"] = area_under_roc(ranked.outputs, table.y[ranked.rows], ranked.splits)
     return diagnostics
+
+
+def on_folds_of_many_rows(tuned: Tuned, pools: Pools) -> OutOfSample | None:
+    """Leave-one-out never scores two rows with one model, so it cannot tell how a model ranks them. Folds can."""
+    splits, winner = tuned.splits, tuned.winner
+    if isinstance(splits.sample.table.schema.target, Amount) or not splits.estimator.leaves_one_out(splits.sample):
+        return None
+    folds = KFold(folds=max(2, min(OWN_FOLDS, splits.sample.n_units // 2)), repeats=1)
+    evaluation = Evaluation(
+        winner.candidate.learner, tuned.fitted.path.grid, replace(splits, estimator=folds), KEPT_BYTES
+    )
+    evaluate([evaluation], pools, "Ranking the rows of each fold")
+    is_fitted = np.isfinite(evaluation.scores().error[winner.position])
+    return evaluation.out_of_sample(winner.position, pools) if is_fitted else None
 
 
 def area_under_roc(outputs: Floats, y: Ints, splits: Ints) -> float | None:
