@@ -59,8 +59,8 @@ class Wave(Drawn):
 
 
 NOISE, SLOPE = Drawn(name="pure noise", rows=100, how=noise), Drawn(name="weak slope", rows=150, how=weak_slope)
-RARE, TREE = (Candidate(Tree()),)
-BALANCED = Drawn(name="rare class", rows=200, how=rare_class), NamedLoss(name="balanced")
+TREE = (Candidate(Tree()),)
+RARE, BALANCED = Drawn(name="rare class", rows=200, how=rare_class), NamedLoss(name="balanced")
 CASES = {
     "slow": [
         (f"Tree, {name}", population, Design(TREE, assessment=assessment))

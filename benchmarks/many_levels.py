@@ -9,6 +9,7 @@ in points of error for classes and in percent of squared error for amounts, with
 import argparse
 import itertools
 import sys
+import warnings
 from collections.abc import Callable
 from dataclasses import dataclass
 
@@ -96,4 +97,5 @@ def main() -> None:
 
 
 if __name__ == "__main__":
+    warnings.simplefilter("ignore", UserWarning)  # fresh rows often hold new levels
     main()

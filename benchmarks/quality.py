@@ -7,6 +7,7 @@ FOLDER holds clean/NAME.csv, reference/folds/NAME.csv and reference/cv_quality_b
 
 import json
 import sys
+import warnings
 from pathlib import Path
 
 import numpy as np
@@ -48,4 +49,5 @@ def _print_row(name: str, errors: list[float]) -> None:
 
 
 if __name__ == "__main__":
+    warnings.simplefilter("ignore", UserWarning)  # held-out rows often lie outside the training range
     main(Path(sys.argv[1]), sys.argv[2:])
