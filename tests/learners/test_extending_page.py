@@ -28,6 +28,7 @@ def folder(tmp_path, monkeypatch):
     return tmp_path
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("learner", ["components", "nearest_mean"])
 def test_an_example_runs_and_its_stored_model_predicts(folder, capsys, learner):
     wine = load_wine(as_frame=True)

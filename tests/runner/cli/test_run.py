@@ -36,6 +36,7 @@ def test_a_tracked_run_beside_a_conf_folder_writes_under_outputs_alone(tmp_path)
     assert not list(tmp_path.rglob(".hydra"))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("word", "status"), [("--help", 0), ("estimator.fold=3", 1)])
 def test_help_and_config_errors_import_nothing_heavy(tmp_path, word, status):
     done = run_bestk("learner=svm", word, cwd=tmp_path, env={"PYTHONPROFILEIMPORTTIME": "1"})

@@ -79,6 +79,7 @@ def test_a_link_has_no_credentials():
     assert without_credentials("https://ann:p@ss@host/mlflow?token=x") == "https://host/mlflow"
 
 
+@pytest.mark.slow
 def test_a_password_with_a_space_is_refused_as_a_setting_and_hidden_as_a_variable(tmp_path, monkeypatch):
     uri = f"http://ann:open sesame@127.0.0.1:{unused_port()}"
     with pytest.raises(BestkError, match="%20") as refusal:

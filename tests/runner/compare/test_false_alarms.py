@@ -1,6 +1,7 @@
 """A quick, seeded part of benchmarks/false_alarms.py."""
 
 import numpy as np
+import pytest
 
 from benchmarks.false_alarms import SCENARIOS, runs_of
 from runner.compare import pairing
@@ -18,6 +19,7 @@ def simulate(name, n_trials):
     return [list(runs_of(SCENARIOS[name], trial)) for trial in range(n_trials)]
 
 
+@pytest.mark.slow
 def test_equal_learners_are_seldom_called_different(monkeypatch):
     trials = simulate("seeds", 30)
     assert called_different(trials) <= 0.1  # 3 of 30: a rate of 5% gives more once in 16 times

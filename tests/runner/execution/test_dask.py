@@ -19,6 +19,8 @@ from tests.dask_cluster import PROJECT, Cluster, describe_worker, refuse
 from tests.runs import wait_until
 from tests.tables import mixed_table
 
+pytestmark = pytest.mark.slow
+
 TABLE = mixed_table()
 PATIENT = {"timeout": 60}
 

@@ -86,6 +86,7 @@ def test_a_result_shows_itself_and_hands_out_copies():
     assert result.k == 4
 
 
+@pytest.mark.slow
 @pytest.mark.skipif(not shutil.which("chromium"), reason="no chromium on PATH")
 def test_the_page_works_in_a_sandbox_in_light_and_dark(tmp_path):
     from playwright.sync_api import sync_playwright

@@ -71,6 +71,7 @@ def test_a_search_gives_the_same_numbers_wherever_it_runs(assessment, monkeypatc
     assert study(table, learners, assessment=assessment, executor=Elsewhere()) == alone
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("assessment", "least"), [(Nested(folds=5), 0.47), (BiasCorrection(), 0.44)])
 def test_the_real_error_covers_the_choice_among_candidates(assessment, least):
     """Each candidate has one k, so all of the luck lies in the choice among them. Every model errs 0.5."""
