@@ -18,7 +18,8 @@ from learners.levels.columns import FEW_LEVELS, judged_levels, n_level_codes
 from learners.levels.examples import Examples
 from learners.levels.responses import Responses
 from learners.tree.growing.columns import prepare_columns
-from learners.tree.levels.residuals import DECIMALS, Residuals, contrasts, principal_axes
+from learners.tree.levels.contrasts import contrasts
+from learners.tree.levels.residuals import DECIMALS, Residuals, principal_axes
 
 FOLDS = 5
 MOST_RESPONSES = 12

@@ -1,12 +1,10 @@
-"""What the other columns leave of the target, and how they might act differently in different levels."""
+"""What the other columns leave of the target."""
 
 from dataclasses import dataclass
 
 import numpy as np
 
 from learners.core.arrays import Floats, Ints
-from learners.core.cells import level_codes
-from learners.core.schema import Schema
 from learners.levels.responses import Responses
 from learners.tree.growing.columns import Columns
 from learners.tree.growing.grow import grow
@@ -43,22 +41,6 @@ class Residuals:
     def __call__(self, rows: Ints, cells: Floats) -> Floats:
         """(rows, responses), given those rows' cells."""
         return self.target(rows) - self.guesses.take(leaves_of(self.tree, cells), axis=0)
-
-
-def contrasts(schema: Schema, cells: Floats, columns: list[int]) -> Floats:
-    """(rows, columns), centred: whether a number is above its mean, or a level is its column's commonest.
-
-    A residual times a contrast shows a level that changes the effect of another column, and nothing on average.
-    """
-    cells = cells.take(columns, axis=1)
-    is_known = cells == cells
-    is_high = cells > np.where(is_known, cells / is_known.sum(axis=0).clip(1), 0).sum(axis=0)
-    for place, column in enumerate(columns):
-        if schema.columns[column].is_nominal:
-            levels = level_codes(cells[:, place]) + 1
-            is_high[:, place] = levels == np.bincount(levels).argmax()
-    centred: Floats = is_high - is_high.mean(axis=0)
-    return centred
 
 
 def principal_axes(covariance: Floats) -> Floats:
