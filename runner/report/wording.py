@@ -42,7 +42,7 @@ def error_name(loss: str) -> str:
 def format_number(value: float, like: float | None = None) -> str:
     """Four significant digits; or as many decimals as `like` would get, so that a column lines up."""
     size = abs(like or value) or 1
-    if not 1e-4 <= size < 1e9 or not abs(value) < 1e5 * max(size, 1e4):
+    if not 1e-6 <= size < 1e15 or not abs(value) < 1e5 * max(size, 1e4):
         return f"{value:.4g}"
     return f"{value:,.{max(0, 3 - math.floor(math.log10(size)))}f}"
 
@@ -70,6 +70,13 @@ def error_format(record: Record) -> Callable[[float | None], str]:
     if record["loss"] in PERCENT_LOSSES:
         return partial(format_share, decimals=2 if record["data"]["rows"] >= 10_000 else 1)
     return partial(format_error, loss=record["loss"], like=record["chosen"]["estimated"])
+
+
+def format_tick(value: float) -> str:
+    for size, suffix in ((1e12, "T"), (1e9, "B"), (1e6, "M")):
+        if size <= abs(value) < 1000 * size:
+            return f"{value / size:.4g}{suffix}"
+    return f"{value:,.6g}"
 
 
 def format_k(k: float) -> str:

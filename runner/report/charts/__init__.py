@@ -1,0 +1,1 @@
+"""Line charts: described once, and drawn as SVG for pages or as a PNG."""
