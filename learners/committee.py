@@ -12,6 +12,8 @@ from learners.core.predictor import Predictor
 from learners.core.sample import Sample
 from learners.core.schema import Schema
 from learners.core.target import Classes
+from learners.core.words import Inputs
+from learners.core.wrapped import WrappedModel
 from learners.fitting.targets import NUDGE, class_counts, imaginary_row, shares
 from learners.store.parts import Part, check_array
 
@@ -63,17 +65,17 @@ def _borda(merits: Floats) -> Floats:
 
 
 @dataclass(frozen=True, eq=False)
-class CommitteeModel(Predictor):
+class CommitteeModel(WrappedModel):
     kind: ClassVar[str] = "committee"
 
     members: tuple[Predictor, ...]
     ballot: Ballot
 
-    def opinions(self, x: Floats) -> Floats:
-        return np.stack([member.predict(x) for member in self.members])
+    def opinions(self, inputs: Inputs) -> Floats:
+        return np.stack([member.predict_inputs(inputs) for member in self.members])
 
-    def predict(self, x: Floats) -> Floats:
-        return self.ballot.count(self.opinions(x))
+    def predict_inputs(self, inputs: Inputs) -> Floats:
+        return self.ballot.count(self.opinions(inputs))
 
     def check(self, schema: Schema) -> None:
         if not self.members or self.ballot.combine not in get_args(Combine):
@@ -95,7 +97,10 @@ class GrowingCommittee(ModelPath):
         return self.grid.k <= len(self.largest.members)
 
     def predict(self, x: Floats) -> Floats:
-        opinions = self.largest.opinions(x)
+        return self.predict_inputs(Inputs(x))
+
+    def predict_inputs(self, inputs: Inputs) -> Floats:
+        opinions = self.largest.opinions(inputs)
         return np.stack([self.largest.ballot.count(opinions[: int(k)]) for k in self.grid.k], axis=1)
 
     def at(self, position: int) -> Predictor:

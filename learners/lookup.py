@@ -72,7 +72,7 @@ def _answers(sample: Sample, entries: Ints, loss: Loss) -> Floats:
         np.add.at(counts, (entries, y), copies)
         is_tied = (counts == counts.max(axis=1, keepdims=True)).sum(axis=1, keepdims=True) > 1
         return shares(shares(counts), floor_of(overall, loss) + is_tied * NUDGE * shares(overall))
-    if loss.name == "squared":
+    if loss.quantile is None:
         return (np.bincount(entries, y * copies) / sizes)[:, None]
     order = np.lexsort((y, entries))
     values, lengths = np.repeat(y[order], copies[order]), sizes.astype(np.intp)

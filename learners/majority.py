@@ -13,7 +13,7 @@ from learners.core.predictor import OutlineNode, Predictor
 from learners.core.sample import Sample
 from learners.core.schema import Schema
 from learners.core.target import Classes
-from learners.fitting.targets import class_counts, imaginary_row, median, shares
+from learners.fitting.targets import best_amount, class_counts, imaginary_row, shares
 from learners.store.parts import check_array
 
 
@@ -26,12 +26,11 @@ class Constant(Predictor):
 
     @classmethod
     def of(cls, sample: Sample, loss: Loss) -> "Constant":
-        """The class shares, from which the loss takes the cheapest decision; or the mean or the median."""
+        """The class shares, from which the loss takes the cheapest decision; or the mean or a quantile."""
         if not isinstance(loss, DistanceLoss):
             counts = class_counts(sample)
             return cls(shares(counts, imaginary_row(counts, loss)), sample.size)
-        values, copies = sample.table.y[sample.rows], sample.counts[sample.rows]
-        centre = median(values, copies) if loss.name == "absolute" else np.average(values, weights=copies)
+        centre = best_amount(sample.table.y[sample.rows], sample.weights[sample.rows], loss)
         return cls(np.array([centre]), sample.size)
 
     def predict(self, x: Floats) -> Floats:
@@ -48,6 +47,9 @@ class Constant(Predictor):
 
 @dataclass(frozen=True, kw_only=True)
 class Majority(Learner):
+    reads_words: ClassVar[bool] = True  # it ignores them, as it does the columns
+    fits_quantiles: ClassVar[bool] = True
+
     @property
     def families(self) -> Mapping[str, Measure]:
         return {"single": Measure("rules", most=1)}

@@ -16,6 +16,7 @@ from runner.config.yaml_files import write_yaml
 from runner.data.dataset import Dataset
 from runner.data.sources import Frame
 from runner.job import Job
+from runner.results.explanation import coefficients, importances
 from runner.results.folder import write_run
 from runner.results.model import Model
 from runner.results.named_folder import check_named_folder
@@ -57,8 +58,6 @@ class Experiment:
         with hiding_secrets(job.secrets):
             conclusion = conduct(dataset, self.plan, job.executor, job.n_jobs, progress)
         schema = dataset.table.schema
-        shares = conclusion.predictor.importances(schema)
-        names = [column.name for column in schema.columns]
         warnings = [*dataset.warnings, *conclusion.findings["warnings"]]
         if model_may_hold_secret(job.config):
             warnings.append(SECRET_IN_MODEL)
@@ -67,7 +66,8 @@ class Experiment:
             "data": dataset.summary,
             **conclusion.findings,
             "warnings": list(dict.fromkeys(redact(warning, job.secrets) for warning in warnings)),
-            "importances": None if shares is None else dict(zip(names, shares.tolist(), strict=True)),
+            "importances": importances(conclusion.predictor, schema),
+            "coefficients": coefficients(conclusion.predictor, schema),
             "model_bytes": None,
             "mlflow_run_id": None,
             "run": {

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from learners.core.contract import Family, Learner, Measure, SeparateModels
+from learners.core.predictor import Predictor
 from learners.majority import Constant
 from learners.tree.learner import Tree
 from runner.common.progress import Progress
@@ -86,7 +87,7 @@ class Witness(Learner):
 
 
 @dataclass(frozen=True)
-class _Watched:
+class _Watched(Predictor):
     """The table's first column must hold the row numbers."""
 
     model: Constant
@@ -96,3 +97,6 @@ class _Watched:
     def predict(self, x):
         self.seen.append((self.rows, x[:, 0].astype(int)))
         return self.model.predict(x)
+
+    def check(self, schema):
+        self.model.check(schema)

@@ -1,25 +1,27 @@
 """What a learner owes the runner: one fit that yields the whole family of models."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any, ClassVar, Literal
+from typing import ClassVar, Literal
 
 import numpy as np
-from numpy.typing import NDArray
 
 from learners.core.arrays import Flags, Floats, Ints
 from learners.core.loss import Loss
 from learners.core.predictor import Predictor
 from learners.core.sample import Sample
+from learners.core.schema import Schema
 from learners.core.target import Task
+from learners.core.words import Inputs
 
 # Outputs held at once while scoring, so that memory does not grow with rows x k x classes.
 CHUNK_CELLS = 2**21
 
+# Where each member is dear to score, a default range of k is thinned to this many.
+FEW_MEMBERS = 48
+
 End = Literal["simplest", "most_complex"]
-# From outputs (rows, k, n_outputs) and the truth (rows, 1) to (rows, k, statistics).
-RowStatistics = Callable[[Floats, NDArray[Any]], Floats]
 
 
 @dataclass(frozen=True)
@@ -54,6 +56,17 @@ class Grid:
     def __len__(self) -> int:
         return len(self.k)
 
+    def only(self, positions: Ints) -> "Grid":
+        return Grid(self.k[positions], None if self.match is None else self.match[positions])
+
+
+def spread_over(n_members: int) -> Ints:
+    """At most FEW_MEMBERS positions: each of the first ones, where a curve moves fast, and ever fewer after them."""
+    if n_members <= FEW_MEMBERS:
+        return np.arange(n_members)
+    steps = np.arange(FEW_MEMBERS)
+    return steps + np.geomspace(1, n_members - FEW_MEMBERS + 1, FEW_MEMBERS).round().astype(np.intp) - 1
+
 
 class ModelPath(ABC):
     """Every model of a family, fitted to one sample."""
@@ -69,26 +82,50 @@ class ModelPath(ABC):
     def predict(self, x: Floats) -> Floats:
         """(rows, k, n_outputs). Any finite filler will do where k is not fitted."""
 
+    def predict_inputs(self, inputs: Inputs) -> Floats:
+        """What the runner calls. Only models that read free text need more than `predict`."""
+        return self.predict(inputs.x)
+
     @abstractmethod
     def at(self, position: int) -> Predictor:
         """One member, on its own and compact."""
 
-    def sum_losses(self, scored: Sample, loss: Loss, blocks: Ints, n_blocks: int) -> Floats:
-        """(n_blocks, k): each row's loss times its weight. A path may know a quicker way than through `predict`."""
-        return self.sum_by_block(scored, lambda outputs, y: loss.per_row(outputs, y)[..., None], blocks, n_blocks)[
-            ..., 0
-        ]
+    def only(self, positions: Ints) -> "ModelPath":
+        """The members at these rising positions. A path may know how not to compute the others."""
+        return SomeMembers(self.grid.only(positions), self, positions)
 
-    def sum_by_block(self, scored: Sample, statistics: RowStatistics, blocks: Ints, n_blocks: int) -> Floats:
-        """(n_blocks, k, statistics), weighted. `blocks` has an entry for each of `scored.rows`."""
-        table, sums = scored.table, None
+    def sum_losses(self, scored: Sample, loss: Loss, blocks: Ints, n_blocks: int) -> Floats:
+        """(n_blocks, k): each row's loss times its weight. `blocks` has an entry for each of `scored.rows`.
+
+        A path may know a quicker way than through its outputs.
+        """
+        table, sums = scored.table, np.zeros((n_blocks, len(self.grid)))
         chunk_rows = max(1, CHUNK_CELLS // (len(self.grid) * table.schema.n_outputs))
         for start in range(0, len(scored.rows), chunk_rows):
             rows = scored.rows[start : start + chunk_rows]
-            weighted = statistics(self.predict(table.x[rows]), table.y[rows, None]) * scored.weights[rows, None, None]
-            sums = np.zeros((n_blocks, *weighted.shape[1:])) if sums is None else sums
-            np.add.at(sums, blocks[start : start + chunk_rows], weighted)
-        return np.zeros((n_blocks, len(self.grid), 1)) if sums is None else sums
+            losses = loss.per_row(self.predict_inputs(table.inputs(rows)), table.y[rows, None])
+            np.add.at(sums, blocks[start : start + chunk_rows], losses * scored.weights[rows, None])
+        return sums
+
+
+@dataclass(frozen=True, eq=False)
+class SomeMembers(ModelPath):
+    grid: Grid
+    whole: ModelPath
+    positions: Ints
+
+    @property
+    def fitted(self) -> Flags:
+        return self.whole.fitted[self.positions]
+
+    def predict(self, x: Floats) -> Floats:
+        return self.predict_inputs(Inputs(x))
+
+    def predict_inputs(self, inputs: Inputs) -> Floats:
+        return self.whole.predict_inputs(inputs)[:, self.positions]
+
+    def at(self, position: int) -> Predictor:
+        return self.whole.at(int(self.positions[position]))
 
 
 @dataclass(frozen=True, eq=False)
@@ -124,6 +161,9 @@ class Learner(ABC):
     tasks: ClassVar[tuple[Task, ...]] = ("classification", "regression")
     # Whether a fit costs about as much as one tree or less. If not, assessment spends fewer fits by default.
     is_quick: ClassVar[bool] = True
+    # If not, `learners.adapters` gives it words as columns, and shifts its means to quantiles.
+    reads_words: ClassVar[bool] = False
+    fits_quantiles: ClassVar[bool] = False
 
     family: Family = field(default_factory=Family)
 
@@ -134,7 +174,14 @@ class Learner(ABC):
 
     @abstractmethod
     def fit(self, sample: Sample, loss: Loss, grid: Grid | None, rng: np.random.Generator) -> ModelPath:
-        """With no grid, choose one for this sample; with a grid, answer at exactly its members."""
+        """With no grid, choose one for this sample; with a grid, answer at exactly its members.
+
+        Each row counts for its `sample.weights`. The target is classes or an amount, never several labels.
+        """
+
+    def for_schema(self, schema: Schema) -> "Learner":
+        """The learner that these settings stand for on such a table, where its columns change what k means."""
+        return self
 
     def seconds(self, sample: Sample) -> float:
         """The rough cost of one fit and its scoring on one core, for the notice before long work. No result uses it."""

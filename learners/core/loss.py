@@ -1,15 +1,17 @@
 """Losses: each turns a model's outputs into decisions, and decisions into a loss for each row.
 
-Outputs have shape (..., n_outputs): a probability for each class, or one value.
+Outputs have shape (..., n_outputs): a probability for each class or label, or one value.
 """
 
-from dataclasses import dataclass
+import math
+from abc import ABC, abstractmethod
+from dataclasses import dataclass, field
 from typing import Any, Literal
 
 import numpy as np
 from numpy.typing import NDArray
 
-from learners.core.arrays import Floats, Ints
+from learners.core.arrays import Flags, Floats, Ints
 
 # Expected costs this close are tied, whatever the order in which they were summed.
 TIE = 1e-13
@@ -20,7 +22,7 @@ LEAST_PROBABILITY = 1e-15
 class CostLoss:
     """`costs[true, predicted]`. Where the rows of some classes weigh more, decisions lean towards those classes.
 
-    A row's own loss never includes its weight: sums multiply by `Sample.weights`.
+    Neither a row's own loss nor a training sample's weights include `class_weights`.
     """
 
     name: str
@@ -54,38 +56,130 @@ class CostLoss:
         return self.costs.T.take(self.decide(outputs), axis=0)
 
 
-@dataclass(frozen=True)
-class LogLoss:
-    """Minus the natural logarithm of the probability given to the true class."""
+class ProbabilityLoss(ABC):
+    """Judges the probabilities themselves, so learners keep them away from 0 and 1."""
 
-    name: str = "log"
+    name: str
+
+    @abstractmethod
+    def of_truth(self, probability: Floats, squares: Floats) -> Floats:
+        """From the probability of the true class, and the sum of the squares of all the classes'."""
 
     def decide(self, outputs: Floats) -> Ints:
         return _most_probable(outputs)
 
     def per_row(self, outputs: Floats, y: NDArray[Any]) -> Floats:
         truth = np.broadcast_to(y, outputs.shape[:-1])[..., None]
-        return self.by_class(np.take_along_axis(outputs, truth, axis=-1)[..., 0])
+        return self.of_truth(np.take_along_axis(outputs, truth, axis=-1)[..., 0], _sum_of_squares(outputs))
 
     def by_class(self, outputs: Floats) -> Floats:
-        return -np.log(np.clip(outputs, LEAST_PROBABILITY, 1))
+        return self.of_truth(outputs, _sum_of_squares(outputs)[..., None])
+
+
+@dataclass(frozen=True)
+class LogLoss(ProbabilityLoss):
+    """Minus the natural logarithm of the probability given to the true class."""
+
+    name: str = "log"
+
+    def of_truth(self, probability: Floats, squares: Floats) -> Floats:
+        return -np.log(np.clip(probability, LEAST_PROBABILITY, 1))
+
+
+@dataclass(frozen=True)
+class BrierLoss(ProbabilityLoss):
+    """The squared distance from the probabilities to the truth. Of two classes, only one is counted, as is usual."""
+
+    n_classes: int
+    name: str = "brier"
+
+    @property
+    def worst(self) -> float:
+        return 1.0 if self.n_classes == 2 else 2.0
+
+    def of_truth(self, probability: Floats, squares: Floats) -> Floats:
+        return np.maximum(squares - 2 * probability + 1, 0) * (self.worst / 2)
+
+
+Distance = Literal["squared", "absolute", "quantile", "poisson", "squared_log"]
 
 
 @dataclass(frozen=True)
 class DistanceLoss:
-    """Squared or absolute error. The best constant is the mean for the first and the median for the second."""
+    """How far an amount is missed. Learners never meet `squared_log`: they are given the logarithms instead."""
 
-    name: Literal["squared", "absolute"]
+    name: Distance
+    level: float = 0.5  # of the quantile
+    floor: float = -math.inf  # no prediction is lower, where the loss takes a logarithm
+
+    @property
+    def quantile(self) -> float | None:
+        """The level of the quantile that is the best constant; None where the mean is."""
+        return self.level if self.name in ("absolute", "quantile") else None
 
     def decide(self, outputs: Floats) -> Floats:
-        return outputs[..., 0]
+        return outputs[..., 0] if self.floor == -math.inf else np.maximum(outputs[..., 0], self.floor)
 
     def per_row(self, outputs: Floats, y: NDArray[Any]) -> Floats:
-        distance: Floats = np.abs(outputs[..., 0] - y)
-        return distance * distance if self.name == "squared" else distance
+        predicted = self.decide(outputs)
+        short: Floats = np.log1p(y) - np.log1p(predicted) if self.name == "squared_log" else y - predicted
+        match self.name:
+            case "squared" | "squared_log":
+                return short * short
+            case "absolute":
+                return np.abs(short)
+            case "quantile":
+                return np.maximum(self.level * short, (self.level - 1) * short)
+            case "poisson":
+                deviance: Floats = 2 * (y * np.log(np.where(y > 0, y / predicted, 1)) - short)
+                return np.maximum(deviance, 0)
 
 
-Loss = CostLoss | LogLoss | DistanceLoss
+@dataclass(frozen=True, eq=False)
+class LabelsLoss:
+    """For several labels. `each` is what every label is fitted by, as two classes: no, then yes."""
+
+    name: str
+    each: CostLoss | ProbabilityLoss
+    thresholds: Floats | float = 0.5  # a label is given where its probability is above its own
+
+    def decide(self, outputs: Floats) -> Flags:
+        return outputs > self.thresholds + TIE
+
+    def per_row(self, outputs: Floats, y: NDArray[Any]) -> Floats:
+        """The mean over the labels or, under `subset`, whether any is wrong."""
+        if isinstance(self.each, ProbabilityLoss):
+            losses = self.each.of_truth(np.where(y, outputs, 1 - outputs), outputs**2 + (1 - outputs) ** 2)
+        else:
+            losses = (self.decide(outputs) != y).astype(np.float64)
+        combined: Floats = losses.max(axis=-1) if self.name == "subset" else losses.mean(axis=-1)
+        return combined
+
+
+@dataclass(frozen=True, eq=False)
+class Thresholds(LogLoss):
+    """A delivered model's decisions under F1: the class whose probability is the most times its threshold.
+
+    A class whose threshold is NaN is not sought. The likeliest of those is the answer where no other class passes.
+    """
+
+    name: str = "f1"
+    thresholds: Floats = field(kw_only=True)  # (..., n_outputs)
+
+    def decide(self, outputs: Floats) -> Ints:
+        return _most_probable(self.merits(outputs))
+
+    def merits(self, outputs: Floats) -> Floats:
+        is_sought, ratios = ~np.isnan(self.thresholds), outputs / np.maximum(self.thresholds, LEAST_PROBABILITY)
+        return np.where(is_sought, np.where(ratios > 1, ratios, ratios - 1), outputs)
+
+
+Loss = CostLoss | ProbabilityLoss | DistanceLoss | LabelsLoss
+
+
+def _sum_of_squares(outputs: Floats) -> Floats:
+    squares: Floats = np.einsum("...c,...c->...", outputs, outputs)
+    return squares
 
 
 def _most_probable(outputs: Floats) -> Ints:

@@ -8,6 +8,7 @@ from learners.core.arrays import Floats
 from learners.core.loss import Loss
 from learners.core.schema import Schema
 from learners.core.target import Label
+from learners.core.words import Inputs
 
 
 @dataclass(frozen=True)
@@ -22,6 +23,16 @@ class OutlineNode:
     is_leaf: bool
 
 
+@dataclass(frozen=True)
+class Coefficient:
+    """A term of a linear model, in its column's own units."""
+
+    column: str | None  # None for the intercept
+    level: str | None  # a category or a word; None for a number
+    label: Label | None  # the class whose log odds it adds to; None for regression
+    value: float
+
+
 class Predictor(ABC):
     """A frozen dataclass whose fields are arrays, JSON values and other predictors, so that it is stored as it is.
 
@@ -33,6 +44,10 @@ class Predictor(ABC):
     @abstractmethod
     def predict(self, x: Floats) -> Floats:
         """(rows, n_outputs): class probabilities that sum to 1, or the value."""
+
+    def predict_inputs(self, inputs: Inputs) -> Floats:
+        """What the runner calls. Only a model that reads free text needs more than `predict`."""
+        return self.predict(inputs.x)
 
     @abstractmethod
     def check(self, schema: Schema) -> None:
@@ -47,5 +62,9 @@ class Predictor(ABC):
         return None
 
     def importances(self, schema: Schema) -> Floats | None:
-        """The share of the model's work that each column does, if the model can tell."""
+        """The share of the model's work that each of `schema.names` does, if the model can tell."""
+        return None
+
+    def linear_terms(self, schema: Schema) -> list[Coefficient] | None:
+        """The model as a sum of terms, if it is one: the intercepts, then the terms that matter most."""
         return None

@@ -36,7 +36,7 @@ class Sample:
 
     @cached_property
     def weights(self) -> Floats:
-        """For each table row, how much its loss counts: its weight, once for each copy."""
+        """For each table row, how much it counts in fitting and scoring: its weight, once for each copy."""
         counts = self.counts.astype(np.float64)
         return counts if self.table.weights is None else counts * self.table.weights
 
@@ -149,7 +149,7 @@ class Sample:
             return order
         shuffled_classes = self._class_of_unit[order]
         # Classes line up as the shuffle first meets them, so that their codes play no part.
-        first_met = np.zeros(self.table.schema.n_outputs, np.intp)
+        first_met = np.zeros(self.table.schema.n_outputs + 1, np.intp)
         first_met[shuffled_classes[::-1]] = np.arange(self.n_units)[::-1]
         place = np.argsort(np.argsort(first_met)).astype(np.int16)
         return order[np.argsort(place[shuffled_classes], kind="stable")]

@@ -24,8 +24,14 @@ class Column:
 class Schema:
     columns: tuple[Column, ...]
     target: Target
+    texts: tuple[str, ...] = ()  # the columns of free text, which are not among `columns`
+
+    @property
+    def names(self) -> list[str]:
+        """Of all the predictors, in the order of a model's importances."""
+        return [*(column.name for column in self.columns), *self.texts]
 
     @property
     def n_outputs(self) -> int:
-        """The width of a model's output: a probability for each class, or one value."""
+        """The width of a model's output: a probability for each class or label, or one value."""
         return self.target.n_outputs

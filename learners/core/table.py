@@ -3,7 +3,7 @@
 import copy
 import threading
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, TypeVar
 
 import numpy as np
@@ -11,7 +11,8 @@ from numpy.typing import NDArray
 
 from learners.core.arrays import Floats, Ints
 from learners.core.schema import Column, Schema
-from learners.core.target import Amount, Classes, Target
+from learners.core.target import Amount, Labels, Target
+from learners.core.words import Inputs, Words
 
 Derived = TypeVar("Derived")
 
@@ -23,7 +24,8 @@ class Table:
     """`x` is (rows, columns), C-ordered and writable, finite or NaN: NaN is a missing cell or an unknown level.
 
     The rest have an entry for each row. Rows with the same code in `groups` (0, 1, ...) stay on one side of every
-    split. Where `time` is given, no split trains on the future. `weights` say how much each row's loss counts.
+    split. Where `time` is given, no split trains on the future. `weights` are positive, and say how much each row
+    counts in fitting and in scoring. `words` are there if the schema has free text.
     """
 
     schema: Schema
@@ -32,12 +34,16 @@ class Table:
     groups: Ints | None = None
     time: Floats | None = None
     weights: Floats | None = None
+    words: Words | None = None
     _derived: dict[Callable[..., Any], Any] = field(default_factory=dict, init=False, repr=False)
     _lock: threading.RLock = field(default_factory=threading.RLock, init=False, repr=False)
 
     @property
     def n_rows(self) -> int:
         return len(self.y)
+
+    def inputs(self, rows: Ints) -> Inputs:
+        return Inputs(self.x[rows], self.words and self.words.of_rows(rows))
 
     def shared(self, derive: Callable[["Table"], Derived]) -> Derived:
         """`derive(table)`, computed once for all resamples. Only for what cannot leak, such as the sort order."""
@@ -54,7 +60,7 @@ class Table:
         return table
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Table, (self.schema, self.x, self.y, self.groups, self.time, self.weights)
+        return Table, (self.schema, self.x, self.y, self.groups, self.time, self.weights, self.words)
 
 
 def make_table(
@@ -65,7 +71,7 @@ def make_table(
     groups: Ints | None = None,
     time: Floats | None = None,
 ) -> Table:
-    """A table from `y` as indices into the target's labels, or as amounts.
+    """A table from `y` as indices into the target's classes, as amounts, or as a column of flags for each label.
 
     Classes are recoded in an order drawn from their rows' content. The lowest code wins a tie that nothing else
     settles, so neither the names of the classes nor the order of the file decides one.
@@ -73,8 +79,10 @@ def make_table(
     x = np.require(x, np.float64, ["C", "W"])
     if isinstance(target, Amount):
         return Table(Schema(tuple(columns), target), x, np.require(y, np.float64, ["C", "W"]), groups, time)
+    if isinstance(target, Labels):
+        return Table(Schema(tuple(columns), target), x, np.require(y, np.bool_, ["C", "W"]), groups, time)
     order = np.argsort(_class_fingerprints(x, y, columns, target.n_outputs), kind="stable")
-    schema = Schema(tuple(columns), Classes(target.name, tuple(target.labels[index] for index in order)))
+    schema = Schema(tuple(columns), replace(target, labels=tuple(target.labels[index] for index in order)))
     return Table(schema, x, np.argsort(order).astype(np.int32)[y], groups, time)
 
 

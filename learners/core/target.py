@@ -1,4 +1,4 @@
-"""What a model predicts. Whatever differs between classes and amounts is asked of the target."""
+"""What a model predicts. Whatever differs between classes, amounts and several labels is asked of the target."""
 
 from dataclasses import dataclass
 from typing import Any, ClassVar, Literal
@@ -20,6 +20,7 @@ class Classes:
 
     name: str
     labels: tuple[Label, ...]
+    positive: Label | None = None  # the one of `labels` that the user is looking for, if they said
 
     @property
     def n_outputs(self) -> int:
@@ -31,7 +32,7 @@ class Classes:
         return outputs
 
     def strata(self, y: NDArray[Any]) -> Ints:
-        """For each row, the kind (0 to n_outputs - 1) of which a fair split gives each side its share."""
+        """For each row, the kind (0 to n_outputs) of which a fair split gives each side its share."""
         return y
 
     def answer(self, decision: Any) -> Label:
@@ -59,7 +60,36 @@ class Amount:
         return float(decision)
 
 
-Target = Classes | Amount
+@dataclass(frozen=True)
+class Labels:
+    """Any number of `labels` for each row, each from a yes-or-no column. `y` holds (rows, labels) flags."""
+
+    task: ClassVar[Task] = "classification"
+
+    labels: tuple[str, ...]  # the names of the columns
+    spellings: tuple[tuple[Label, Label], ...]  # each column's values for no and for yes
+
+    @property
+    def name(self) -> str:
+        return ", ".join(self.labels)
+
+    @property
+    def n_outputs(self) -> int:
+        return len(self.labels)
+
+    def as_outputs(self, y: NDArray[Any]) -> Floats:
+        return y.astype(np.float64)
+
+    def strata(self, y: NDArray[Any]) -> Ints:
+        """The rarest label that each row has, since that is the one which a careless split would leave out."""
+        frequency = np.where(y, y.sum(axis=0), len(y) + 1)
+        return np.where(y.any(axis=1), frequency.argmin(axis=1), self.n_outputs)
+
+    def answer(self, decision: Any) -> Label:
+        return ", ".join(label for label, is_given in zip(self.labels, decision, strict=True) if is_given)
+
+
+Target = Classes | Amount | Labels
 
 
 def target_named(name: str, labels: tuple[Label, ...] | list[Label] | None) -> Target:

@@ -2,26 +2,37 @@
 
 import numpy as np
 
-from learners.core.arrays import Floats, Ints
-from learners.core.loss import LogLoss, Loss
+from learners.core.arrays import Floats
+from learners.core.loss import DistanceLoss, Loss, ProbabilityLoss
 from learners.core.sample import Sample
 
 # Too small to show in a probability, large enough to settle a tie.
 NUDGE = 1e-9
+# Shares of the weight that are this close differ only by rounding.
+SAME_LEVEL = 1e-12
 
 
 def class_counts(sample: Sample) -> Floats:
     table, rows = sample.table, sample.rows
-    return np.bincount(table.y[rows], sample.counts[rows], table.schema.n_outputs).astype(np.float64)
+    return np.bincount(table.y[rows], sample.weights[rows], table.schema.n_outputs).astype(np.float64)
 
 
-def median(values: Floats, counts: Ints) -> float:
-    return float(np.median(np.repeat(values, counts)))
+def quantile(values: Floats, weights: Floats, level: float) -> float:
+    """Midway between two values where the level falls exactly between them, as a median does."""
+    order = np.argsort(values)
+    reached = np.cumsum(weights[order]) / weights.sum()
+    below, above = np.searchsorted(reached, [level - SAME_LEVEL, level + SAME_LEVEL]).clip(max=len(order) - 1)
+    return float((values[order[below]] + values[order[above]]) / 2)
+
+
+def best_amount(values: Floats, weights: Floats, loss: DistanceLoss) -> float:
+    level = loss.quantile
+    return float(np.average(values, weights=weights)) if level is None else quantile(values, weights, level)
 
 
 def imaginary_row(counts: Floats, loss: Loss) -> Floats:
-    """Under log loss, one row spread like the sample, which keeps every probability above 0. Otherwise nothing."""
-    if not isinstance(loss, LogLoss):
+    """Where probabilities are judged, one row spread like the sample, which keeps each above 0. Otherwise nothing."""
+    if not isinstance(loss, ProbabilityLoss):
         return np.zeros(counts.shape)
     spread: Floats = (counts + 1) / (counts.sum(axis=-1, keepdims=True) + counts.shape[-1])
     return spread

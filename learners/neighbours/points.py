@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from learners.core.arrays import Floats, Ints
 from learners.core.cells import row_keys
-from learners.core.loss import Loss
+from learners.core.loss import DistanceLoss, Loss
 from learners.core.sample import Sample
 from learners.core.schema import MAX_LEVELS, Schema
 from learners.core.table import Table
@@ -42,7 +42,7 @@ class Points(Part):
         examples, example_of_row = table.shared(_distinct_examples)
         copies = np.bincount(example_of_row, sample.counts).astype(np.float64)
         rows = examples[copies > 0]
-        summary = {"squared": "mean", "absolute": "median"}.get(loss.name, "shares")
+        summary = ("median" if loss.quantile else "mean") if isinstance(loss, DistanceLoss) else "shares"
         imaginary = imaginary_row(class_counts(sample), loss) if summary == "shares" else np.zeros(1)
         return cls(encoding, _place(encoding, table.x[rows]), table.y[rows], copies[copies > 0], imaginary, summary)
 

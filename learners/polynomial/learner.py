@@ -16,7 +16,7 @@ from learners.core.sample import Sample
 from learners.core.target import Amount
 from learners.fitting.encoding import encoded_width
 from learners.fitting.ranges import extended
-from learners.fitting.targets import class_counts, floor_of, median
+from learners.fitting.targets import class_counts, floor_of, quantile
 from learners.fitting.triangle import triangle
 from learners.majority import Constant
 from learners.polynomial.basis import Basis, n_terms
@@ -57,7 +57,7 @@ class Polynomial(Learner):
             models = PolynomialModel(basis, coefficients, floor_of(class_counts(sample), loss))
         if loss.name == "absolute":
             residuals = sample.table.y[sample.rows, None] - models.predict(sample.table.x[sample.rows])[..., 0]
-            coefficients[0, :, 0] += [median(column, sample.counts[sample.rows]) for column in residuals.T]
+            coefficients[0, :, 0] += [quantile(column, sample.weights[sample.rows], 0.5) for column in residuals.T]
         return Degrees(grid, models, highest)
 
     def seconds(self, sample: Sample) -> float:

@@ -10,11 +10,10 @@ from annotated_types import Ge, Gt, Le
 
 from learners.core.arrays import Floats
 from learners.core.contract import Grid, Learner, Measure, ModelPath
-from learners.core.loss import Loss
+from learners.core.loss import DistanceLoss, Loss
 from learners.core.predictor import Predictor
 from learners.core.quiet import quiet_libraries
 from learners.core.sample import Sample
-from learners.core.target import Amount
 from learners.fitting.ranges import extended, whole_numbers
 from learners.scikit.adapter import LibrarySample
 from learners.scikit.internals import first_rounds
@@ -100,8 +99,9 @@ class GradientBoosting(Learner):
             "early_stopping": False,
             "random_state": 0,
         }
-        if isinstance(training.sample.table.schema.target, Amount):
-            return HistGradientBoostingRegressor(loss=f"{training.loss.name}_error", **settings)
+        if isinstance(loss := training.loss, DistanceLoss):
+            name = "absolute_error" if loss.name == "absolute" else "squared_error"
+            return HistGradientBoostingRegressor(loss=name, **settings)
         return HistGradientBoostingClassifier(**settings)
 
 

@@ -36,6 +36,8 @@ FAMILIES = {
 class Tree(Learner):
     """Regression always splits by squared error, whatever the criterion."""
 
+    fits_quantiles: ClassVar[bool] = True
+
     criterion: Criterion = "entropy"
     nominal_splits: Literal["subsets", "levels"] = "subsets"
     min_leaf: LeafSize = "auto"

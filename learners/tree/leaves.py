@@ -4,9 +4,9 @@ import numpy as np
 
 from learners.core.arrays import Flags, Floats, Ints
 from learners.core.compiled import kernel, lean_kernel
-from learners.core.loss import CostLoss, DistanceLoss, LogLoss, Loss
+from learners.core.loss import CostLoss, DistanceLoss, Loss, ProbabilityLoss
 from learners.core.sample import Sample
-from learners.fitting.targets import NUDGE, imaginary_row
+from learners.fitting.targets import NUDGE, SAME_LEVEL, imaginary_row
 from learners.tree.class_counts import ClassCounts
 from learners.tree.growing.grow import GrownTree
 from learners.tree.outputs import NodeOutputs, SparseOutputs, decisions_of, in_chunks
@@ -18,8 +18,12 @@ def node_outputs(grown: GrownTree, loss: Loss, wanted: Flags | None = None) -> N
     facts = grown.facts
     if not isinstance(loss, DistanceLoss):
         return class_shares(grown.counts, facts.parent, grown.table.schema.n_outputs, loss, wanted)
-    if loss.name == "absolute":
-        return _medians(grown.table.y[grown.members], grown.weights[grown.members], facts.start, facts.end)[:, None]
+    if loss.quantile is not None:
+        values, weights = grown.table.y[grown.members], grown.weights[grown.members].astype(np.float64)
+        return _quantiles(values, weights, facts.start, facts.end, loss.quantile)[:, None]
+    if loss.name == "poisson":  # with one imaginary row of the mean, since a rate of 0 would make any count impossible
+        rates = (facts.target_sum + facts.target_sum[0] / facts.weight[0]) / (facts.weight + 1) + grown.origin
+        return loss.decide(rates[:, None])[:, None]
     return (facts.target_sum / facts.weight + grown.origin)[:, None]
 
 
@@ -31,7 +35,7 @@ def class_shares(
     sizes = np.diff(counts.first)
     most_entries = sizes[parent].sum()
     first, label, value = np.empty(len(parent) + 1, np.int32), np.empty(most_entries, np.int32), np.empty(most_entries)
-    is_smoothed = isinstance(loss, LogLoss)
+    is_smoothed = isinstance(loss, ProbabilityLoss)
     _fill_shares(counts, parent, wanted, is_smoothed, first, label, value)
     label, value = label[: first[-1]].copy(), value[: first[-1]].copy()
     if not is_smoothed:
@@ -63,17 +67,20 @@ def _loss_of_entries(sizes: Ints, label: Ints, outputs: SparseOutputs, loss: Los
     if isinstance(loss, CostLoss):
         losses: Floats = loss.weighted_costs[label, np.repeat(decisions_of(outputs, loss), sizes)]
         return losses
-    return LogLoss().by_class(outputs.of_entries())
+    assert isinstance(loss, ProbabilityLoss)
+    return loss.of_truth(outputs.of_entries(), np.repeat(outputs.sums_of_squares(), sizes))
 
 
 def risk_on(sample: Sample, grown: GrownTree, outputs: NodeOutputs, loss: Loss) -> Floats:
     """(nodes,): the summed loss of the rows of `sample` that pass through each node."""
-    risk = np.zeros(outputs.shape[0])
+    risk, weights = np.zeros(outputs.shape[0]), sample.weights
+    if isinstance(loss, CostLoss) and loss.class_weights is not None:
+        weights = weights * loss.class_weights[sample.table.y]
     for chunk in in_chunks(len(sample.rows), outputs.shape[1]):
         rows = sample.rows[chunk.start : chunk.stop]
         nodes = leaves_of(grown.branches, sample.table.x, rows)
         while len(rows):
-            np.add.at(risk, nodes, loss.per_row(outputs[nodes], sample.table.y[rows]) * sample.weights[rows])
+            np.add.at(risk, nodes, loss.per_row(outputs[nodes], sample.table.y[rows]) * weights[rows])
             rows, nodes = rows[nodes > 0], grown.facts.parent[nodes[nodes > 0]]
     return risk
 
@@ -109,9 +116,13 @@ def _fill_shares(
 
 
 @kernel
-def _medians(values: Floats, weights: Ints, start: Ints, end: Ints) -> Floats:
-    """(nodes,), from `values` and `weights` (members,) and each node's stretch of them."""
-    medians = np.empty(len(start))
+def _quantiles(values: Floats, weights: Floats, start: Ints, end: Ints, level: float) -> Floats:
+    """(nodes,): `targets.quantile` of each node's stretch of `values` and `weights`, which are (members,)."""
+    quantiles = np.empty(len(start))
     for node in range(len(start)):
-        medians[node] = np.median(np.repeat(values[start[node] : end[node]], weights[start[node] : end[node]]))
-    return medians
+        order = start[node] + np.argsort(values[start[node] : end[node]])
+        reached = np.cumsum(weights[order])
+        below = np.searchsorted(reached, (level - SAME_LEVEL) * reached[-1])
+        above = min(np.searchsorted(reached, (level + SAME_LEVEL) * reached[-1]), len(order) - 1)
+        quantiles[node] = (values[order[below]] + values[order[above]]) / 2
+    return quantiles

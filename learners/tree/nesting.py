@@ -73,8 +73,7 @@ def nearest_sizes(grid: Grid, wanted: tuple[float, ...] | None) -> Grid:
     """For each size wanted, the largest member with no more leaves than that."""
     if wanted is None or grid.match is None:
         return grid
-    positions = np.unique(np.searchsorted(grid.k, wanted, side="right") - 1)
-    return Grid(grid.k[positions], grid.match[positions])
+    return grid.only(np.unique(np.searchsorted(grid.k, wanted, side="right") - 1))
 
 
 @kernel

@@ -51,6 +51,15 @@ class SparseOutputs(Part):
         node = np.repeat(np.arange(self.shape[0]), np.diff(self.first))
         return (self.value + self.imaginary_row[self.label]) / (np.bincount(node, self.value)[node] + 1)
 
+    def sums_of_squares(self) -> Floats:
+        """(nodes,): over all the classes, listed or not."""
+        node, n_nodes = np.repeat(np.arange(self.shape[0]), np.diff(self.first)), self.shape[0]
+        if self.imaginary_row is None:
+            return np.bincount(node, self.value**2, n_nodes).astype(np.float64)
+        listed = np.bincount(node, self.value * (self.value + 2 * self.imaginary_row[self.label]), n_nodes)
+        squares: Floats = (listed + (self.imaginary_row**2).sum()) / (np.bincount(node, self.value, n_nodes) + 1) ** 2
+        return squares
+
     def of_nodes(self, nodes: Ints) -> Self:
         sizes = np.diff(self.first)[nodes]
         entries = joined_ranges(self.first[nodes], sizes)

@@ -1,19 +1,39 @@
 """A family of nested trees, scored in one walk of each row."""
 
+import math
 from collections.abc import Iterator
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
 from learners.core.arrays import Floats, Ints
-from learners.core.compiled import lean_kernel
+from learners.core.compiled import lean_kernel, step
 from learners.core.contract import Grid, ModelPath
-from learners.core.loss import CostLoss, DistanceLoss, LogLoss, Loss
+from learners.core.loss import CostLoss, DistanceLoss, Loss, ProbabilityLoss
 from learners.core.sample import Sample
 from learners.tree.model import TreeModel
 from learners.tree.nesting import Nesting, leaves_by_position
 from learners.tree.outputs import NodeOutputs, SparseOutputs, decisions_of, in_chunks
-from learners.tree.structure import Branches, descend, next_node
+from learners.tree.structure import Branches, next_node
+
+NOT_A_DISTANCE, SQUARED, SLOPED, POISSON = range(4)
+
+
+class _Distance(NamedTuple):
+    """A loss as the kernel takes it. A sloped one costs `under` for each unit too low, and `over` for each too high."""
+
+    kind: int
+    under: float = 1.0
+    over: float = 1.0
+
+    @classmethod
+    def of(cls, loss: Loss) -> "_Distance":
+        if not isinstance(loss, DistanceLoss):
+            return cls(NOT_A_DISTANCE)
+        if loss.name == "quantile":
+            return cls(SLOPED, loss.level, 1 - loss.level)
+        return cls({"squared": SQUARED, "absolute": SLOPED, "poisson": POISSON}[loss.name])
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,16 +47,18 @@ class NestedTrees(ModelPath):
         return cls(grid, TreeModel.of(nesting.grown, outputs), nesting.split_from(grid))
 
     def predict(self, x: Floats) -> Floats:
-        x = np.require(x, np.float64, ["C", "W"])
-        rows, nodes = np.arange(len(x)), np.zeros(len(x), np.intp)
-        outputs = np.empty((len(x), len(self.grid), self.grown.outputs.shape[1]))
-        for position in range(len(self.grid)):
-            descend(self.grown.branches, self.split_from <= position, x, rows, nodes)
-            outputs[:, position] = self.grown.outputs[nodes]
-        return outputs
+        nodes = np.empty((len(x), len(self.grid)), np.int32)
+        _fill_leaves(self.grown.branches, self.split_from, np.require(x, np.float64, ["C", "W"]), nodes)
+        n_nodes, n_outputs = self.grown.outputs.shape
+        if nodes.size < n_nodes:
+            return self.grown.outputs[nodes.ravel()].reshape(*nodes.shape, n_outputs)
+        return self.grown.outputs[np.arange(n_nodes)].take(nodes, axis=0)
 
     def at(self, position: int) -> TreeModel:
         return self.grown.pruned_to(self.split_from <= position)
+
+    def only(self, positions: Ints) -> "NestedTrees":
+        return NestedTrees(self.grid.only(positions), self.grown, np.searchsorted(positions, self.split_from))
 
     @property
     def n_leaves(self) -> Floats:
@@ -45,14 +67,14 @@ class NestedTrees(ModelPath):
     def sum_losses(self, scored: Sample, loss: Loss, blocks: Ints, n_blocks: int) -> Floats:
         tree, x, rows = self.grown.branches, scored.table.x, scored.rows
         truth, blocks = scored.table.y[rows].astype(np.float64), blocks.astype(np.intp, copy=False)
-        power = {"squared": 2, "absolute": 1}[loss.name] if isinstance(loss, DistanceLoss) else 0
+        distance = _Distance.of(loss)
         changes = np.zeros((n_blocks, len(self.grid)))
         for lookup, lines, lowest in _lookups(self.grown.outputs, loss):
             _add_changes(
-                tree, self.split_from, lookup, lines, power, x, rows, truth - lowest, scored.weights, blocks, changes
+                tree, self.split_from, lookup, lines, distance, x, rows, truth - lowest, scored.weights, blocks, changes
             )
         sums: Floats = changes.cumsum(axis=1)
-        return sums.clip(0) if power else sums
+        return sums.clip(0) if distance.kind else sums
 
 
 def _lookups(outputs: NodeOutputs, loss: Loss) -> Iterator[tuple[Floats, Ints, int]]:
@@ -63,8 +85,32 @@ def _lookups(outputs: NodeOutputs, loss: Loss) -> Iterator[tuple[Floats, Ints, i
     elif isinstance(loss, CostLoss):
         yield np.ascontiguousarray(loss.costs.T), decisions_of(outputs, loss).astype(np.int32, copy=False), 0
     else:
+        assert isinstance(loss, ProbabilityLoss)
+        squares = outputs.sums_of_squares()[:, None]
         for classes in in_chunks(outputs.n_classes, len(nodes)):
-            yield LogLoss().by_class(outputs.of_classes(nodes, classes)), nodes, classes.start
+            yield loss.of_truth(outputs.of_classes(nodes, classes), squares), nodes, classes.start
+
+
+@lean_kernel
+def _fill_leaves(tree: Branches, split_from: Ints, x: Floats, nodes: Ints) -> None:
+    """Fills `nodes` (rows, k) with the leaf at which each row ends in each member."""
+    for row in range(len(nodes)):
+        node = np.uintp(0)
+        for position in range(nodes.shape[1]):
+            while split_from[node] <= position:
+                node = next_node(tree, node, x, np.uintp(row))
+            nodes[row, position] = node
+
+
+@step
+def _missed_by(distance: _Distance, value: float, truth: float) -> float:
+    """`DistanceLoss.per_row`, for one row."""
+    short = truth - value
+    if distance.kind == SQUARED:
+        return short * short
+    if distance.kind == SLOPED:
+        return max(distance.under * short, -distance.over * short)
+    return 2 * ((truth * math.log(truth / value) if truth > 0 else 0.0) - short)
 
 
 @lean_kernel
@@ -73,7 +119,7 @@ def _add_changes(
     split_from: Ints,
     lookup: Floats,
     line_of_node: Ints,
-    power: int,
+    distance: _Distance,
     x: Floats,
     rows: Ints,
     truth: Floats,
@@ -83,23 +129,22 @@ def _add_changes(
 ) -> None:
     """A row's loss changes only where it moves down a node, so `changes` (blocks, k) need only be summed along k.
 
-    With a `power`, a node's line of `lookup` (lines, 1) holds its value. Without, that of `lookup` (lines, some
+    With a `distance`, a node's line of `lookup` (lines, 1) holds its value. Without, that of `lookup` (lines, some
     classes) holds its loss for each of those, and rows of other classes are passed over. `truth` and `blocks` go with
     `rows`; `x` and `weights` have an entry for each table row.
     """
     n_members = changes.shape[1]
     for index in range(len(rows)):
-        if not (power or 0 <= truth[index] < lookup.shape[1]):
+        if not (distance.kind or 0 <= truth[index] < lookup.shape[1]):
             continue
         row, in_block = np.uintp(rows[index]), changes[blocks[index]]
         node, position, previous = np.uintp(0), 0, 0.0
-        label = np.uintp(0 if power else truth[index])
+        label = np.uintp(0 if distance.kind else truth[index])
         while True:
             if split_from[node] > position:
                 loss = lookup[np.uintp(line_of_node[node]), label]
-                if power:
-                    loss = abs(loss - truth[index])
-                    loss *= loss if power == 2 else 1.0
+                if distance.kind:
+                    loss = _missed_by(distance, loss, truth[index])
                 in_block[np.uintp(position)] += weights[row] * (loss - previous)
                 position, previous = split_from[node], loss
                 if position == n_members:

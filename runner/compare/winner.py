@@ -63,7 +63,7 @@ def _nested(rivals: Sequence[Entry]) -> float:
 def _nested_rows(runs: Sequence[Competitor]) -> Floats:
     """(3, rows): each row's weight, loss and estimate, as means over the seeds that scored it."""
     stored = [run.row_outputs for run in runs if run.row_outputs]
-    rows = np.array([[each.nested_weights, each.nested_statistics[:, 0], each.nested_estimates] for each in stored])
+    rows = np.array([[each.nested_weights, each.nested_losses, each.nested_estimates] for each in stored])
     is_scored = rows[:, :1] > 0
     means: Floats = (rows * is_scored).sum(axis=0) / np.maximum(is_scored.sum(axis=0), 1)
     return means
@@ -96,10 +96,8 @@ def _redrawn(rivals: Sequence[Entry]) -> float:
 def _deviations(rows: RowOutputs) -> Floats:
     """(blocks,): what each block of whole groups adds to the error, beyond what its weight would give it."""
     is_nested = rows.nested_weights.any()
-    weights, statistics = (
-        (rows.nested_weights, rows.nested_statistics) if is_nested else (rows.weights, rows.statistics)
-    )
-    excess = statistics[:, 0] - np.average(statistics[:, 0], weights=weights)
+    weights, losses = (rows.nested_weights, rows.nested_losses) if is_nested else (rows.weights, rows.losses)
+    excess = losses - np.average(losses, weights=weights)
     blocks = np.unique(rows.groups, return_inverse=True)[1] % BLOCKS
     # A huge table keeps only a sample of its rows, which would overstate the noise.
     share_kept = len(rows.rows) / (rows.rows[-1] + 1)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from learners.core.arrays import Floats, Ints
-from learners.core.loss import CostLoss, DistanceLoss, LogLoss, Loss
+from learners.core.loss import CostLoss, DistanceLoss, LabelsLoss, LogLoss, Loss
 
 SAME_LIKELIHOOD = 1e-12
 
@@ -42,6 +42,7 @@ class Joint:
         if isinstance(loss, DistanceLoss):
             assert self.values is not None
             return _total(self.probabilities * loss.per_row(outputs[:, None], self.values))
+        assert not isinstance(loss, LabelsLoss)
         return _total(self.probabilities * loss.by_class(outputs))
 
     def rule_errors(self, loss: Loss) -> dict[str, float]:

@@ -7,7 +7,7 @@ import numpy as np
 
 from learners.core.arrays import Floats, Ints
 from learners.core.contract import ModelPath, SeparateModels
-from learners.core.loss import DistanceLoss, Loss
+from learners.core.loss import DistanceLoss, LabelsLoss, Loss
 from learners.tree.model import TreeModel
 from learners.tree.path import NestedTrees
 from learners.tree.structure import LEAF, descend
@@ -42,6 +42,7 @@ def _risk_as_leaves(tree: TreeModel, mixture: Mixture, outcomes: Ints, loss: Los
     if isinstance(loss, DistanceLoss):
         losses = loss.per_row(outputs[:, None], mixture.target.values)
     else:
+        assert not isinstance(loss, LabelsLoss)
         losses = loss.by_class(outputs)
     risk: Floats = (joint * losses).sum(axis=1)
     return risk

@@ -4,6 +4,7 @@ from typing import Any, cast
 
 from runner.results.record import Record
 from runner.results.thinning import thinned
+from runner.study.fields import Diagnostics
 
 
 def migrated(record: dict[str, Any]) -> dict[str, Any]:
@@ -14,11 +15,22 @@ def migrated(record: dict[str, Any]) -> dict[str, Any]:
 def _from_format_1(record: dict[str, Any]) -> dict[str, Any]:
     chosen, learner = record["chosen"], record["run"]["options"]["learner"]
     only = {"learner": learner, "settings": {}, "measure": record["measure"], "status": "chosen"}
+    thin = thinned(cast(Record, record))
+    diagnostics = thin["diagnostics"]
     return {
-        **thinned(cast(Record, record)),
+        **thin,
         "chosen": chosen | {"learner": learner},
         "search": [only | {"k": chosen["k"], "estimated": chosen["estimated"]}],
         "signal": "found" if record["beats_baseline"] else "none",
+        "goal": {
+            "positive": None,
+            "positive_is_default": False,
+            "thresholds": None,
+            "level": None,
+            "calibrated": False,
+        },
+        "diagnostics": diagnostics and dict.fromkeys(Diagnostics.__annotations__) | diagnostics,
+        "coefficients": None,
         "rare_class": None,
         "unseen_subjects": None,
     }

@@ -1,10 +1,11 @@
 """The columns, labels and loss of a model, as entries of its stored description."""
 
-from typing import Any
+import math
+from typing import Any, get_args
 
 import numpy as np
 
-from learners.core.loss import CostLoss, DistanceLoss, LogLoss, Loss
+from learners.core.loss import BrierLoss, CostLoss, Distance, DistanceLoss, LogLoss, Loss
 from learners.core.schema import MAX_LEVELS, Column, Schema
 from learners.core.target import Amount, target_named
 
@@ -16,6 +17,8 @@ def entries_of(schema: Schema, loss: Loss, spelling: dict[str, Any] | None) -> d
         "columns": [{"name": c.name, "levels": c.levels, "is_date": c.is_date} for c in schema.columns],
         "loss": loss.name,
         "costs": loss.weighted_costs.tolist() if isinstance(loss, CostLoss) else None,
+        "level": loss.level if isinstance(loss, DistanceLoss) else None,
+        "floor": loss.floor if isinstance(loss, DistanceLoss) and math.isfinite(loss.floor) else None,
         "spelling": spelling,
     }
 
@@ -45,8 +48,11 @@ def _schema(content: dict[str, Any]) -> Schema:
 def _loss(content: dict[str, Any], schema: Schema) -> Loss:
     name = content["loss"]
     if isinstance(schema.target, Amount):
-        _require(name in ("squared", "absolute"), "its loss does not suit a regression")
-        return DistanceLoss(name)
+        _require(name in get_args(Distance), "its loss does not suit a regression")
+        floor = content.get("floor")
+        return DistanceLoss(name, float(content.get("level", 0.5)), -math.inf if floor is None else float(floor))
+    if name == BrierLoss.name:
+        return BrierLoss(schema.n_outputs)
     if name == LogLoss().name:
         return LogLoss()
     costs = np.array(content["costs"], np.float64)

@@ -22,10 +22,20 @@ class Provenance(TypedDict):
     sweep: str | None
 
 
+class Term(TypedDict):
+    """A coefficient of a linear model, in its column's own units. Under squared_log, it adds to log(1 + amount)."""
+
+    column: str | None  # null for the intercept
+    level: str | None  # a category or a word; null for a number
+    label: str | None  # the class or label whose log odds it adds to; null for regression
+    value: float
+
+
 class Record(Findings):
     format: int
     data: DataSummary
     run: Provenance
     importances: dict[str, float] | None
+    coefficients: list[Term] | None  # the first few hundred; the model lists those that matter most first
     model_bytes: int | None
     mlflow_run_id: str | None

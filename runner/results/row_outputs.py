@@ -33,10 +33,10 @@ class RowOutputs:
     splits: Ints
     outputs: Floats  # (rows, n_outputs)
     decisions: NDArray[Any]
-    statistics: Floats  # (rows, statistics); for a mean loss, the row's loss
+    losses: Floats
     # From nested assessment, where the whole search was made without the row. All weights are 0 if there was none.
     nested_weights: Floats
-    nested_statistics: Floats
+    nested_losses: Floats
     nested_estimates: Floats  # the error that this search estimated for its choice
 
     @classmethod
@@ -53,9 +53,9 @@ class RowOutputs:
             splits=found.splits[at],
             outputs=found.outputs[at],
             decisions=found.decisions[at],
-            statistics=found.statistics[at],
+            losses=found.losses[at],
             nested_weights=nested.weighed(table, metric).weights[rows] * bool(outer_folds),
-            nested_statistics=nested.statistics[nested_at] * bool(outer_folds),
+            nested_losses=nested.losses[nested_at] * bool(outer_folds),
             nested_estimates=estimates[nested_at],
         )
 

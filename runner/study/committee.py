@@ -11,12 +11,13 @@ from learners.committee import Ballot, Combine, CommitteeModel, GrowingCommittee
 from learners.core.arrays import Floats, Ints
 from learners.core.contract import Grid, Learner, Measure, ModelPath
 from learners.core.errors import BestkError
-from learners.core.loss import Loss
+from learners.core.loss import CostLoss, Loss
 from learners.core.predictor import Predictor
 from learners.core.sample import Sample
 from learners.majority import Constant, Majority
 from runner.execution.pools import Pools
-from runner.study.metrics.metric import MeanLoss, Metric
+from runner.study.metrics.balanced import BalancedError
+from runner.study.metrics.metric import Metric
 from runner.study.resampling.holdout import Holdout
 from runner.study.resampling.kfold import KFold
 from runner.study.search.candidates import Candidate
@@ -31,6 +32,8 @@ from runner.study.seeds import Seeds
 @dataclass(frozen=True, kw_only=True)
 class Committee(Learner):
     is_quick: ClassVar[bool] = False
+    reads_words: ClassVar[bool] = True  # each member is adapted by itself
+    fits_quantiles: ClassVar[bool] = True
 
     members: tuple[Learner, ...]
     combine: Combine = "mean"
@@ -55,7 +58,7 @@ class Committee(Learner):
         if sample.n_units < 2:  # nothing can be held out, and there is nothing to learn
             return GrowingCommittee(grid, CommitteeModel((Constant.of(sample, loss),) * len(learners), ballot))
         estimator = KFold(folds=min(self.folds, sample.n_units), repeats=1) if sample.table.time is None else Holdout()
-        tuner = Tuner((), MeanLoss(loss), estimator, Minimum(), Seeds(int(rng.integers(2**63))))
+        tuner = Tuner((), _metric_of(loss), estimator, Minimum(), Seeds(int(rng.integers(2**63))))
         members, outputs = zip(*(_tune(tuner, learner, sample) for learner in learners), strict=True)
         order = _greedy_order(
             np.stack([each.outputs for each in outputs]), outputs[0].rows, ballot, sample, tuner.metric
@@ -66,7 +69,12 @@ class Committee(Learner):
         return 1e-3 + (self.folds + 2) * sum(learner.seconds(sample) for learner in self._serving(sample))
 
     def _serving(self, sample: Sample) -> list[Learner]:
-        return [learner for learner in self.members if sample.table.schema.target.task in learner.tasks]
+        schema = sample.table.schema
+        return [learner.for_schema(schema) for learner in self.members if schema.target.task in learner.tasks]
+
+
+def _metric_of(loss: Loss) -> Metric:
+    return BalancedError(loss) if isinstance(loss, CostLoss) and loss.class_weights is not None else Metric(loss)
 
 
 def _tune(tuner: Tuner, learner: Learner, sample: Sample) -> tuple[Predictor, OutOfSample]:
@@ -85,9 +93,9 @@ def _greedy_order(opinions: Floats, rows: Ints, ballot: Ballot, sample: Sample, 
     `opinions` is (members, rows, n_outputs), out of sample.
     """
 
-    def error(members: list[int]) -> Floats:
-        statistics = metric.statistics(metric.loss, ballot.count(opinions[members]), sample.table.y[rows])
-        return metric.finish(np.average(statistics, axis=0, weights=sample.weights[rows]))
+    def error(members: list[int]) -> float:
+        losses = metric.loss.per_row(ballot.count(opinions[members]), sample.table.y[rows])
+        return float(np.average(losses, weights=metric.weigh(sample).weights[rows]))
 
     order: list[int] = []
     waiting = list(range(len(opinions)))

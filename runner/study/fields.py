@@ -89,13 +89,47 @@ class ClassScores(TypedDict):
     recall: float | None
 
 
+class LabelScores(ClassScores):
+    """One of several labels."""
+
+    share: float  # of the rows that have it
+    error: float
+    f1: float | None
+    auc: float | None
+
+
+class Curves(TypedDict):
+    """One class or label against the rest, in a few points."""
+
+    label: str
+    share: float  # of the rows that have it, which is the precision of a guess
+    roc: list[tuple[float, float]]  # the shares of the other rows and of its own that pass a threshold
+    precision_recall: list[tuple[float, float]]  # recall, then precision
+    calibration: list[tuple[float, float, float]]  # mean probability given, share that have it, share of all rows
+
+
+class Goal(TypedDict):
+    """What the loss leaves open."""
+
+    positive: str | None  # the class that F1, average precision and the curves are about; null for a mean over all
+    positive_is_default: bool  # the user named none, and it is the rarer of two
+    thresholds: dict[str, float] | None  # under F1, the probability above which a class or label is predicted
+    level: float | None  # of the quantile
+    calibrated: bool  # whether the model's probabilities were rescaled to match what happened out of sample
+
+
 class Diagnostics(TypedDict):
-    """The chosen k out of sample. Each field is null for the task that it does not fit."""
+    """The chosen k out of sample, by the rows' weights. Each field is null for the task that it does not fit."""
 
     labels: list[str] | None
     confusion: list[list[float]] | None  # true class, then predicted class
     per_class: dict[str, ClassScores] | None
+    per_label: dict[str, LabelScores] | None
+    curves: list[Curves] | None  # of the positive class, or else of the commonest few classes or labels
     auc: float | None
+    average_precision: float | None
+    f1: float | None
+    brier: float | None
     rmse: float | None
     mae: float | None
     r2: float | None
@@ -115,6 +149,7 @@ class Findings(TypedDict):
     """What the study contributes."""
 
     loss: str
+    goal: Goal
     measure: str  # what k counts
     curve: list[Point]
     chosen: Chosen

@@ -64,6 +64,13 @@ def conduct(dataset: Dataset, plan: Plan, executor: Executor, n_jobs: int, progr
     curve = choice.points(winner.curve, None if truth is None else truth.errors(path, loss))
     findings: Findings = {
         "loss": plan.metric.name,
+        "goal": {
+            "positive": None,
+            "positive_is_default": False,
+            "thresholds": None,
+            "level": getattr(loss, "quantile", None) if loss.name == "quantile" else None,
+            "calibrated": False,
+        },
         "measure": winner.candidate.learner.measure.noun,
         "curve": curve,
         "chosen": {

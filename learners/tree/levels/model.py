@@ -99,6 +99,9 @@ class RankedPath(ModelPath):
     def at(self, position: int) -> RankedModel:
         return RankedModel(self.orders, self.inner.at(position))
 
+    def only(self, positions: Ints) -> "RankedPath":
+        return RankedPath(self.grid.only(positions), self.orders, self.inner.only(positions))
+
     def sum_losses(self, scored: Sample, loss: Loss, blocks: Ints, n_blocks: int) -> Floats:
         table, rows = scored.table, scored.rows
         ranked = Table(

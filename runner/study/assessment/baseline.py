@@ -64,7 +64,7 @@ def best_constant(train: Sample, metric: Metric, scored: Sample | None = None) -
         Fit(Majority(), metric, None, Seeds(0), train.counts).run(train.table),
         metric.weigh(scored or train),
     )
-    return float(metric.finish(fitted.total(weighed, metric) / weighed.weights.sum())[0])
+    return float(fitted.total(weighed, metric)[0] / weighed.weights.sum())
 
 
 def _constant_from_the_past(plan: Plan, tuner: Tuner, assessed: Assessed) -> float:

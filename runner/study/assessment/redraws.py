@@ -9,7 +9,6 @@ import numpy as np
 from learners.core.arrays import Floats, Ints
 from learners.core.errors import BestkError
 from learners.core.quiet import quiet_libraries
-from runner.study.metrics.metric import Metric
 from runner.study.search.curve import Curve, first_least
 from runner.study.search.tally import Scores
 from runner.study.search.trial import Trial
@@ -77,29 +76,26 @@ class Redraws:
         excesses = []
         for number, (judge, positions) in enumerate(zip(judges, self.positions, strict=True)):
             draws = has_rows & (self.winners == number) & (judge.error[positions] <= ceiling)
-            chosen = _error_on(left_out[draws], judge, positions[draws], metric)
-            excesses.append(
-                chosen - _error_on(left_out[draws], delivered, np.full(len(chosen), winner.position), metric)
-            )
+            chosen = _error_on(left_out[draws], judge, positions[draws])
+            excesses.append(chosen - _error_on(left_out[draws], delivered, np.full(len(chosen), winner.position)))
         excess = np.concatenate(excesses)
         return max(float(error + (excess.mean() if len(excess) else 0)), 0.0)
 
 
 def _choose_again(tuner: Tuner, trial: Trial, counts: Floats) -> _Choices:
     curve, at = trial.curve, _contenders(trial)
-    sums = np.tensordot(counts, _merged(trial.scores.sums[:, at]), 1)
-    scored = tuner.metric.finish(sums / (counts @ _merged(trial.scores.weights))[:, None, None])
+    scored = counts @ _merged(trial.scores.sums[:, at]) / (counts @ _merged(trial.scores.weights))[:, None]
     no_information, bound = (None if part is None else part[at] for part in (trial.no_information, curve.bound))
     estimated = tuner.estimator.combine(curve.apparent[at], scored, no_information)
     chosen = tuner.selection.choose(Curve(curve.k[at], curve.apparent[at], estimated, curve.se[at], curve.scale, bound))
     return _Choices(at[chosen], estimated[np.arange(len(chosen)), chosen])
 
 
-def _error_on(counts: Floats, scores: Scores, positions: Ints, metric: Metric) -> Floats:
+def _error_on(counts: Floats, scores: Scores, positions: Ints) -> Floats:
     """(draws,): the error of each draw's member, on the blocks that the draw counts."""
     members, index = np.unique(positions, return_inverse=True)
-    sums = np.einsum("db,bds->ds", counts, _merged(scores.sums[:, members])[:, index])
-    return metric.finish(sums / (counts @ _merged(scores.weights))[:, None])
+    sums: Floats = np.einsum("db,bd->d", counts, _merged(scores.sums[:, members])[:, index])
+    return sums / (counts @ _merged(scores.weights))
 
 
 def _contenders(trial: Trial) -> Ints:

@@ -1,6 +1,6 @@
 """What a study will do, and what that comes to on a given table."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from learners.core.contract import Learner
 from learners.core.errors import BestkError
@@ -34,6 +34,10 @@ class Design:
 
     def plan(self, table: Table) -> "Plan":
         """Raises BestkError for a combination that cannot be valid. Fits nothing."""
+        settled = tuple(replace(each, learner=each.learner.for_schema(table.schema)) for each in self.candidates)
+        return replace(self, candidates=settled)._plan(table)
+
+    def _plan(self, table: Table) -> "Plan":
         candidates, metric, estimator = (
             self._serving(table),
             self.loss.for_table(table),

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from learners.adapters.fit import goes_beyond
 from learners.core.sample import Sample
 from runner.study.search.curve import end_of_least
 from runner.study.search.trial import Trial
@@ -50,7 +51,7 @@ def _range_too_narrow(trial: Trial, sample: Sample) -> Iterator[str]:
         return
     k = trial.curve.k[0 if end == "simplest" else -1]
     if trial.entrant.wider_grid(end) or (
-        learner.range_key and learner.goes_beyond(k, end, sample, trial.entrant.fitted.loss)
+        learner.range_key and goes_beyond(learner, k, end, sample, trial.entrant.fitted.loss)
     ):
         yield (
             f"The least error lies at the {end.replace('_', ' ')} end of the range, k = {k:g} "

@@ -5,6 +5,7 @@ scikit-learn has these scores, and the tests check against it, but importing it 
 
 import math
 from dataclasses import replace
+from typing import cast
 
 import numpy as np
 
@@ -23,7 +24,7 @@ from runner.study.search.tuner import KEPT_BYTES, Tuned
 def diagnose(found: OutOfSample, ranked: OutOfSample, table: Table) -> Diagnostics:
     """The AUC comes from `ranked`, whose splits must each hold several rows."""
     y, decisions, target = table.y[found.rows], found.decisions, table.schema.target
-    diagnostics = Diagnostics(labels=None, confusion=None, per_class=None, auc=None, rmse=None, mae=None, r2=None)
+    diagnostics = cast(Diagnostics, dict.fromkeys(Diagnostics.__annotations__))
     if isinstance(target, Amount):
         squared, variance = float(np.mean((decisions - y) ** 2)), float(y.var())
         diagnostics["rmse"], diagnostics["mae"] = math.sqrt(squared), float(np.abs(decisions - y).mean())

@@ -25,12 +25,12 @@ def pairing(tuned: Tuned, found: OutOfSample, data_digest: str) -> Pairing | Non
         digest.update(b"none" if array is None else array.tobytes())
     errors, wrong_rows, block_errors = tuned.winner.scores.by_split[:, tuned.winner.position], None, None
     if evaluation.n_splits == 1 and splits.metric.counts_mistakes and table.groups is None:
-        wrong_rows = base64.b64encode(np.packbits(found.statistics[:, 0] > 0).tobytes()).decode()
+        wrong_rows = base64.b64encode(np.packbits(found.losses > 0).tobytes()).decode()
     elif evaluation.n_splits == 1:
         scores = found.scores(sample, splits.metric, splits.seeds.rng(Purpose.BLOCKS), PAIRED_BLOCKS)
         has_rows = scores.weights > 0
         # Each block's sum over the mean block's weight: under uneven weights, its own would undo them.
-        block_errors = splits.metric.finish(scores.sums[has_rows, 0] / scores.weights[has_rows].mean()).tolist()
+        block_errors = (scores.sums[has_rows, 0] / scores.weights[has_rows].mean()).tolist()
     return {
         "splits_digest": digest.hexdigest()[:16],
         "errors": errors.tolist(),

@@ -8,11 +8,11 @@ from learners.core.arrays import Floats
 from learners.core.loss import CostLoss, Loss
 from learners.core.sample import Sample
 from learners.fitting.targets import class_counts
-from runner.study.metrics.metric import MeanLoss
+from runner.study.metrics.metric import Metric
 
 
 @dataclass(frozen=True, eq=False)
-class BalancedError(MeanLoss):
+class BalancedError(Metric):
     """Each set of rows has weights of its own.
 
     With one table's weights everywhere, a training part would favour whichever class it has a little too much of,
@@ -22,7 +22,8 @@ class BalancedError(MeanLoss):
     loss: CostLoss
 
     def weigh(self, sample: Sample) -> Sample:
-        return sample.weighted(_class_weights(sample)[sample.table.y])
+        weights, own = _class_weights(sample)[sample.table.y], sample.table.weights
+        return sample.weighted(weights if own is None else weights * own)
 
     def loss_for(self, train: Sample) -> Loss:
         return replace(self.loss, class_weights=_class_weights(train))

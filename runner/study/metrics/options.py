@@ -3,16 +3,29 @@
 import contextlib
 import math
 from abc import ABC, abstractmethod
-from dataclasses import dataclass, field
-from typing import Literal
+from dataclasses import dataclass, field, replace
+from typing import Annotated, Literal, cast
+
+from annotated_types import Gt, Lt
 
 from learners.core.errors import BestkError, suggest
-from learners.core.loss import CostLoss, DistanceLoss, LogLoss
+from learners.core.loss import BrierLoss, CostLoss, Distance, DistanceLoss, LabelsLoss, LogLoss, ProbabilityLoss
 from learners.core.table import Table
-from learners.core.target import Amount, Label
+from learners.core.target import Amount, Classes, Label, Labels, Target
 from runner.study.metrics.balanced import BalancedError
-from runner.study.metrics.metric import MeanLoss, Metric
+from runner.study.metrics.metric import Metric
+from runner.study.metrics.poisson import PoissonDeviance
 
+Name = Literal[
+    "auto", "zero_one", "balanced", "log", "brier", "auc", "average_precision", "f1",
+    "squared", "absolute", "poisson", "squared_log", "hamming", "subset",
+]  # fmt: skip
+# For each kind of target, the options that suit it, its default first.
+SERVING: dict[type[Target], tuple[str, ...]] = {
+    Classes: ("zero_one", "balanced", "costs", "log", "brier", "auc", "average_precision", "f1"),
+    Amount: ("squared", "absolute", "quantile", "poisson", "squared_log"),
+    Labels: ("hamming", "subset", "f1", "log", "brier", "auc", "average_precision"),
+}
 # What YAML reads as true or false when it is not quoted.
 BOOLEAN_WORDS = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
 
@@ -25,20 +38,28 @@ class LossOption(ABC):
 
 @dataclass(frozen=True, kw_only=True)
 class NamedLoss(LossOption):
-    name: Literal["auto", "zero_one", "balanced", "log", "squared", "absolute"] = "auto"
+    name: Name = "auto"
 
     def for_table(self, table: Table) -> Metric:
-        if isinstance(table.schema.target, Amount) and self.name in ("auto", "squared", "absolute"):
-            return MeanLoss(DistanceLoss("absolute" if self.name == "absolute" else "squared"))
-        if self.name in ("squared", "absolute"):
-            raise BestkError(
-                f"loss={self.name} measures a distance, but '{table.schema.target.name}' holds classes. "
-                "Use loss=zero_one, balanced, costs or log; or data.task=regression if they are numbers."
-            )
-        zero_one = CostLoss.zero_one(len(_classes(table, self.name)))
-        if self.name == "balanced":
-            return BalancedError(CostLoss("balanced", zero_one.costs))
-        return MeanLoss(LogLoss() if self.name == "log" else zero_one)
+        target = table.schema.target
+        name = SERVING[type(target)][0] if self.name == "auto" else self.name
+        _check_suits(name, target)
+        if isinstance(target, Amount):
+            return _for_amounts(cast(Distance, name), table)
+        if isinstance(target, Labels):
+            return Metric(LabelsLoss(name, _for_classes(name, 2)))
+        if name == "balanced":
+            return BalancedError(replace(CostLoss.zero_one(target.n_outputs), name=name))
+        return Metric(_for_classes(name, target.n_outputs))
+
+
+@dataclass(frozen=True, kw_only=True)
+class Quantile(LossOption):
+    level: Annotated[float, Gt(0), Lt(1)] = 0.5
+
+    def for_table(self, table: Table) -> Metric:
+        _check_suits("quantile", table.schema.target)
+        return Metric(DistanceLoss("quantile", self.level))
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -62,7 +83,8 @@ class Costs(LossOption):
                 )
 
     def for_table(self, table: Table) -> Metric:
-        classes = _classes(table, "costs")
+        _check_suits("costs", table.schema.target)
+        classes = table.schema.target.labels
         given: dict[tuple[int, int], float] = {}
         for true, predicted, cost in self._given:
             if given.setdefault((_code(true, classes), _code(predicted, classes)), cost) != cost:
@@ -72,7 +94,7 @@ class Costs(LossOption):
             costs[cell] = cost
         if not costs.any():
             raise BestkError("Every cell of loss.matrix is 0, so no model can be worse than another. Give a cost.")
-        return MeanLoss(CostLoss("costs", costs))
+        return Metric(CostLoss("costs", costs))
 
     @property
     def _given(self) -> list[tuple[Label, Label, float]]:
@@ -80,13 +102,40 @@ class Costs(LossOption):
         return [*((true, other, cost) for true, row in rows for other, cost in row.items()), *(self.cells or ())]
 
 
-def _classes(table: Table, option: str) -> tuple[Label, ...]:
-    if isinstance(table.schema.target, Amount):
+def _check_suits(name: str, target: Target) -> None:
+    if name in (serving := SERVING[type(target)]):
+        return
+    cure = f"Use loss={', '.join(serving[:-1])} or {serving[-1]}"
+    if isinstance(target, Labels):
+        raise BestkError(f"loss={name} judges one answer for each row, but there are several labels. {cure}.")
+    if isinstance(target, Amount):
         raise BestkError(
-            f"loss={option} needs classes, but '{table.schema.target.name}' is read as a number to predict. "
-            "Use loss=squared or absolute; or data.task=classification if the numbers are labels."
+            f"loss={name} needs classes, but '{target.name}' is read as a number to predict. "
+            f"{cure}; or data.task=classification if the numbers are labels."
         )
-    return table.schema.target.labels
+    if name in SERVING[Amount]:
+        raise BestkError(
+            f"loss={name} measures a distance, but '{target.name}' holds classes. "
+            f"{cure}; or data.task=regression if they are numbers."
+        )
+    raise BestkError(f"loss={name} needs several labels, as in 'data.target=[a,b]'. {cure} for '{target.name}'.")
+
+
+def _for_amounts(name: Distance, table: Table) -> Metric:
+    if name not in ("poisson", "squared_log"):
+        return Metric(DistanceLoss(name))
+    if (lowest := table.y.min()) < 0:
+        raise BestkError(
+            f"loss={name} needs amounts of 0 or more, but '{table.schema.target.name}' goes down to {lowest:g}. "
+            "Use loss=squared, absolute or quantile."
+        )
+    return PoissonDeviance(DistanceLoss(name)) if name == "poisson" else Metric(DistanceLoss(name, floor=0.0))
+
+
+def _for_classes(name: str, n_classes: int) -> CostLoss | ProbabilityLoss:
+    if name == "brier":
+        return BrierLoss(n_classes)
+    return LogLoss() if name == "log" else CostLoss.zero_one(n_classes)
 
 
 def _code(key: Label, classes: tuple[Label, ...]) -> int:

@@ -1,4 +1,4 @@
-"""Blocks of rows. Statistics are summed by block, so that memory does not grow with rows x k."""
+"""Blocks of rows. Losses are summed by block, so that memory does not grow with rows x k."""
 
 import math
 from typing import NamedTuple

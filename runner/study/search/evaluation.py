@@ -41,7 +41,7 @@ class Evaluation:
 
     def __post_init__(self) -> None:
         splits = self.splits
-        self._tally = Tally(splits.weighed, splits.blocks, splits.metric, len(self.grid))
+        self._tally = Tally(splits.weighed, splits.blocks, len(self.grid))
         self._shortcut = Shortcut.of(self.learner, self.grid, splits, self.keep_bytes)
         if self._shortcut:
             self._shortcut.add_to(self._tally)

@@ -1,11 +1,13 @@
 """The error that a model would have if the columns told nothing about the target. The .632+ bootstrap needs it."""
 
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
 from learners.core.arrays import Floats
 from learners.core.sample import Sample
+from learners.core.target import Classes
 from runner.study.metrics.metric import Metric
 from runner.study.search.work import Fitted
 
@@ -15,21 +17,23 @@ QUANTILES = 32
 def no_information_rate(fitted: Fitted, sample: Sample, metric: Metric) -> Floats:
     """Over every pairing of one row's output with another's target.
 
-    That is the statistics were all targets one value, averaged over the values. For absolute error, over quantiles.
+    That is the error were all targets one value, averaged over the values or, where they are many, their quantiles.
     """
     table = sample.table
     y, weights = table.y[sample.rows], metric.weigh(sample).weights[sample.rows]
 
-    def if_all_were(value: float) -> Floats:
-        constant = Sample(replace(table, y=np.full(table.n_rows, value, table.y.dtype)), sample.counts)
+    def if_all_were(value: Any) -> Floats:
+        constant = Sample(replace(table, y=np.full_like(table.y, value)), sample.counts)
         means: Floats = fitted.total(constant, metric) / constant.weights.sum()
         return means
 
     if metric.name == "squared":
         mean = float(np.average(y, weights=weights))
-        return metric.finish(if_all_were(mean) + np.average((y - mean) ** 2, weights=weights))
-    if metric.name == "absolute" and sample.size > QUANTILES:
-        y = np.quantile(np.repeat(table.y, sample.counts), (np.arange(QUANTILES) + 0.5) / QUANTILES)
-        weights = np.ones(QUANTILES)
-    values, index = np.unique(y, return_inverse=True)
-    return metric.finish(np.average([if_all_were(value) for value in values], 0, np.bincount(index, weights)))
+        return if_all_were(mean) + float(np.average((y - mean) ** 2, weights=weights))
+    values, index = np.unique(y, return_inverse=True, axis=0)
+    weights = np.bincount(index, weights).astype(np.float64)
+    if len(values) > QUANTILES and not isinstance(table.schema.target, Classes):
+        levels = (np.arange(QUANTILES) + 0.5) / QUANTILES
+        values, weights = values[np.searchsorted(np.cumsum(weights) / weights.sum(), levels)], np.ones(QUANTILES)
+    rate: Floats = np.average([if_all_were(value) for value in values], 0, weights)
+    return rate

@@ -22,12 +22,12 @@ class OutOfSample(NamedTuple):
     splits: Ints  # outputs are comparable only within a split, where one model gave them
     outputs: Floats  # (rows, n_outputs)
     decisions: NDArray[Any]
-    statistics: Floats  # (rows, statistics); for a mean loss, the row's loss
+    losses: Floats
 
     @classmethod
     def of(cls, table: Table, rows: Ints, outputs: Floats, loss: Loss, metric: Metric, split: int = 0) -> "OutOfSample":
-        statistics = metric.statistics(loss, outputs, table.y[rows])
-        return cls(rows, np.full(len(rows), split, np.int32), outputs, loss.decide(outputs), statistics)
+        losses = loss.per_row(outputs, table.y[rows])
+        return cls(rows, np.full(len(rows), split, np.int32), outputs, loss.decide(outputs), losses)
 
     @classmethod
     def joined(cls, parts: Iterable["OutOfSample"]) -> "OutOfSample":
@@ -42,8 +42,8 @@ class OutOfSample(NamedTuple):
         """As the one member of a family, by blocks of `sample`, which holds these rows."""
         scored, blocks = self.weighed(sample.table, metric), Blocks(sample, most_blocks, rng)
         (touched, index), weights = blocks.place(self.rows), scored.weights[self.rows]
-        sums = summed_by(index, self.statistics[:, None] * weights[:, None, None], len(touched))
-        tally = Tally(scored, blocks, metric, n_members=1)
+        sums = summed_by(index, (self.losses * weights)[:, None], len(touched))
+        tally = Tally(scored, blocks, n_members=1)
         tally.add_split(
             self.rows, touched, SplitSums.of(sums, summed_by(index, weights, len(touched)), np.ones(1, bool))
         )

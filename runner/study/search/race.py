@@ -6,7 +6,6 @@ from dataclasses import dataclass
 import numpy as np
 
 from learners.core.arrays import Floats
-from runner.study.metrics.metric import Metric
 from runner.study.search.curve import end_of_least, first_least
 from runner.study.search.tally import Scores
 from runner.study.search.trial import Entrant
@@ -44,26 +43,23 @@ def hopeless(entrants: Sequence[Entrant], scale: float) -> list[Dropped]:
     if not best:
         return []
     leader = list(best)[int(first_least(np.array([scores[each].error[at] for each, at in best.items()]), scale))]
-    metric, n_blocks = leader.evaluation.splits.metric, int(np.count_nonzero(scores[leader].weights))
+    n_blocks = int(np.count_nonzero(scores[leader].weights))
     if n_blocks < FEWEST_BLOCKS:
         return []
     # The leader is the luckiest of all the members that ran, so the risk is shared among them.
     quantile = student_quantile(n_blocks - 1, 1 - RISK / sum(len(each.evaluation.grid) for each in best))
-    leading, dropped = _deviations(scores[leader], best[leader], metric), []
+    leading, dropped = _deviations(scores[leader], best[leader]), []
     for entrant, position in best.items():
         gap = float(scores[entrant].error[position] - scores[leader].error[best[leader]])
-        se = np.linalg.norm(_deviations(scores[entrant], position, metric) - leading) * np.sqrt(
-            n_blocks / (n_blocks - 1)
-        )
+        se = np.linalg.norm(_deviations(scores[entrant], position) - leading) * np.sqrt(n_blocks / (n_blocks - 1))
         may_improve = entrant.wider_grid(end_of_least(scores[entrant].error, scale)) is not None
         if gap > quantile * se and not may_improve:
             dropped.append(Dropped(entrant, position, leader, gap))
     return dropped
 
 
-def _deviations(scores: Scores, position: int, metric: Metric) -> Floats:
+def _deviations(scores: Scores, position: int) -> Floats:
     """(blocks,): what each block adds to the error, beyond what its weight would give it."""
     sums, total = scores.sums[:, position], scores.weights.sum()
-    means = sums.sum(axis=0) / total
-    deviations: Floats = (sums - np.outer(scores.weights, means)) @ metric.slopes(means) / total
+    deviations: Floats = (sums - scores.weights * sums.sum() / total) / total
     return deviations

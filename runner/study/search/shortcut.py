@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
+from learners.adapters.fit import is_adapted
 from learners.core.arrays import Flags, Floats, Ints
 from learners.core.contract import Grid, Learner
 from learners.core.loss import Loss
@@ -32,19 +33,19 @@ class Shortcut:
     @classmethod
     def of(cls, learner: Learner, grid: Grid, splits: SharedSplits, keep_bytes: float) -> "Shortcut | None":
         sample = splits.sample
-        if not has_shortcut(learner, splits.estimator, sample):
+        if is_adapted(learner, sample, splits.metric.loss) or not has_shortcut(learner, splits.estimator, sample):
             return None
         if learner.leave_one_out(sample, splits.metric.loss, grid) is None:
             return None
         return cls(learner, grid, splits, 8 * len(sample.rows) * len(grid) * sample.table.schema.n_outputs < keep_bytes)
 
     def add_to(self, tally: Tally) -> None:
-        y, metric = self.splits.sample.table.y, self.splits.metric
+        y = self.splits.sample.table.y
         for rows, outputs in self._chunks():
-            statistics = np.empty((*outputs.shape[:2], metric.n_statistics))
+            losses = np.empty(outputs.shape[:2])
             for among, loss in self._by_stratum(rows):
-                statistics[among] = metric.statistics(loss, outputs[among], y[rows[among], None])
-            tally.add_rows(rows, statistics, np.isfinite(outputs[..., 0].sum(axis=0)))
+                losses[among] = loss.per_row(outputs[among], y[rows[among], None])
+            tally.add_rows(rows, losses, np.isfinite(outputs[..., 0].sum(axis=0)))
             self._kept += [(rows, outputs)] * self.is_kept
 
     def out_of_sample(self, position: int) -> OutOfSample:

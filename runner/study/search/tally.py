@@ -1,4 +1,4 @@
-"""Out-of-sample statistics, summed by block of rows and by split: all that is needed later, in bounded memory."""
+"""Out-of-sample losses, summed by block of rows and by split: all that is needed later, in bounded memory."""
 
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -7,7 +7,6 @@ import numpy as np
 
 from learners.core.arrays import Flags, Floats, Ints
 from learners.core.sample import Sample
-from runner.study.metrics.metric import Metric
 from runner.study.search.blocks import Blocks
 
 # Past this many splits, as in leave-one-out, several share an entry in the errors kept for paired tests.
@@ -15,23 +14,23 @@ MOST_PAIRED = 1000
 
 
 class SplitSums(NamedTuple):
-    """One split's statistics, by block, and the products of them from which their scatter follows."""
+    """One split's losses, by block, and the products of them from which their scatter follows."""
 
-    sums: Floats  # (blocks touched, k, statistics)
+    sums: Floats  # (blocks touched, k)
     weights: Floats  # (blocks touched,)
-    total: Floats  # (k, statistics)
-    squares: Floats  # (k, statistics, statistics)
-    products: Floats  # (k, statistics): with the weights
+    total: Floats  # (k,)
+    squares: Floats  # (k,)
+    products: Floats  # (k,): with the weights
     squared_weights: float
     fitted: Flags  # (k,)
 
     @classmethod
     def of(cls, sums: Floats, weights: Floats, fitted: Flags) -> "SplitSums":
         with np.errstate(over="ignore", invalid="ignore"):
-            total, squares = sums.sum(axis=0), np.einsum("bks,bkt->kst", sums, sums)
-            products = np.einsum("b,bks->ks", weights, sums)
+            total, squares = sums.sum(axis=0), np.einsum("bk,bk->k", sums, sums)
+            products = np.einsum("b,bk->k", weights, sums)
         # A model whose loss overflows is no more use than one that could not be fitted.
-        fitted = fitted & np.isfinite(squares).all(axis=(1, 2))
+        fitted = fitted & np.isfinite(squares)
         if not fitted.all():
             sums[:, ~fitted] = total[~fitted] = squares[~fitted] = products[~fitted] = 0
         return cls(sums, weights, total, squares, products, float(weights @ weights), fitted)
@@ -41,7 +40,7 @@ class SplitSums(NamedTuple):
 class Scores:
     """The errors are NaN where any split could not fit k: an average over the splits that could would flatter it."""
 
-    sums: Floats  # (blocks, k, statistics), scaled as if each row had been scored once
+    sums: Floats  # (blocks, k), scaled as if each row had been scored once
     weights: Floats  # (blocks,): of the rows that were scored at all
     error: Floats  # (k,)
     se: Floats  # (k,)
@@ -52,11 +51,10 @@ class Scores:
 class Tally:
     """Adds up the splits of one learner. `sample` carries the weights of the rows that are scored."""
 
-    def __init__(self, sample: Sample, blocks: Blocks, metric: Metric, n_members: int) -> None:
-        self._sample, self._blocks, self._metric = sample, blocks, metric
-        shape = n_members, metric.n_statistics
-        self._sums, self._weights = np.zeros((blocks.count, *shape)), np.zeros(blocks.count)
-        self._squares, self._products = np.zeros((*shape, metric.n_statistics)), np.zeros(shape)
+    def __init__(self, sample: Sample, blocks: Blocks, n_members: int) -> None:
+        self._sample, self._blocks = sample, blocks
+        self._sums, self._weights = np.zeros((blocks.count, n_members)), np.zeros(blocks.count)
+        self._squares, self._products = np.zeros(n_members), np.zeros(n_members)
         self._squared_weights = 0.0
         self._split_totals: list[Floats] = []
         self._split_weights: list[float] = []
@@ -67,10 +65,10 @@ class Tally:
         self._add(rows, touched, split)
         self._add_to_pairing(split.total, float(split.weights.sum()))
 
-    def add_rows(self, rows: Ints, statistics: Floats, fitted: Flags) -> None:
-        """`statistics` is (rows, k, statistics), and each row was a split of its own."""
+    def add_rows(self, rows: Ints, losses: Floats, fitted: Flags) -> None:
+        """`losses` is (rows, k), and each row was a split of its own."""
         weights = self._sample.weights[rows]
-        by_row = SplitSums.of(statistics * weights[:, None, None], weights, fitted)
+        by_row = SplitSums.of(losses * weights[:, None], weights, fitted)
         touched, index = self._blocks.place(rows)
         sums, block_weights = summed_by(index, by_row.sums, len(touched)), summed_by(index, weights, len(touched))
         self._add(rows, touched, by_row._replace(sums=sums, weights=block_weights))
@@ -84,13 +82,12 @@ class Tally:
         weights = np.zeros(self._blocks.count)
         weights[touched] = np.bincount(index, scored.weights[scored.rows])
         once = np.divide(weights, self._weights, np.zeros_like(weights), where=self._weights > 0)
-        sums = self._sums * once[:, None, None]
-        means = sums.sum(axis=0) / weights.sum()
-        variance = self._scatter(self._metric.slopes(means)) / self._weights.sum() / weights.sum()
+        sums = self._sums * once[:, None]
+        variance = self._scatter() / self._weights.sum() / weights.sum()
         se = np.sqrt(variance * len(touched) / max(len(touched) - 1, 1))
         unfitted = np.where(self._fitted, 0, np.nan)
-        by_split = self._metric.finish(np.array(self._split_totals) / np.array(self._split_weights)[:, None, None])
-        return Scores(sums, weights, self._metric.finish(means) + unfitted, se + unfitted, by_split, scored)
+        by_split = np.array(self._split_totals) / np.array(self._split_weights)[:, None]
+        return Scores(sums, weights, sums.sum(axis=0) / weights.sum() + unfitted, se + unfitted, by_split, scored)
 
     def _add(self, rows: Ints, touched: Ints, split: SplitSums) -> None:
         self._sums[touched] += split.sums
@@ -110,12 +107,10 @@ class Tally:
             self._split_weights[self.n_splits % MOST_PAIRED] += weight
         self.n_splits += 1
 
-    def _scatter(self, slopes: Floats) -> Floats:
+    def _scatter(self) -> Floats:
         """(k,): the sum of squares of each block's part in the error, about what its weight would give it."""
-        pooled = np.einsum("ks,ks->k", slopes, self._sums.sum(axis=0)) / self._weights.sum()
-        squares = np.einsum("ks,kst,kt->k", slopes, self._squares, slopes)
-        products = np.einsum("ks,ks->k", slopes, self._products)
-        scatter: Floats = np.maximum(squares - 2 * pooled * products + pooled**2 * self._squared_weights, 0)
+        mean = self._sums.sum(axis=0) / self._weights.sum()
+        scatter: Floats = np.maximum(self._squares - 2 * mean * self._products + mean**2 * self._squared_weights, 0)
         return scatter
 
 

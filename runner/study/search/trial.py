@@ -4,6 +4,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from learners.adapters.fit import capacity
 from learners.core.arrays import Floats
 from learners.core.contract import End, Grid, Learner
 from learners.core.errors import BestkError
@@ -60,10 +61,10 @@ class Trial:
         estimated = estimator.combine(apparent, scores.error + unfitted, no_information)
         curve = Curve(fitted.path.grid.k, apparent, estimated, scores.se + unfitted, scale)
         if isinstance(selection, StructuralRisk):
-            if (capacity := learner.capacity(fitted.path, sample)) is None:
+            if (capacities := capacity(learner, fitted.path, sample)) is None:
                 raise no_capacity(entrant.candidate)
             worst = metric.worst_row(metric.weigh(sample))
-            curve = replace(curve, bound=selection.bound(apparent, capacity, sample.n_units, worst))
+            curve = replace(curve, bound=selection.bound(apparent, capacities, sample.n_units, worst))
         return cls(entrant, scores, curve, no_information, int(selection.choose(curve)))
 
     @property
@@ -104,4 +105,5 @@ def _apparent_errors(entrant: Entrant, pools: Pools) -> Floats:
     sample = metric.weigh(entrant.evaluation.splits.sample)
     slices = np.array_split(sample.rows, min(max(len(sample.rows) // ROWS_PER_SLICE, 1), MOST_SLICES))
     totals = pools.run_here(Summing(entrant.fitted, metric, sample, rows) for rows in slices)
-    return metric.finish(np.sum(list(totals), axis=0) / sample.weights.sum())
+    errors: Floats = np.sum(list(totals), axis=0) / sample.weights.sum()
+    return errors

@@ -9,6 +9,7 @@ from typing import Any, Generic, NamedTuple
 
 import numpy as np
 
+from learners.adapters.fit import fit_adapted
 from learners.core.arrays import Floats, Ints
 from learners.core.contract import Grid, Learner, ModelPath
 from learners.core.errors import BestkError
@@ -30,10 +31,11 @@ class Fitted(NamedTuple):
     seconds: float
 
     def predict(self, position: int, table: Table, rows: Ints, metric: Metric, split: int = 0) -> OutOfSample:
-        return OutOfSample.of(table, rows, self.path.at(position).predict(table.x[rows]), self.loss, metric, split)
+        outputs = self.path.at(position).predict_inputs(table.inputs(rows))
+        return OutOfSample.of(table, rows, outputs, self.loss, metric, split)
 
     def total(self, scored: Sample, metric: Metric) -> Floats:
-        """(k, statistics), summed over the sample."""
+        """(k,): the losses, summed over the sample."""
         total: Floats = metric.sums(self.path, self.loss, scored, np.zeros(len(scored.rows), np.intp), 1)[0]
         return total
 
@@ -49,7 +51,7 @@ class Fit:
     def run(self, table: Table) -> Fitted:
         train, started = Sample(table, self.counts), time.perf_counter()
         loss = self.metric.loss_for(train)
-        path = self.learner.fit(self.metric.weigh(train), loss, self.grid, self.seeds.rng())
+        path = fit_adapted(self.learner, train, loss, self.grid, self.seeds.rng())
         return Fitted(path, loss, time.perf_counter() - started)
 
 

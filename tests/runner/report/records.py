@@ -5,6 +5,7 @@ from types import SimpleNamespace
 import numpy as np
 
 from learners.core.predictor import OutlineNode
+from runner.study.fields import Diagnostics
 
 
 def record_of(k=(1, 2, 4, 8, 16), estimated=(0.5, 0.31, 0.3, 0.31, 0.4), se=0.02, data=None, **changes):
@@ -36,6 +37,14 @@ def record_of(k=(1, 2, 4, 8, 16), estimated=(0.5, 0.31, 0.3, 0.31, 0.4), se=0.02
         "chosen": {"learner": "tree"} | {name: chosen[name] for name in ("k", "apparent", "estimated", "true")},
         "search": [entry_of("tree", chosen["k"], chosen["estimated"], "chosen")],
         "signal": "found" if changes.get("beats_baseline", True) else "none",
+        "goal": {
+            "positive": None,
+            "positive_is_default": False,
+            "thresholds": None,
+            "level": None,
+            "calibrated": False,
+        },
+        "coefficients": None,
         "rare_class": None,
         "unseen_subjects": None,
         "flat_region": {"simplest": flat[0], "most_complex": flat[-1]},
@@ -64,7 +73,12 @@ def class_scores(labels):
     confusion = np.eye(len(labels)) * 70
     confusion[0, 1] = 33
     per_class = {label: {"precision": 0.625, "recall": 0.875} for label in labels}
-    scores = {"labels": labels, "confusion": confusion.tolist(), "per_class": per_class, "auc": 0.789}
+    scores = dict.fromkeys(Diagnostics.__annotations__) | {
+        "labels": labels,
+        "confusion": confusion.tolist(),
+        "per_class": per_class,
+        "auc": 0.789,
+    }
     return scores | {"rmse": None, "mae": None, "r2": None}
 
 

@@ -5,7 +5,7 @@ from learners.core.errors import BestkError
 from learners.core.sample import Sample
 from learners.tree.learner import Tree
 from runner.study.design.assessments import BiasCorrection, FinalSet, Nested, NoAssessment
-from runner.study.metrics.metric import MeanLoss
+from runner.study.metrics.metric import Metric
 from runner.study.resampling.automatic import AutomaticEstimator
 from runner.study.resampling.bootstrap import Bootstrap, point632plus
 from runner.study.resampling.holdout import Holdout
@@ -155,7 +155,7 @@ def test_the_no_information_rate_pairs_every_output_with_every_target(classes):
     path = Tree().fit(sample, loss, None, np.random.default_rng(0))
     outputs = path.predict(table.x)
     expected = np.mean([loss.per_row(outputs, np.full((50, 1), y)) for y in table.y], axis=(0, 1))
-    assert no_information_rate(Fitted(path, loss, 0), sample, MeanLoss(loss)) == pytest.approx(expected)
+    assert no_information_rate(Fitted(path, loss, 0), sample, Metric(loss)) == pytest.approx(expected)
 
 
 def test_the_bootstrap_variants_share_their_resamples_and_only_one_is_optimistic():

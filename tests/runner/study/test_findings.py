@@ -12,7 +12,7 @@ from learners.neighbours.knn import Knn
 from runner.study.design.assessments import FinalSet, NoAssessment
 from runner.study.fields import Findings
 from runner.study.findings.diagnostics import diagnose
-from runner.study.metrics.metric import MeanLoss
+from runner.study.metrics.metric import Metric
 from runner.study.resampling.bootstrap import Bootstrap
 from runner.study.resampling.holdout import Holdout
 from runner.study.resampling.kfold import KFold
@@ -41,7 +41,7 @@ def test_class_diagnostics_agree_with_scikit_learn(n_classes):
         CostLoss.zero_one(n_classes),
         table.schema.target.labels,
     )
-    scored = OutOfSample.of(table, np.arange(300), outputs, loss, MeanLoss(loss))
+    scored = OutOfSample.of(table, np.arange(300), outputs, loss, Metric(loss))
     found, decided = diagnose(scored, scored, table), np.take(classes, loss.decide(outputs))
     assert found["labels"] == [str(label) for label in range(n_classes)]
     assert found["confusion"] == metrics.confusion_matrix(labels, decided).tolist()

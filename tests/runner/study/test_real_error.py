@@ -9,7 +9,7 @@ from learners.polynomial.learner import Polynomial
 from learners.tree.learner import Tree
 from runner.study.assessment.intervals import Scatter, interval
 from runner.study.design.assessments import BiasCorrection, FinalSet, Nested, NoAssessment
-from runner.study.metrics.metric import MeanLoss
+from runner.study.metrics.metric import Metric
 from runner.study.resampling.bootstrap import Bootstrap
 from runner.study.resampling.holdout import Holdout
 from runner.study.resampling.kfold import KFold
@@ -122,14 +122,14 @@ def test_the_interval_of_a_share_is_wilsons(wrong):
     share = wrong / 80
     scatter = Scatter(share, np.sqrt(share * (1 - share) / 79), 80, 80, 80, 1)
     expected = stats.binomtest(wrong, 80).proportion_ci(method="wilson")
-    assert interval(share, scatter, MeanLoss(CostLoss.zero_one(2))) == pytest.approx(expected)
+    assert interval(share, scatter, Metric(CostLoss.zero_one(2))) == pytest.approx(expected)
 
 
 def test_the_interval_allows_for_a_dear_mistake_that_was_never_seen():
     loss = CostLoss("costs", np.array([[0, 1], [100.0, 0]]))
-    assert interval(0.1, Scatter(0.1, 0.03, 100, 100, 100, 100), MeanLoss(loss))[1] > 3
+    assert interval(0.1, Scatter(0.1, 0.03, 100, 100, 100, 100), Metric(loss))[1] > 3
 
 
 def test_the_interval_of_a_squared_error_is_positive_and_skewed():
-    low, high = interval(2.0, Scatter(2.0, 1.5, 50, 50, 50, np.inf), MeanLoss(DistanceLoss("squared")))
+    low, high = interval(2.0, Scatter(2.0, 1.5, 50, 50, 50, np.inf), Metric(DistanceLoss("squared")))
     assert 0 < 2 - low < 2 < high - 2

@@ -1,0 +1,3 @@
+# The squared distance between the probabilities and what happened.
+_target_: runner.study.metrics.options.NamedLoss
+name: brier

@@ -1,0 +1,1 @@
+"""What lets every learner serve every job: several labels, logarithms, quantiles and free text."""

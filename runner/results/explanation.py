@@ -1,0 +1,26 @@
+"""What a model says of its own columns, as entries of the record."""
+
+from learners.core.predictor import Predictor
+from learners.core.schema import Schema
+from runner.results.record import Term
+
+MOST_TERMS = 300
+
+
+def importances(predictor: Predictor, schema: Schema) -> dict[str, float] | None:
+    shares = predictor.importances(schema)
+    return None if shares is None else dict(zip(schema.names, shares.tolist(), strict=True))
+
+
+def coefficients(predictor: Predictor, schema: Schema) -> list[Term] | None:
+    if (terms := predictor.linear_terms(schema)) is None:
+        return None
+    return [
+        Term(
+            column=term.column,
+            level=term.level,
+            label=None if term.label is None else str(term.label),
+            value=term.value,
+        )
+        for term in terms[:MOST_TERMS]
+    ]
