@@ -51,6 +51,10 @@ class Estimator(EstimatorOption):
     def for_table(self, table: Table) -> "Estimator":
         return self
 
+    def with_gap(self, table: Table) -> Table:
+        """The table carries a gap in time, so that the assessment's splits and the learners' own keep it too."""
+        return table
+
     def identity(self, sample: Sample, seed: int) -> object:
         """With the rows and the number of splits, all that decides the splits. Stored runs are paired by its repr."""
         is_by_time_alone = sample.table.time is not None and sample.table.groups is None
