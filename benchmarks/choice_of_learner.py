@@ -23,7 +23,7 @@ from benchmarks.calibration_populations import (
 )
 from runner.common.progress import Progress
 from runner.compare.leaderboard import rank_runs
-from runner.compare.settings import Competitor
+from runner.compare.runs.competitor import Competitor
 from runner.config.call import plan_call
 from runner.experiment import Experiment
 from runner.populations.population import Population

@@ -19,7 +19,7 @@ from learners.core.table import Table
 from learners.tree.learner import Tree
 from runner.common.progress import Progress
 from runner.compare.leaderboard import rank_runs
-from runner.compare.settings import Competitor
+from runner.compare.runs.competitor import Competitor
 from runner.compare.statistics import corrected_variance, t_test
 from runner.config.call import plan_call
 from runner.experiment import Experiment
@@ -123,7 +123,7 @@ def alarms(scenario, trial):
     """Whether the leaderboard calls any run worse; and whether a plain paired t test against the best would."""
     (group,) = rank_runs(runs_of(scenario, trial)).groups
     assert all(entry.paired for entry in group.entries[1:]), "a run that is not tested cannot raise an alarm"
-    errors = [np.concatenate([run["pairing"]["errors"] for run in entry.runs.values()]) for entry in group.entries]
+    errors = [np.concatenate([run["pairing"]["errors"] for run in entry.records]) for entry in group.entries]
     differences = [other - errors[0] for other in errors[1:] if len(other) > 1]
     plain = [t_test(each.mean(), corrected_variance(each, 0)) < 0.05 for each in differences]
     return any(entry.standing == "worse" for entry in group.entries), any(plain) if plain else math.nan

@@ -7,19 +7,20 @@ from pathlib import Path
 from learners.core.errors import BestkError
 from runner.api import OUTPUTS
 from runner.common.atomic import write_file
-from runner.compare.board import Leaderboard
-from runner.compare.export import as_csv, as_json
-from runner.compare.leaderboard import leaderboard
-from runner.compare.page import write_comparison
-from runner.compare.run_index import RunIndex, Runs
-from runner.compare.show import show_leaderboard
+from runner.compare.failures import failure_summary
+from runner.compare.leaderboard import Leaderboard, leaderboard
+from runner.compare.output.export import as_csv, as_json
+from runner.compare.output.files import comparison_files, write_files
+from runner.compare.output.latex import as_latex
+from runner.compare.output.terminal import show_leaderboard
+from runner.compare.runs.index import RunIndex, Runs
 from runner.report.console import say, say_wrapped
 from runner.report.terminal import show_warning
 from runner.report.wording import count_of
 from runner.results.layout import RECORD_FILE
 from runner.results.record import Record
 
-FORMATS = {"csv": as_csv, "json": as_json}
+FORMATS = {"csv": as_csv, "json": as_json, "tex": as_latex}
 
 
 def main(argv: list[str]) -> int:
@@ -29,16 +30,18 @@ def main(argv: list[str]) -> int:
     for error in index.unreadable.values():
         show_warning(f"Left out: {error}")
     if arguments.all:
-        runs = index.named([str(folder) for folder in index.everything()] + names)
+        runs = {folder.resolve(): record for folder, record in index.everything().items()} | index.named(names)
     else:
         runs = index.named(names) if names else index.last_sweep()
     if arguments.output:
         _refuse_to_replace_data(arguments.output, [*index.runs.values(), *runs.values()])
-    board = leaderboard(runs)
+    board = leaderboard(runs, index.failures(runs))
     if arguments.format:
         sys.stdout.write(FORMATS[arguments.format](board))
     else:
         say_wrapped(_introduction(index, runs, is_default=not names))
+        if board.failures:
+            say(*failure_summary(board.failures, len(runs)).splitlines())
         show_leaderboard(board)
     if arguments.output or not arguments.format:
         _save(board, arguments.output or index.folder_for(runs).relative_to(index.outputs.parent), arguments.format)
@@ -48,7 +51,7 @@ def main(argv: list[str]) -> int:
 def _parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(
         prog="bestk compare",
-        description="Rank runs by their real error, and say which are tied with the best. Seeds are pooled.",
+        description="Rank runs by their real error, test the differences, and recommend one. Seeds are pooled.",
     )
     parser.add_argument(
         "runs",
@@ -65,7 +68,7 @@ def _parser() -> argparse.ArgumentParser:
             f"--{name}", dest="format", action="store_const", const=name, help=f"print {name.upper()} instead"
         )
     parser.add_argument(
-        "-o", "--output", type=Path, help="a .csv or .json file, or a folder for those, curves.png and report.html"
+        "-o", "--output", type=Path, help="a .csv, .json or .tex file, or a folder for report.html and the rest"
     )
     return parser
 
@@ -88,10 +91,9 @@ def _save(board: Leaderboard, path: Path, printed: str | None) -> None:
         raise BestkError(f"Writing to {path} would replace a run's own files. Give -o another name.")
     try:
         if as_text:
-            path.parent.mkdir(parents=True, exist_ok=True)
             write_file(path, as_text(board).encode(errors="backslashreplace"))
         else:
-            write_comparison(board, path)
+            write_files(comparison_files(board, path), path)
     except OSError as error:
         raise BestkError(f"Cannot write {path}: {error.strerror}. Name another place with -o.") from None
     say(f"Saved in {path}", style="bold", stderr=bool(printed))

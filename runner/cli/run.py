@@ -78,11 +78,11 @@ def run_one(job: "Job", outputs: Path) -> None:
 def run_many(plan: "SweepPlan", outputs: Path) -> None:
     plan.start_tracking(outputs)
 
-    from runner.compare.show import show_leaderboard
+    from runner.compare.failures import failure_summary
+    from runner.compare.output.terminal import show_leaderboard
     from runner.report.console import say
     from runner.report.terminal import TerminalProgress, show_data
     from runner.sweep.engine import run_sweep
-    from runner.sweep.result import failure_summary
 
     with TerminalProgress() as progress:
         result = run_sweep(plan, outputs, progress, show_data)

@@ -9,8 +9,9 @@ from pathlib import Path
 from learners.core.errors import BestkError
 from runner.common.failures import reason_of
 from runner.common.progress import Progress
+from runner.compare.failures import LISTED_FAILURES, FailedJob, failure_summary, save_failures
 from runner.compare.leaderboard import leaderboard, rank_runs
-from runner.compare.settings import Competitor
+from runner.compare.runs.competitor import Competitor
 from runner.config.launch import launch_grid, launch_search
 from runner.config.sweep_plan import SweepPlan
 from runner.data.fields import DataSummary
@@ -18,10 +19,10 @@ from runner.experiment import Experiment, Tables, table_of
 from runner.results.layout import SWEEPS_FOLDER
 from runner.results.lookup import all_runs
 from runner.results.sweeps import new_sweep_name, note_as_last, resume
-from runner.sweep.jobs import FailedJob, FinishedJob, run_job
+from runner.sweep.jobs import FinishedJob, run_job
 from runner.sweep.log import SweepLog
 from runner.sweep.report import write_report
-from runner.sweep.result import LISTED_FAILURES, SweepResult, failure_summary
+from runner.sweep.result import SweepResult
 from runner.sweep.workers import watched_runner
 from runner.tracking.tracker import Tracked
 
@@ -37,14 +38,11 @@ def run_sweep(
     name, tracking = _skip_finished(waiting, outputs, log) if outputs and plan.is_grid else (new_sweep_name(), [])
     if outputs:
         note_as_last(name, outputs)
-    if not plan.needs_plugins:
-        for number in list(waiting):  # each is let go of, so that a table is freed after its last job
-            ended, logging = run_job(waiting.pop(number), name, outputs, log)
-            log.add(ended)
-            tracking += [logging] if logging else []
-    elif numbers := list(waiting):
-        waiting.clear()  # the workers read their own tables
-        _launch(plan, numbers, name, outputs, log)
+    try:
+        tracking += _run(plan, waiting, name, outputs, log)
+    finally:
+        if outputs:
+            save_failures(log.failed, outputs / SWEEPS_FOLDER / name)
     if plan.is_tracked and tracking:
         progress.start("Logging to MLflow", len(tracking))
         for logging in tracking:
@@ -90,6 +88,22 @@ def _skip_finished(waiting: dict[int, Experiment], outputs: Path, log: SweepLog)
     return name, tracking
 
 
+def _run(
+    plan: SweepPlan, waiting: dict[int, Experiment], name: str, outputs: Path | None, log: SweepLog
+) -> list[Future[Tracked]]:
+    """Empties `waiting`, and returns the logging that may still be going on."""
+    tracking = []
+    if not plan.needs_plugins:
+        for number in list(waiting):  # each is let go of, so that a table is freed after its last job
+            ended, logging = run_job(waiting.pop(number), name, outputs, log)
+            log.add(ended)
+            tracking += [logging] if logging else []
+    elif numbers := list(waiting):
+        waiting.clear()  # the workers read their own tables
+        _launch(plan, numbers, name, outputs, log)
+    return tracking
+
+
 def _launch(plan: SweepPlan, numbers: list[int], name: str, outputs: Path | None, log: SweepLog) -> None:
     place = nullcontext(plan.folder or outputs / SWEEPS_FOLDER / name) if outputs else tempfile.TemporaryDirectory()
     try:
@@ -107,12 +121,11 @@ def _rank(plan: SweepPlan, name: str, outputs: Path | None, log: SweepLog) -> Sw
     if not log.finished:
         raise BestkError(failure_summary(log.failed, 0))
     if outputs is None:
-        board, folder = rank_runs(job.run for job in log.finished), None
+        board, folder = rank_runs((job.run for job in log.finished), log.failed), None
     else:
         # Read again: the runs now have their MLflow ids, and one may have made way for a later one in its folder.
-        board = leaderboard(
-            {run: record for run, record in all_runs(outputs).items() if record["run"]["sweep"] == name}
-        )
+        runs = {run: record for run, record in all_runs(outputs).items() if record["run"]["sweep"] == name}
+        board = leaderboard(runs, log.failed)
         folder = write_report(board, outputs / SWEEPS_FOLDER / name, plan.folder, log.note)
     models = {job.run: job.model for job in log.finished if job.model}
-    return SweepResult(board, folder, log.failed, len(log.finished), models)
+    return SweepResult(board, folder, len(log.finished), models)

@@ -6,7 +6,8 @@ from pathlib import Path
 
 from runner.common.failures import reason_of
 from runner.common.progress import Progress
-from runner.compare.settings import Competitor
+from runner.compare.failures import FailedJob
+from runner.compare.runs.competitor import Competitor
 from runner.experiment import Experiment
 from runner.results.model import Model
 from runner.tracking.tracker import Tracked
@@ -17,15 +18,6 @@ class FinishedJob:
     label: str
     run: Competitor
     model: Model | None = None  # held only where no folder has it
-
-
-@dataclass(frozen=True)
-class FailedJob:
-    label: str
-    reason: str
-
-    def __str__(self) -> str:
-        return f"{self.label}: {self.reason}"
 
 
 def run_job(

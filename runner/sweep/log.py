@@ -1,9 +1,11 @@
 """What a sweep says while it runs: a line for each job as it ends, under one bar for them all."""
 
 from runner.common.progress import Progress
+from runner.compare.failures import FailedJob
 from runner.experiment import score
-from runner.report.wording import describe_k, error_format
-from runner.sweep.jobs import FailedJob, FinishedJob
+from runner.report.error_scale import ErrorScale
+from runner.report.wording import describe_k
+from runner.sweep.jobs import FinishedJob
 
 
 class SweepLog(Progress):
@@ -31,7 +33,8 @@ class SweepLog(Progress):
         record = job.run.record
         kind = "real" if record["real_error"] else "estimated"
         chosen = describe_k(record["chosen"]["k"], record["measure"])
-        outcome = f"{chosen}, {kind} error {error_format(record)(score(record))}"
+        scale = ErrorScale.of(record)
+        outcome = f"{chosen}, {kind} {scale.name} {scale.text(score(record))}"
         self._announce(job.label, f"skipped, finished earlier ({outcome})" if earlier else outcome)
         for warning in record["warnings"]:
             self.note(f"  Warning: {warning}")

@@ -14,11 +14,12 @@ from pathlib import Path
 from runner.common.atomic import write_file
 from runner.common.failures import reason_of
 from runner.common.progress import Progress
+from runner.compare.failures import FailedJob
 from runner.config.overrides import Override
 from runner.config.planner import Planner
 from runner.config.sweep_plan import SweepPlan, label_of, plan_job
 from runner.experiment import Tables, score
-from runner.sweep.jobs import FailedJob, FinishedJob, run_job
+from runner.sweep.jobs import FinishedJob, run_job
 from runner.sweep.log import SweepLog
 
 POLL_SECONDS = 0.2

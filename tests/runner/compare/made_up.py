@@ -7,7 +7,8 @@ import numpy as np
 import yaml
 
 from runner.compare.leaderboard import rank_runs
-from runner.compare.settings import Competitor
+from runner.compare.ranking.text import ranking_section
+from runner.compare.runs.competitor import Competitor
 from runner.results.record_file import write_record
 from tests.runner.report.records import known_population, record_of
 
@@ -26,6 +27,7 @@ def run_of(learner, errors=FLAT, real="the mean", *, seed=0, splits="folds", row
     if rows == "drawn":
         record, rows = known_population(record), f"drawn with {seed}"
     record["data"]["digest"] = rows
+    record["chosen"]["learner"] = learner
     record["real_error"] = real and {"estimate": real, "low": real - 0.04, "high": real + 0.08, "method": "bbc"}
     record["pairing"] = {
         "splits_digest": f"{splits} {seed}",
@@ -41,6 +43,11 @@ def run_of(learner, errors=FLAT, real="the mean", *, seed=0, splits="folds", row
 def entries_of(*runs):
     (group,) = rank_runs(runs).groups
     return {entry.name: entry for entry in group.entries}
+
+
+def verdict_of(*runs):
+    (group,) = rank_runs(runs).groups
+    return ranking_section(group).sentences
 
 
 def standings(*runs):

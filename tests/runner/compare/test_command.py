@@ -60,7 +60,7 @@ def test_csv_holds_the_same_as_json(outputs, capsys):
     best, worse = csv.DictReader(io.StringIO(printed(capsys, "--csv")))
     printed(capsys, "-o", "new/board.json")
     entry = json.loads((outputs.parent / "new/board.json").read_text())["groups"][0]["entries"][1]
-    assert (best["rank"], best["standing"], best["simplest"], best["p"]) == ("1", "best", "True", "")
+    assert (best["rank"], best["standing"], best["simplest"], best["p"]) == ("1", "best", "False", "")
     assert float(worse["p_adjusted"]) == entry["paired"]["p_adjusted"]
     assert [float(worse[name]) for name in ("real_error", "low", "high")] == list(entry["real_error"].values())
     assert entry["runs"] == [{"folder": worse["runs"], "seed": 0, "mlflow_run_id": "abc123"}]
@@ -74,10 +74,10 @@ def test_users_text_stays_text_in_every_file(tmp_path, monkeypatch, capsys):
         save(run, tmp_path / "outputs", str(index), command=text)
     assert "\x1b" not in printed(capsys, "-o", "board")
     assert "<script>" not in (page := (tmp_path / "board/report.html").read_text())
-    assert page.count('src="data:image/png') == page.count("src=") == 2
+    assert (page.count('<svg class="plot"'), page.count("src=")) == (2, 0)
     rows = list(csv.reader((tmp_path / "board/leaderboard.csv").read_text().splitlines()))
     assert not [cell for row in rows for cell in row if cell.startswith("=")]
-    assert Image.open(tmp_path / "board/curves.png").size == (2016, 600)
+    assert Image.open(tmp_path / "board/curves.png").width == 2 * 640
 
 
 @pytest.mark.parametrize(

@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 
 from benchmarks.false_alarms import SCENARIOS, runs_of
-from runner.compare import pairing
 from runner.compare.leaderboard import rank_runs
+from runner.compare.ranking import pairing
 from runner.compare.statistics import corrected_variance
 
 

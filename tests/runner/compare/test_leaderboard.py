@@ -5,10 +5,11 @@ import pytest
 from scipy import stats
 
 from runner.compare.leaderboard import rank_runs
-from tests.runner.compare.made_up import DIFFERENCES, FLAT, entries_of, run_of, standings
+from tests.runner.compare.made_up import DIFFERENCES, FLAT, entries_of, run_of, standings, verdict_of
 
 WORSE = FLAT + DIFFERENCES
 NEARLY = FLAT + DIFFERENCES - 0.019
+SMALL = {"estimated": (0.5, 0.2, 0.3, 0.3, 0.4)}
 OPTIMISTIC = {"description": "bootstrap", "splits": 10, "optimistic": True}
 
 
@@ -135,14 +136,14 @@ def test_runs_without_a_real_error_come_last_and_untested():
     assert standings(*runs) == {"tree": "best", "knn": "unranked"}
     (group,) = rank_runs(runs[:1]).groups
     assert (group.entries[0].rank, group.entries[0].simplest) == (None, False)
-    assert "assessment=auto" in group.verdict[0]
+    assert "assessment=auto" in verdict_of(runs[0])[0]
 
 
 def test_one_run_or_none():
     assert rank_runs([]).groups == []
-    (group,) = rank_runs([run_of("tree", beats_baseline=False)]).groups
-    assert "nothing to compare it with" in group.verdict[0]
-    assert group.verdict[1] == "It cannot be told from the majority rule."
+    verdict = verdict_of(run_of("tree", beats_baseline=False))
+    assert "nothing to compare it with" in verdict[0]
+    assert verdict[1] == "It cannot be told from the majority rule."
 
 
 def simplest(*runs):
@@ -150,22 +151,38 @@ def simplest(*runs):
 
 
 def test_the_simplest_of_the_tied_goes_by_k_where_k_means_the_same():
-    small, tiny = {"estimated": (0.5, 0.2, 0.3, 0.3, 0.4)}, {"estimated": (0.1, 0.2, 0.3, 0.3, 0.4)}
+    tiny = {"estimated": (0.1, 0.2, 0.3, 0.3, 0.4)}
     trees = (
         run_of("tree"),
-        run_of("id3", NEARLY, model_bytes=9999, **small),
+        run_of("id3", NEARLY, model_bytes=9999, **SMALL),
         run_of("c45", FLAT + 9 * DIFFERENCES, **tiny),
     )
     assert simplest(*trees) == ["id3"]
     falling = {"k": (16, 8, 4, 2, 1), "measure": "neighbours"}
-    one_se = run_of("knn", NEARLY, options={"selection": "one_se"}, **falling, **small)
+    one_se = run_of("knn", NEARLY, options={"selection": "one_se"}, **falling, **SMALL)
     assert simplest(run_of("knn", options={"selection": "min"}, **falling), one_se) == ["knn one_se"]
 
 
-def test_across_learners_it_goes_by_the_stored_size():
-    assert simplest(
-        run_of("knn", measure="neighbours", k=(1, 1.5, 2, 3, 4)), run_of("tree", NEARLY, model_bytes=9)
-    ) == ["tree"]
+def own(estimator, *errors, **changes):
+    config = {"learner": {"estimator": {"_target_": estimator}}}
+    return run_of("sklearn", *errors, measure="C", config=config, **changes)
+
+
+@pytest.mark.parametrize(
+    "runs",
+    [
+        [run_of("knn", measure="neighbours"), run_of("tree", NEARLY, model_bytes=9, **SMALL)],
+        [run_of("forest", measure="members"), run_of("bagging", NEARLY, measure="members", **SMALL)],
+        [own("sklearn.svm.SVC"), own("sklearn.linear_model.LogisticRegression", NEARLY, **SMALL)],
+        [run_of("tree"), run_of("id3", NEARLY, **SMALL), run_of("lda", NEARLY, measure="shrinkage")],
+        [run_of("tree"), run_of("id3", NEARLY)],
+        [run_of("tree"), run_of("id3", WORSE, **SMALL)],
+    ],
+    ids=["measures", "learners", "classes", "one odd", "equal k", "no tie"],
+)
+def test_otherwise_none_is_called_simplest(runs):
+    assert simplest(*runs) == []
+    assert "simplest" not in " ".join(verdict_of(*runs))
 
 
 def test_groups_keep_apart_other_rows_losses_and_costs():

@@ -7,9 +7,10 @@ import pandas as pd
 import pytest
 
 from runner.common.progress import Progress
-from runner.compare.export import as_dict
 from runner.compare.leaderboard import rank_runs
-from runner.compare.settings import Competitor
+from runner.compare.output.export import as_dict
+from runner.compare.ranking.text import ranking_section
+from runner.compare.runs.competitor import Competitor
 from runner.config.call import plan_call
 from runner.experiment import Experiment
 from tests.runner.compare.made_up import DIFFERENCES, FLAT, run_of
@@ -70,7 +71,8 @@ def test_the_verdict_and_the_json_quote_the_corrected_error_of_runs_that_kept_no
     winner = as_dict(rank_runs([run for entry in group.entries for run in entry.runs]))["groups"][0]["winner"]
     assert (winner["name"], winner["folder"], winner["correction"]) == ("tree", "tree-folds-0", "redraws")
     assert winner["real_error"]["estimate"] > 0.21
-    assert f"{winner['real_error']['estimate']:.1%}" in group.verdict[0] and "for having won" in group.verdict[0]
+    about_the_best = ranking_section(group).sentences[0]
+    assert f"{winner['real_error']['estimate']:.1%}" in about_the_best and "for having won" in about_the_best
 
 
 def test_of_several_seeds_the_first_is_delivered_and_not_the_luckiest():

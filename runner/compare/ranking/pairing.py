@@ -9,8 +9,8 @@ from statistics import fmean
 import numpy as np
 
 from learners.core.arrays import Floats, Ints
+from runner.compare.runs.competitor import Competitor
 from runner.compare.statistics import Variance, corrected_variance, mcnemar, pooled_variance, t_test
-from runner.results.record import Record
 from runner.study.fields import Pairing
 
 # Fewer holdouts of the same rows say too little about their scatter, so the rows within them speak instead.
@@ -25,7 +25,7 @@ class SplitErrors:
     real_error: float
 
 
-# By the digests of the rows and of their splits.
+# By the digests of the table and of its splits. Subsets of one table overlap, and so count as resamples of it.
 ErrorsBySplits = dict[tuple[str, str], SplitErrors]
 Pair = tuple[SplitErrors, SplitErrors]
 
@@ -37,13 +37,13 @@ class Significance:
     p: float
 
 
-def errors_of(records: Sequence[Record]) -> ErrorsBySplits:
+def errors_of(runs: Sequence[Competitor]) -> ErrorsBySplits:
     """An optimistic estimator scores training rows, which says nothing of a difference in real error."""
     return {
-        (record["data"]["digest"], pairing["splits_digest"]): SplitErrors(pairing, real_error["estimate"])
-        for record in records
-        if (pairing := record["pairing"]) and (real_error := record["real_error"])
-        if not record["resampling"]["optimistic"]
+        (run.table_digest, pairing["splits_digest"]): SplitErrors(pairing, real_error["estimate"])
+        for run in runs
+        if (pairing := run.record["pairing"]) and (real_error := run.record["real_error"])
+        if not run.record["resampling"]["optimistic"]
     }
 
 

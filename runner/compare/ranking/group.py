@@ -1,13 +1,12 @@
-"""A leaderboard as plain data: the content of leaderboard.json, and the curves."""
+"""The ranking of one problem, as plain data."""
 
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Literal
 
-from runner.compare.settings import Competitor
+from runner.compare.runs.competitor import Competitor, Settings
+from runner.report.error_scale import ErrorScale
 from runner.results.record import Record
-
-FORMAT = 2
-LEVEL = 0.05
 
 # unpaired: on other splits than the best, or on none that a test can use. unranked: without a real error.
 Standing = Literal["best", "tied", "worse", "unpaired", "unranked"]
@@ -29,14 +28,14 @@ class PairedTest:
     p_adjusted: float
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Entry:
     """One setting, with its seeds pooled: errors are means, and k and the size are medians."""
 
     rank: int | None
     name: str
     standing: Standing
-    simplest: bool  # of the best and those tied with it
+    simplest: bool  # of the best and those tied with it, where k means the same for them all
     options: dict[str, str]
     learner: str  # of the model delivered, which a search has chosen
     measure: str
@@ -59,12 +58,25 @@ class Entry:
         return self.runs[0].record
 
     @property
+    def method(self) -> Settings:
+        return self.runs[0].method
+
+    @property
+    def meaning_of_k(self) -> Settings:
+        """Equal where two values of k can be compared: the leaves of any trees, or one measure of one kind of model."""
+        if self.measure == "leaves":
+            return {"measure": self.measure}
+        parts = self.runs[0].method_in("learner").items()
+        classes = {key: value for key, value in parts if key.count(".") > 1 and key.endswith("._target_")}
+        return {"measure": self.measure, "learner": self.learner} | classes
+
+    @property
     def is_worse_than_best(self) -> bool:
         return self.standing == "worse" and self.paired is not None and self.paired.against == 1
 
     @property
     def seeds(self) -> list[int]:
-        return [record["run"]["seed"] for record in self.records]
+        return [run.seed for run in self.runs]
 
 
 @dataclass(frozen=True)
@@ -77,7 +89,7 @@ class Winner:
     correction: str | None  # nested, redraws, or none where it had no rival
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Group:
     """Runs whose errors can be compared: the same rows or population, and the same loss."""
 
@@ -89,7 +101,6 @@ class Group:
     bayes_error: float | None
     entries: list[Entry]
     winner: Winner
-    verdict: list[str]
 
     @property
     def record(self) -> Record:
@@ -97,10 +108,16 @@ class Group:
         return self.winner.run.record
 
     @property
-    def title(self) -> str:
-        return f"{self.data}: {self.rows:,} rows, target {self.target}, {self.loss.replace('_', '-')} loss"
+    def question(self) -> Settings:
+        return self.winner.run.question
 
+    @cached_property
+    def scale(self) -> ErrorScale:
+        return ErrorScale.of(self.record)
 
-@dataclass(frozen=True)
-class Leaderboard:
-    groups: list[Group]
+    @property
+    def beats_baseline(self) -> bool:
+        """Whether the winner does, once its luck is allowed for."""
+        real = self.winner.real_error
+        records = self.entries[0].records
+        return real is not None and any(each["beats_baseline"] and real.high < each["baseline"] for each in records)

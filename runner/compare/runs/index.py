@@ -7,6 +7,7 @@ from functools import cached_property
 from pathlib import Path
 
 from learners.core.errors import BestkError, suggest
+from runner.compare.failures import FailedJob, stored_failures
 from runner.results.layout import SWEEPS_FOLDER
 from runner.results.lookup import all_runs, find_run, survey
 from runner.results.record import Record
@@ -54,6 +55,13 @@ class RunIndex:
     def named(self, words: Sequence[str]) -> Runs:
         return {folder.resolve(): record for word in words for folder, record in self._named(word).items()}
 
+    def failures(self, chosen: Runs) -> list[FailedJob]:
+        """The failed jobs of each sweep that is among the chosen runs as a whole."""
+        folders = {folder.resolve() for folder in chosen}
+        names = dict.fromkeys(record["run"]["sweep"] for record in chosen.values())
+        whole = [name for name in names if name and all(folder.resolve() in folders for folder in self.sweep(name))]
+        return [job for name in whole for job in stored_failures(self._sweep_folder(name))]
+
     def sweep_of(self, chosen: Runs) -> str | None:
         """The name of the sweep that these runs are the whole of."""
         name = next(iter(chosen.values()))["run"]["sweep"]
@@ -63,9 +71,12 @@ class RunIndex:
     def folder_for(self, chosen: Runs) -> Path:
         """The same runs always get the same folder, and other runs another."""
         if name := self.sweep_of(chosen):
-            return self.outputs / SWEEPS_FOLDER / Path(name).name
+            return self._sweep_folder(name)
         names = repr(sorted(folder.name for folder in chosen))
         return self.outputs / "comparisons" / hashlib.sha256(names.encode()).hexdigest()[:8]
+
+    def _sweep_folder(self, name: str) -> Path:
+        return self.outputs / SWEEPS_FOLDER / Path(name).name
 
     @cached_property
     def _experiments(self) -> dict[str, Runs]:

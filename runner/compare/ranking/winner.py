@@ -7,10 +7,10 @@ from statistics import fmean
 import numpy as np
 
 from learners.core.arrays import Floats
-from runner.compare.board import Entry, Interval, Winner
-from runner.compare.settings import Competitor
+from runner.compare.ranking.group import Entry, Interval, Winner
+from runner.compare.runs.competitor import Competitor, independent_samples
+from runner.compare.statistics import standard_error
 from runner.results.row_outputs import RowOutputs
-from runner.study.assessment.intervals import CROSS_VALIDATION_WIDENING, Z
 
 DRAWS = 2000
 BLOCKS = 256
@@ -51,8 +51,9 @@ def _nested(rivals: Sequence[Entry]) -> float:
     chosen = []
     for number, digest in enumerate(samples[0]):
         weights, losses, estimates = np.stack([_nested_rows(by_sample[digest]) for by_sample in samples], axis=1)
-        # The other samples of a population count in the choice too, and owe nothing to this one's rows.
-        estimates += (errors.sum(axis=1) - errors[:, number])[:, None]
+        if rivals[0].record["population"]:
+            # The other samples count in the choice too, and unlike subsets of a table owe nothing to this one's rows.
+            estimates += (errors.sum(axis=1) - errors[:, number])[:, None]
         estimates[weights == 0] = np.inf
         is_picked = (estimates <= estimates.min(axis=0)) & (weights > 0)
         shares = is_picked / np.maximum(is_picked.sum(axis=0), 1) * weights
@@ -75,18 +76,25 @@ def _redrawn(rivals: Sequence[Entry]) -> float:
     The two are independent, so the reading is free of the pick's luck, as out-of-bag rows are in a bootstrap.
     """
     rng = np.random.default_rng(0)
-    by_sample: dict[str, Floats] = defaultdict(lambda: rng.normal(size=(DRAWS, BLOCKS)))
+    draws = rng.normal(size=(DRAWS, BLOCKS))
+    digests = dict.fromkeys(run.digest for entry in rivals for run in entry.runs)
+    # Runs on the same rows share their noise. Each other sample reads the draws from another place.
+    offsets = {digest: offset for offset, digest in enumerate(digests)}
 
     def noise_of(run: Competitor) -> Floats:
-        draws = by_sample[run.record["data"]["digest"]]
         if run.row_outputs:
-            return draws @ _deviations(run.row_outputs)
+            return np.roll(draws @ _deviations(run.row_outputs), offsets[run.digest])
         # A run of format 1 kept no rows. To take its luck as its own, shared with no rival, errs on the safe side.
         real = run.record["real_error"]
         assert real is not None
-        return rng.normal(size=DRAWS) * (real["high"] - real["low"]) / (2 * Z * CROSS_VALIDATION_WIDENING)
+        return rng.normal(size=DRAWS) * standard_error(real["low"], real["high"])
 
-    noise = np.transpose([np.mean([noise_of(run) for run in entry.runs], axis=0) for entry in rivals])
+    def pooled_noise(entry: Entry) -> Floats:
+        overlap = len(_by_sample(entry)) / independent_samples(entry.runs)
+        pooled: Floats = np.mean([noise_of(run) for run in entry.runs], axis=0) * np.sqrt(overlap)
+        return pooled
+
+    noise = np.transpose([pooled_noise(entry) for entry in rivals])
     noise = np.vstack([noise, -noise])  # so that a rival that always wins keeps its error exactly
     errors = np.array([_real_error(entry.runs) for entry in rivals])
     picked = np.argmin(errors + noise, axis=1)
@@ -108,7 +116,7 @@ def _deviations(rows: RowOutputs) -> Floats:
 def _by_sample(entry: Entry) -> dict[str, list[Competitor]]:
     runs = defaultdict(list)
     for run in entry.runs:
-        runs[run.record["data"]["digest"]].append(run)
+        runs[run.digest].append(run)
     return dict(runs)
 
 

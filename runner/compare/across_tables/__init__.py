@@ -1,0 +1,1 @@
+"""The same learners on several tables."""

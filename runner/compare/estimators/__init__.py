@@ -1,0 +1,1 @@
+"""Runs that differ only in how they estimate the error."""

@@ -1,0 +1,1 @@
+"""The same method on more and more rows of one table."""
