@@ -13,6 +13,7 @@ from learners.tree import nesting
 from learners.tree.credit import held_out_credit
 from learners.tree.growing.grow import GrownTree
 from learners.tree.growing.state import Rules
+from learners.tree.growing.weights import weights_of
 from learners.tree.leaves import node_outputs
 from learners.tree.model import TreeModel
 from learners.tree.path import NestedTrees
@@ -48,10 +49,10 @@ class BaggedTrees:
     def _grow(self) -> GrownTree:
         """A full tree gains on its own rows from any column, so its splits are credited by the rows that it missed."""
         sample = self.training.sample
-        counts = sample.bootstrap(self.rng).counts
-        grown = self.training.grow(counts, self.rules, int(self.rng.integers(2**63)))
+        drawn = sample.bootstrap(self.rng)
+        grown = self.training.grow(weights_of(drawn), self.rules, int(self.rng.integers(2**63)))
         gain = np.zeros(len(grown.facts.gain))
         if self.is_credited:
-            missed = sample.rows[counts[sample.rows] == 0]
-            gain = held_out_credit(grown, missed, sample.counts[missed].astype(np.float64))
+            missed = sample.rows[drawn.counts[sample.rows] == 0]
+            gain = held_out_credit(grown, missed, sample.weights[missed])
         return replace(grown, facts=grown.facts._replace(gain=gain))

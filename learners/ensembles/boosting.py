@@ -16,8 +16,6 @@ from learners.tree.outputs import SparseOutputs, decisions_of
 from learners.tree.structure import leaves_of
 from learners.tree.training import Training
 
-# The kernel takes whole-number weights, which keep its sums exact; these add up to about this much.
-TOTAL_WEIGHT = 2**30
 LEAST_ERROR = 1e-10
 
 
@@ -35,24 +33,22 @@ def _boost(training: Training, loss: Loss, n_members: int, depth: int) -> TreeSu
     """Each member adds its vote to one class. The softmax of the votes estimates the classes' probabilities."""
     sample = training.sample
     table, rows = sample.table, sample.rows
-    n_classes, truth, counts = table.schema.n_outputs, table.y[rows], sample.counts[rows]
+    n_classes, truth = table.schema.n_outputs, table.y[rows]
     zero_one, rules = CostLoss.zero_one(n_classes), Rules(max_depth=depth)
-    weight_of_copy = np.full(len(rows), TOTAL_WEIGHT / sample.size)
-    weights = np.zeros(table.n_rows, np.int32)
+    weights = sample.weights.copy()
     members: list[TreeModel] = []
     while len(members) < n_members:
-        weights[rows] = row_weights = counts * np.maximum(np.rint(weight_of_copy), 1)
         grown = training.grow(weights, rules)
         decisions = decisions_of(class_shares(grown.counts, grown.facts.parent, n_classes, zero_one), zero_one)
         wrong = decisions[leaves_of(grown.branches, table.x, rows)] != truth
-        error = row_weights.sum(where=wrong) / row_weights.sum()
+        error = weights[rows].sum(where=wrong) / weights.sum()
         odds = (1 - error) / max(error, LEAST_ERROR) * (n_classes - 1)
         vote = math.log(max(odds, 1))
         one_entry_each = np.arange(len(decisions) + 1, dtype=np.int32)
         votes = SparseOutputs(one_entry_each, decisions, np.full(len(decisions), vote), n_classes)
         member = TreeModel.of(grown, votes)
-        members.append(replace(member, rows=member.rows * sample.size / member.rows[0], gain=member.gain * vote))
-        if error == 0 or odds <= 1:
+        members.append(replace(member, gain=member.gain * vote))
+        if error == 0 or odds <= 1 + LEAST_ERROR:
             break
-        weight_of_copy *= np.where(wrong, odds, 1) / (1 - error + error * odds)
+        weights[rows] *= np.where(wrong, odds, 1) / (1 - error + error * odds)
     return TreeSum(tuple(members), "softmax", floor_of(class_counts(sample), loss))

@@ -27,11 +27,11 @@ class ExampleLevels:
 
     A batch is the examples of one level and one group; without groups, each example. Only agreement between batches
     counts, because only that carries over to new groups. An observation is what varies independently: an example,
-    or the mean of a batch where groups keep to their levels.
+    or the mean of a batch where groups keep to their levels. A heavy one has more say in a mean, but is still one.
     """
 
-    def __init__(self, n_levels: int, of_example: Ints, groups: Ints | None) -> None:
-        self.n_levels, self.of_example, self.groups = n_levels, of_example, groups
+    def __init__(self, n_levels: int, of_example: Ints, groups: Ints | None, weights: Floats | None = None) -> None:
+        self.n_levels, self.of_example, self.groups, self.weights = n_levels, of_example, groups, weights
         every_example = np.arange(len(of_example))
         firsts, self._batch_of_example, self._of_batch = every_example, every_example, of_example
         if groups is not None:
@@ -43,6 +43,10 @@ class ExampleLevels:
         self._first_example = every_example if self._is_crossed else firsts
         self._of_observation = of_example if self._is_crossed else self._of_batch
         self._sizes = np.bincount(self._of_observation, minlength=n_levels).astype(np.float64)
+        self._weights = None  # of the observations, with a mean of 1
+        if weights is not None:
+            own = weights if self._is_crossed else means_by(self._batch_of_example, weights[:, None])[:, 0]
+            self._weights = own / own.mean()
 
     def agreement(self, values: Floats) -> Agreement:
         """On all of `values` (examples, width) together."""
@@ -62,15 +66,15 @@ class ExampleLevels:
         cell, n_cells = self._of_observation, (n_folds + 1) * self.n_levels
         if folds is not None:
             cell = cell + self.n_levels * folds[self._first_example]
-        observed = self._observed(values)
+        observed = _weighted(self._observed(values), self._weights)
         sums = sums_by(cell, observed, n_cells).reshape(n_folds + 1, self.n_levels, -1)
-        sizes = np.bincount(cell, minlength=n_cells).reshape(n_folds + 1, self.n_levels, 1)
+        sizes = np.bincount(cell, self._weights, n_cells).reshape(n_folds + 1, self.n_levels, 1)
         for by_fold in (sums, sizes):
             whole = by_fold.sum(axis=0)
             by_fold[:-1], by_fold[-1] = whole - by_fold[:-1], whole
         sums -= sizes * (sums.sum(axis=1, keepdims=True) / np.maximum(sizes.sum(axis=1, keepdims=True), 1))
         means = sums / np.maximum(sizes + agreement.imaginary_rows, 1)
-        effects: Floats = np.where(sizes > 0, means, means[:, -1:])
+        effects: Floats = np.where(sizes > ROUNDING, means, means[:, -1:])
         return effects
 
     def between_levels(self, values: Floats) -> Floats:
@@ -82,7 +86,8 @@ class ExampleLevels:
 
     def part(self, examples: slice) -> "ExampleLevels":
         groups = None if self.groups is None else self.groups[examples]
-        return ExampleLevels(self.n_levels, self.of_example[examples], groups)
+        weights = None if self.weights is None else self.weights[examples]
+        return ExampleLevels(self.n_levels, self.of_example[examples], groups, weights)
 
     @property
     def support(self) -> Floats:
@@ -102,10 +107,9 @@ class ExampleLevels:
         squares, squared_sums = square(observed), square(sums_by(self._of_observation, observed, self.n_levels))
         batch_squares = sums_by(self._batch_of_example, squares) if self._is_crossed else squares
         own_products = level_squares = self._by_level(batch_squares)
-        n_pairs = freedom = len(observed) - np.count_nonzero(self._sizes)  # a pair counts 1 over its level's size
+        freedom = len(observed) - np.count_nonzero(self._sizes)
         if self._is_crossed:
             own_products = self._by_level(square(sums_by(self._batch_of_example, observed)))
-            n_pairs = len(observed) - (self._by_level(self._batch_sizes() ** 2) / sizes.ravel()).sum()
 
         squared_products = level_squares**2 - self._by_level(batch_squares**2)
         # A level has no say if its products are only rounding errors, as where all its values but one are 0.
@@ -121,20 +125,33 @@ class ExampleLevels:
             degrees = n_directions * spreads.sum(axis=0) ** 2 / variance
             score = _normal_score(total / np.sqrt(2 * variance / n_directions), degrees)
             within = np.maximum(all_squares - (squared_sums / sizes).sum(axis=0), 0) / freedom
-            imaginary_rows = within * n_pairs / total
+            imaginary_rows = within * self._n_pairs() / total
             return np.where(total > 0, score, -np.inf), np.where(total > 0, imaginary_rows, np.inf)
+
+    def _n_pairs(self) -> float:
+        """A pair of observations in two batches counts the product of their weights, over its level's size."""
+        if self._weights is None and not self._is_crossed:
+            return len(self._of_observation) - int(np.count_nonzero(self._sizes))
+        batches = np.bincount(self._batch_of_example[self._first_example], self._weights).astype(np.float64)
+        return float(((self._by_level(batches) ** 2 - self._by_level(batches**2)) / np.maximum(self._sizes, 1)).sum())
 
     def _centred(self, values: Floats) -> Floats:
         observed = self._observed(values)
-        centred: Floats = observed - np.einsum("rw->w", observed) / len(observed)
-        return centred
+        mean = np.einsum("rw->w", _weighted(observed, self._weights)) / len(observed)
+        return _weighted(observed - mean, self._weights)
 
     def _observed(self, values: Floats) -> Floats:
         if self.groups is None:
             return values
         if self._is_crossed:
-            return values - means_by(self.groups, values)[self.groups]
-        return means_by(self._batch_of_example, values)
+            return values - self._means_by(self.groups, values)[self.groups]
+        return self._means_by(self._batch_of_example, values)
+
+    def _means_by(self, index: Ints, values: Floats) -> Floats:
+        if self.weights is None:
+            return means_by(index, values)
+        totals = sums_by(index, self.weights)
+        return sums_by(index, _weighted(values, self.weights)) / np.where(totals > 0, totals, 1)[:, None]
 
     def _by_level(self, by_batch: Floats) -> Floats:
         return sums_by(self._of_batch, by_batch, self.n_levels)
@@ -142,6 +159,10 @@ class ExampleLevels:
     def _batch_sizes(self) -> Floats:
         """In observations."""
         return np.bincount(self._batch_of_example[self._first_example]).astype(np.float64)
+
+
+def _weighted(values: Floats, weights: Floats | None) -> Floats:
+    return values if weights is None else values * weights[:, None]
 
 
 def _squared_lengths(values: Floats) -> Floats:

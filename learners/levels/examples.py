@@ -1,4 +1,7 @@
-"""Which rows of a sample are separate pieces of evidence. Content decides, so counts give what repeated rows would."""
+"""Which rows of a sample are separate pieces of evidence. Content decides, so counts give what repeated rows would.
+
+An example weighs what its copies weigh together, and is one piece of evidence however heavy.
+"""
 
 import zlib
 from dataclasses import dataclass
@@ -9,15 +12,18 @@ import numpy as np
 from numpy.typing import NDArray
 
 from learners.core.arrays import Floats, Ints
-from learners.core.cells import comparable, level_codes, scrambled
+from learners.core.cells import comparable, level_codes, scrambled, sums_by
 from learners.core.sample import Sample
 from learners.core.table import Table
+from learners.core.target import Classes
 from learners.levels.agreement import ExampleLevels
 from learners.levels.columns import judged_levels, n_level_codes
 
 Hashes = NDArray[np.uint64]
 
 PERIODS = 10
+# A table of frequencies is written out to at most about this many rows.
+MOST_WRITTEN_OUT = 2**18
 
 
 class _Kinds(NamedTuple):
@@ -37,6 +43,7 @@ class Examples:
     rows: Ints  # one for each example, in an order that is as good as random
     hashes: Hashes  # (table rows,): equal for the rows that make one example
     predictors_coincide: bool  # whether separate rows, new ones too, often have the same predictors
+    weights: Floats | None  # (table rows,): that of each row's example; None if the examples weigh the same
 
     @classmethod
     def of(cls, sample: Sample, most_levels: int) -> "Examples":
@@ -45,19 +52,22 @@ class Examples:
         `most_levels` is the number that the sample holds of the column that has most.
         """
         kinds, rows = sample.table.shared(_kinds_of_rows), sample.rows
-        if len(sample.table.schema.columns) == 1:
-            return _every_copy(sample, predictors_coincide=True)
         distinct = _one_of_each(kinds.by_row, rows)
         n_predictors = _n_kinds(kinds.by_predictors, distinct)
         # Rows of one level differ more often in their target alone than in some other column.
         coincide = len(distinct) - n_predictors > n_predictors - most_levels
+        is_aggregated = coincide and len(distinct) == len(rows)
+        if len(sample.table.schema.columns) == 1:
+            is_aggregated &= isinstance(sample.table.schema.target, Classes)
+            return _every_copy(_written_out(sample) if is_aggregated else sample, predictors_coincide=True)
         if 2 * _n_kinds(kinds.by_target if coincide else kinds.by_the_rest, distinct) > len(distinct):
-            return cls(sample, distinct, kinds.hashes, coincide)
+            return cls(sample, distinct, kinds.hashes, coincide, _weights(sample, kinds.by_row, distinct))
         # A bootstrap leaves 63% of its rows distinct. Merging by predictors favours neither agreement nor dissent.
         if 2 * n_predictors > sample.size and not coincide:
             firsts = np.sort(np.unique(kinds.by_predictors[distinct], return_index=True)[1])
-            return cls(sample, distinct[firsts], kinds.predictor_hashes, coincide)
-        return _every_copy(sample, coincide)
+            weights = _weights(sample, kinds.by_predictors, distinct[firsts])
+            return cls(sample, distinct[firsts], kinds.predictor_hashes, coincide, weights)
+        return _every_copy(_written_out(sample) if is_aggregated else sample, coincide)
 
     def __len__(self) -> int:
         return len(self.rows)
@@ -85,10 +95,28 @@ class Examples:
         """Of a judged column, in some of `self.rows`."""
         table = self.sample.table
         codes = table.shared(judged_levels)[column].take(rows).astype(np.intp)
-        return ExampleLevels(n_level_codes(table.schema, column), codes, self.groups_of(rows))
+        return ExampleLevels(n_level_codes(table.schema, column), codes, self.groups_of(rows), self.weights_of(rows))
 
     def groups_of(self, rows: Ints) -> Ints | None:
         return None if self.groups is None else self.groups[rows]
+
+    def weights_of(self, rows: Ints) -> Floats | None:
+        return None if self.weights is None else self.weights[rows]
+
+
+def _weights(sample: Sample, kind: Ints, examples: Ints) -> Floats | None:
+    if sample.table.weights is None and len(examples) == sample.size:
+        return None
+    return sums_by(kind, sample.weights)[kind]
+
+
+def _written_out(sample: Sample) -> Sample:
+    """Where rows often differ in their target alone and none are equal, whole weights count the cases in each row."""
+    weights = sample.table.weights
+    if weights is None or (weights[sample.rows] % 1).any():
+        return sample
+    copies = np.ceil(weights * (sample.counts > 0) * min(1, MOST_WRITTEN_OUT / sample.weights.sum())).astype(np.int32)
+    return Sample(sample.table.weighted(weights / np.maximum(copies, 1)), sample.counts * copies)
 
 
 def _one_of_each(kind: Ints, rows: Ints) -> Ints:
@@ -113,7 +141,7 @@ def _every_copy(sample: Sample, predictors_coincide: bool) -> Examples:
     nth_of_its_kind = np.arange(len(rows)) - np.searchsorted(kinds.by_row[rows], kinds.by_row[rows])
     hashes = kinds.hashes.copy()
     hashes[rows] = _mixed(hashes[rows] + nth_of_its_kind.astype(np.uint64))
-    return Examples(sample, rows[np.argsort(hashes[rows])], hashes, predictors_coincide)
+    return Examples(sample, rows[np.argsort(hashes[rows])], hashes, predictors_coincide, sample.table.weights)
 
 
 def _kinds_of_rows(table: Table) -> _Kinds:

@@ -6,6 +6,7 @@ import numpy as np
 
 from learners.core.arrays import Floats, Ints
 from learners.core.compiled import lean_kernel, step
+from learners.tree.growing.weights import Weights
 
 
 class ClassCounts(NamedTuple):
@@ -13,22 +14,22 @@ class ClassCounts(NamedTuple):
 
     first: Ints  # (nodes + 1,)
     label: Ints  # (entries, or more,)
-    weight: Ints  # (entries, or more,)
+    weight: Floats  # (entries, or more,)
 
 
 def empty_counts(n_nodes: int, n_entries: int) -> ClassCounts:
     """One entry is spare: it takes the writes of a loop that advances only on classes that are present."""
     first = np.empty(n_nodes + 1, np.intp)
     first[0] = 0
-    return ClassCounts(first, np.empty(n_entries + 1, np.int32), np.empty(n_entries + 1, np.int32))
+    return ClassCounts(first, np.empty(n_entries + 1, np.int32), np.empty(n_entries + 1))
 
 
 def count_classes(
-    members: Ints, start: Ints, end: Ints, classes: Ints, weights: Ints, n_classes: int
+    members: Ints, start: Ints, end: Ints, classes: Ints, weights: Weights, n_classes: int
 ) -> tuple[ClassCounts, Floats]:
     """The counts and the weight of nodes that each hold a stretch of `members`."""
     counts, weight = empty_counts(len(start), np.minimum(end - start, n_classes).sum()), np.empty(len(start))
-    _count_stretches(members, start, end, classes, weights, np.empty(n_classes, np.intp), counts, weight)
+    _count_stretches(members, start, end, classes, weights, np.empty(n_classes), counts, weight)
     return counts, weight
 
 
@@ -38,8 +39,8 @@ def _count_stretches(
     start: Ints,
     end: Ints,
     classes: Ints,
-    weights: Ints,
-    tally: Ints,
+    weights: Weights,
+    tally: Weights,
     counts: ClassCounts,
     weight: Floats,
 ) -> None:
@@ -49,7 +50,7 @@ def _count_stretches(
 
 
 @step
-def append_counts(counts: ClassCounts, node: int, rows: Ints, classes: Ints, weights: Ints, tally: Ints) -> int:
+def append_counts(counts: ClassCounts, node: int, rows: Ints, classes: Ints, weights: Weights, tally: Weights) -> float:
     """List the classes of `rows` after those of the node before, and return their weight.
 
     `classes` and `weights` are (table rows,). `tally` (classes,) is only room to work in.
@@ -64,4 +65,4 @@ def append_counts(counts: ClassCounts, node: int, rows: Ints, classes: Ints, wei
         entry += tally[label] > 0
         weight += tally[label]
     counts.first[node + 1] = entry
-    return weight
+    return float(weight)

@@ -12,6 +12,7 @@ from learners.core.sample import Sample
 from learners.tree import nesting
 from learners.tree.growing.grow import GrownTree
 from learners.tree.growing.state import Rules
+from learners.tree.growing.weights import weights_of
 from learners.tree.leaves import node_outputs, risk_on, training_risk
 from learners.tree.levels.model import RankedPath
 from learners.tree.model import TreeModel
@@ -41,7 +42,7 @@ class TreeFit:
         return self.training.sample
 
     def grow(self, rules: Rules | None = None) -> GrownTree:
-        return self.training.grow(self.sample.counts, rules or self.rules)
+        return self.training.grow(weights_of(self.sample), rules or self.rules)
 
     def path(self) -> ModelPath:
         return self.training.for_new_rows(FITTERS[self.learner.family_name](self))
@@ -50,7 +51,7 @@ class TreeFit:
 def _pruned(fit: TreeFit) -> ModelPath:
     grown = fit.grow()
     outputs = node_outputs(grown, fit.loss)
-    nested = nesting.by_alpha(grown, training_risk(grown, outputs, fit.loss), fit.sample.size)
+    nested = nesting.by_alpha(grown, training_risk(grown, outputs, fit.loss), grown.facts.weight[0])
     return _weakest_links(fit, nested, outputs)
 
 
@@ -58,9 +59,9 @@ def _reduced_error(fit: TreeFit) -> ModelPath:
     """Weakest links by the loss on held-out rows. The largest member is the classic reduced-error tree."""
     sample = fit.sample
     growing, pruning = sample.holdout(fit.pruning_fraction, fit.rng) if sample.n_units > 1 else (sample, sample)
-    grown = fit.training.grow(growing.counts, fit.rules)
+    grown = fit.training.grow(weights_of(growing), fit.rules)
     outputs = node_outputs(grown, fit.loss)
-    nested = nesting.by_alpha(grown, risk_on(pruning, grown, outputs, fit.loss), pruning.size)
+    nested = nesting.by_alpha(grown, risk_on(pruning, grown, outputs, fit.loss), pruning.weights.sum())
     return _weakest_links(fit, nested, outputs)
 
 
@@ -85,7 +86,7 @@ def _depth(fit: TreeFit) -> ModelPath:
 
 def _min_leaf(fit: TreeFit) -> ModelPath:
     """A larger minimum changes which split is best, so each value grows its own tree."""
-    n_rows = fit.sample.size
+    n_rows = fit.training.n_rows
     grid = fit.grid or fit.learner.grid_of(np.geomspace(1, n_rows // 2 + 1, LEAF_SIZES_TRIED).round())
     grown = (fit.grow(fit.rules._replace(min_leaf=int(min(size, n_rows)))) for size in grid.k)
     models = [TreeModel.of(tree, node_outputs(tree, fit.loss)) for tree in grown]

@@ -61,10 +61,10 @@ class Tree(Learner):
         from learners.tree.training import Training
 
         training = Training.of(sample)
-        rules = self._rules(sample, has_ranks=bool(training.orders))
+        rules = self._rules(sample, training.n_rows, has_ranks=bool(training.orders))
         return TreeFit(self, rules, self.pruning_fraction, training, loss, grid, rng).path()
 
-    def _rules(self, sample: Sample, has_ranks: bool) -> Rules:
+    def _rules(self, sample: Sample, n_rows: int, has_ranks: bool) -> Rules:
         is_regression = isinstance(sample.table.schema.target, Amount)
         criterion = "gini" if is_regression else self.criterion
         usual_leaf = LEAF_SIZE_BESIDE_RANKS if is_regression and has_ranks else 1
@@ -72,7 +72,7 @@ class Tree(Learner):
             entropy=criterion != "gini",
             choice={"gain_ratio": BY_GAIN_RATIO, "c45": BY_C45_RULE}.get(criterion, BY_GAIN),
             branch_per_level=self.nominal_splits == "levels",
-            min_leaf=min(usual_leaf if self.min_leaf == "auto" else self.min_leaf, sample.size),
+            min_leaf=min(usual_leaf if self.min_leaf == "auto" else self.min_leaf, n_rows),
         )
 
     def goes_beyond(self, k: float, end: End, sample: Sample, loss: Loss) -> bool:

@@ -9,8 +9,12 @@ from learners.core.sample import Sample
 from learners.fitting.targets import NUDGE, SAME_LEVEL, imaginary_row
 from learners.tree.class_counts import ClassCounts
 from learners.tree.growing.grow import GrownTree
+from learners.tree.growing.weights import Weights
 from learners.tree.outputs import NodeOutputs, SparseOutputs, decisions_of, in_chunks
 from learners.tree.structure import leaves_of
+
+# Sums of fractional weights that are this close differ only by rounding.
+SAME_WEIGHT = 1e-10
 
 
 def node_outputs(grown: GrownTree, loss: Loss, wanted: Flags | None = None) -> NodeOutputs:
@@ -46,8 +50,7 @@ def class_shares(
 
 def counts_by_class(grown: GrownTree) -> SparseOutputs:
     first, label, count = grown.counts
-    values = count[: first[-1]].astype(np.float64)
-    return SparseOutputs(first.astype(np.int32), label, values, grown.table.schema.n_outputs)
+    return SparseOutputs(first.astype(np.int32), label, count[: first[-1]], grown.table.schema.n_outputs)
 
 
 def training_risk(grown: GrownTree, outputs: NodeOutputs, loss: Loss) -> Floats:
@@ -59,7 +62,7 @@ def training_risk(grown: GrownTree, outputs: NodeOutputs, loss: Loss) -> Floats:
         return risk
     if loss.name == "squared":
         return grown.facts.impurity
-    return risk_on(Sample(grown.table, grown.weights), grown, outputs, loss)
+    return _risk_of_rows(np.sort(grown.members).astype(np.intp), grown.weights, grown, outputs, loss)
 
 
 def _loss_of_entries(sizes: Ints, label: Ints, outputs: SparseOutputs, loss: Loss) -> Floats:
@@ -73,14 +76,19 @@ def _loss_of_entries(sizes: Ints, label: Ints, outputs: SparseOutputs, loss: Los
 
 def risk_on(sample: Sample, grown: GrownTree, outputs: NodeOutputs, loss: Loss) -> Floats:
     """(nodes,): the summed loss of the rows of `sample` that pass through each node."""
-    risk, weights = np.zeros(outputs.shape[0]), sample.weights
+    weights = sample.weights
     if isinstance(loss, CostLoss) and loss.class_weights is not None:
         weights = weights * loss.class_weights[sample.table.y]
-    for chunk in in_chunks(len(sample.rows), outputs.shape[1]):
-        rows = sample.rows[chunk.start : chunk.stop]
-        nodes = leaves_of(grown.branches, sample.table.x, rows)
+    return _risk_of_rows(sample.rows, weights, grown, outputs, loss)
+
+
+def _risk_of_rows(all_rows: Ints, weights: Weights, grown: GrownTree, outputs: NodeOutputs, loss: Loss) -> Floats:
+    risk, table = np.zeros(outputs.shape[0]), grown.table
+    for chunk in in_chunks(len(all_rows), outputs.shape[1]):
+        rows = all_rows[chunk.start : chunk.stop]
+        nodes = leaves_of(grown.branches, table.x, rows)
         while len(rows):
-            np.add.at(risk, nodes, loss.per_row(outputs[nodes], sample.table.y[rows]) * weights[rows])
+            np.add.at(risk, nodes, loss.per_row(outputs[nodes], table.y[rows]) * weights[rows])
             rows, nodes = rows[nodes > 0], grown.facts.parent[nodes[nodes > 0]]
     return risk
 
@@ -94,19 +102,20 @@ def _fill_shares(
     for node in range(len(parent)):
         if wanted[node]:
             own, own_end = counts.first[node], counts.first[node + 1]
-            weight, top, n_top = 0, 0, 0
+            weight, top, n_top = 0.0, 0.0, 0
             for entry in range(own, own_end):
                 weight += counts.weight[entry]
-                n_top = 1 if counts.weight[entry] > top else n_top + (counts.weight[entry] == top)
                 top = max(top, counts.weight[entry])
+            for entry in range(own, own_end):
+                n_top += counts.weight[entry] >= top * (1 - SAME_WEIGHT)
             # A parent has every class that its child has. A node without a tie is nudged towards itself.
             guide = parent[node] if n_top > 1 and not as_counts else node
-            guide_weight = 0
+            guide_weight = 0.0
             for entry in range(counts.first[guide], counts.first[guide + 1]):
                 guide_weight += counts.weight[entry]
             for entry in range(counts.first[guide], counts.first[guide + 1]):
                 is_own = own < own_end and counts.label[own] == counts.label[entry]
-                count = counts.weight[own] if is_own else 0
+                count = counts.weight[own] if is_own else 0.0
                 own += is_own
                 share = count / weight
                 label[filled] = counts.label[entry]

@@ -40,9 +40,9 @@ def leaves_by_position(split_from: Ints, n_children: Ints, n_members: int) -> Fl
     return 1 + np.cumsum(added[:-1], dtype=np.float64)
 
 
-def by_alpha(grown: GrownTree, risk: Floats, n_rows: int) -> Nesting:
-    """The stage is minus alpha, per row, so that samples of different sizes are matched fairly."""
-    alpha = collapse_alphas(grown.branches, grown.facts.parent, risk) / n_rows
+def by_alpha(grown: GrownTree, risk: Floats, weight: float) -> Nesting:
+    """The stage is minus alpha, per unit of `weight`, so that samples of different sizes are matched fairly."""
+    alpha = collapse_alphas(grown.branches, grown.facts.parent, risk) / weight
     return Nesting(grown, np.where(alpha > 0, -alpha, np.inf))
 
 

@@ -31,8 +31,8 @@ class Leaves(NamedTuple):
     """Room to count the classes in one leaf after another."""
 
     classes: Ints  # (rows,)
-    weights: Ints  # (rows,)
-    tally: Ints  # (classes,): all zero between uses
+    weights: Floats  # (rows,)
+    tally: Floats  # (classes,): all zero between uses
     present: Ints  # (classes + 1,): the classes that `tally` holds, in the order met
     expected: Floats  # (classes,): the cost of predicting each
 
@@ -46,8 +46,8 @@ def prune_pessimistically(grown: GrownTree, loss: Loss, confidences: list[float]
     counts = counts_by_class(grown)
     risk = np.concatenate([(counts[nodes] @ costs).min(axis=1) for nodes in node_chunks(counts)])
     pays = collapse_alphas(grown.branches, grown.facts.parent, risk) > 0
-    tally, present = np.zeros(n_classes, np.intp), np.zeros(n_classes + 1, np.intp)
-    leaves = Leaves(table.y, grown.weights, tally, present, np.empty(n_classes))
+    tally, present = np.zeros(n_classes), np.zeros(n_classes + 1, np.intp)
+    leaves = Leaves(table.y, grown.weights.astype(np.float64), tally, present, np.empty(n_classes))
     bounds = (Bound(costs, cost_of_error, each, NormalDist().inv_cdf(1 - each)) for each in confidences)
     return [_pruned(grown, pays.copy(), leaves, bound, loss) for bound in bounds]
 
@@ -202,10 +202,17 @@ def _pessimistic_risk(leaves: Leaves, n_present: int, bound: Bound) -> tuple[flo
 @step
 def _added_errors(rows: float, errors: float, bound: Bound) -> float:
     """The binomial upper limit, exact for no errors and else by the normal approximation, less the errors seen."""
-    if errors == 0:
-        return float(rows * (1 - bound.confidence ** (1 / rows)))
+    if errors >= 1:
+        return _added_by_normal_limit(rows, errors, bound)
+    # The approximation fails below one error, so fractions of one are interpolated.
+    for_none = float(rows * (1 - bound.confidence ** (1 / rows)))
+    return for_none + errors * (_added_by_normal_limit(rows, 1.0, bound) - for_none) if errors else for_none
+
+
+@step
+def _added_by_normal_limit(rows: float, errors: float, bound: Bound) -> float:
     if errors + 0.5 >= rows:
-        return rows - errors
+        return max(rows - errors, 0.0)
     rate, z = (errors + 0.5) / rows, bound.deviations
     upper = rate + z * z / (2 * rows) + z * np.sqrt(rate * (1 - rate) / rows + z * z / (4 * rows * rows))
     return float(rows * upper / (1 + z * z / rows) - errors)

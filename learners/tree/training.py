@@ -12,10 +12,12 @@ from learners.levels.examples import Examples
 from learners.tree.growing.columns import Columns, prepare_columns, with_ranks_for
 from learners.tree.growing.grow import GrownTree, grow
 from learners.tree.growing.state import Rules
+from learners.tree.growing.weights import Weights, weights_of
 from learners.tree.levels.judging import Judge
 from learners.tree.levels.model import LevelOrder, RankedPath, schema_with_ranks
 
 MOST_RANKS = 256
+HEAVIEST_MEAN = 1e9  # so that a total weight fits an integer
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,6 +28,7 @@ class Training:
 
     @classmethod
     def of(cls, sample: Sample) -> "Training":
+        sample = _in_rows(sample)
         columns = sample.table.shared(prepare_columns)
         judged = {column: n_levels for column, n_levels in levels_present(sample).items() if n_levels > TRUSTED_LEVELS}
         if not judged:
@@ -47,12 +50,26 @@ class Training:
             table = replace(table, schema=schema_with_ranks(table.schema, orders), x=np.hstack([table.x, ranks]))
         return cls(Sample(table, examples.sample.counts), columns, orders)
 
-    def grow(self, weights: Ints, rules: Rules, seed: int = 0) -> GrownTree:
+    @property
+    def n_rows(self) -> int:
+        """By weight."""
+        return round(float(weights_of(self.sample).sum()))
+
+    def grow(self, weights: Weights, rules: Rules, seed: int = 0) -> GrownTree:
         return grow(self.sample.table, weights, rules, seed, self.columns)
 
     def for_new_rows(self, path: ModelPath) -> ModelPath:
         """A path grown here, as one that takes rows with the table's own columns."""
         return RankedPath(path.grid, self.orders, path) if self.orders else path
+
+
+def _in_rows(sample: Sample) -> Sample:
+    """Leaf sizes, smoothing and C4.5's bounds are stated in rows. Weights that average under 1 are only proportions."""
+    if sample.table.weights is None:
+        return sample
+    mean = sample.weights.sum() / sample.size
+    scale = min(max(mean, 1), HEAVIEST_MEAN) / mean
+    return sample if scale == 1 else sample.weighted(sample.table.weights * scale)
 
 
 def _ranks(effects: Floats) -> Ints:

@@ -11,6 +11,7 @@ from learners.core.compiled import step
 from learners.levels.columns import FEW_LEVELS
 from learners.tree.growing.one_target import gain_of, may_beat
 from learners.tree.growing.state import Node, SplitSearch
+from learners.tree.growing.weights import n_log_n
 
 
 @step
@@ -89,10 +90,10 @@ def branch_per_level(
         large_enough += weight >= least
         information -= weight * np.log(weight)
         if entropy:
-            gain -= search.n_log_n[np.intp(weight)]
+            gain -= n_log_n(search.n_log_n, weight)
         for slot in search.present[: node.n_present]:
             if entropy:
-                gain += search.n_log_n[np.intp(statistics[entry, slot])]
+                gain += n_log_n(search.n_log_n, statistics[entry, slot])
             else:
                 excess = statistics[entry, slot] - weight * search.totals[slot] / total
                 gain += excess * excess / weight
@@ -168,14 +169,13 @@ def _move_left(statistics: Floats, entry: np.uint32, sign: float, search: SplitS
 
 @step
 def _gain(weight: float, search: SplitSearch, node: Node, entropy: bool) -> float:
-    total, n_log_n = node.weight, search.n_log_n
+    total, table = node.weight, search.n_log_n
     gain = 0.0
     if entropy:
         for index in range(node.n_present):
             slot = search.present[index]
-            on_left = np.intp(search.left[slot])
-            gain += n_log_n[np.uintp(on_left)] + n_log_n[np.uintp(np.intp(search.totals[slot]) - on_left)]
-        gain += node.impurity - n_log_n[np.uintp(np.intp(weight))] - n_log_n[np.uintp(np.intp(total - weight))]
+            gain += n_log_n(table, search.left[slot]) + n_log_n(table, search.totals[slot] - search.left[slot])
+        gain += node.impurity - n_log_n(table, weight) - n_log_n(table, total - weight)
         return float(gain)
     for index in range(node.n_present):
         slot = search.present[index]

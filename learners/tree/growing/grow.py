@@ -1,7 +1,6 @@
 """Grows one tree: sets memory aside for the kernel and trims what it fills."""
 
 from dataclasses import dataclass
-from functools import lru_cache
 
 import numpy as np
 
@@ -12,6 +11,7 @@ from learners.tree.class_counts import ClassCounts, empty_counts
 from learners.tree.growing.columns import Columns, prepare_columns
 from learners.tree.growing.kernel import OUT_OF_ROOM, grow_nodes
 from learners.tree.growing.state import Choice, Histograms, NodeFacts, Partition, Rows, Rules, SplitSearch
+from learners.tree.growing.weights import Weights, exactly_summable, n_log_n_table
 from learners.tree.structure import Branches
 
 # A row is counted once in each node that it passes through, and few trees are deeper than this on average.
@@ -21,7 +21,7 @@ COUNTS_PER_ROW = 48
 @dataclass(frozen=True, eq=False)
 class GrownTree:
     table: Table
-    weights: Ints  # (rows,)
+    weights: Weights  # (rows,)
     branches: Branches
     facts: NodeFacts
     counts: ClassCounts  # with no entries in regression
@@ -29,8 +29,11 @@ class GrownTree:
     origin: float  # subtracted from a regression target before it was summed
 
 
-def grow(table: Table, weights: Ints, rules: Rules, seed: int = 0, columns: Columns | None = None) -> GrownTree:
-    """The full tree of the rows with a positive weight (int32, summing to less than 2**31)."""
+def grow(table: Table, weights: Weights, rules: Rules, seed: int = 0, columns: Columns | None = None) -> GrownTree:
+    """The full tree of the rows with a positive weight (float64, or int32 that sum to less than 2**31)."""
+    weights = exactly_summable(weights)
+    if rules.min_leaf == 1:  # any row, however light
+        rules = rules._replace(min_leaf=0)
     columns = columns or table.shared(prepare_columns)
     members = np.flatnonzero(weights).astype(np.uint32)
     classes, values, origin = table.y, np.empty(0), 0.0
@@ -41,7 +44,7 @@ def grow(table: Table, weights: Ints, rules: Rules, seed: int = 0, columns: Colu
     n_slots = table.schema.n_outputs + 1
     # The spare last entry takes the writes of a loop that advances only on sampled rows.
     orders = np.empty((len(columns.orders), len(members) + 1), np.uint32)
-    n_log_n = _n_log_n(int(weights.sum()).bit_length() if rules.entropy else 0)
+    n_log_n = n_log_n_table(weights, rules.entropy)
     most_nodes = 2 * len(members)
     if not rules.branch_per_level:
         most_nodes = min(most_nodes, 2 ** (min(rules.max_depth, 32) + 1))
@@ -75,13 +78,6 @@ def grow(table: Table, weights: Ints, rules: Rules, seed: int = 0, columns: Colu
     )
 
 
-@lru_cache(maxsize=4)
-def _n_log_n(bits: int) -> Floats:
-    n = np.arange(float(2**bits))
-    products: Floats = n * np.log(np.maximum(n, 1))
-    return products
-
-
 def _histograms(columns: Columns, n_slots: int, room: int) -> Histograms:
     n_bins = len(columns.bin_value)
     # Each list that waits is at most half the rows of the one below it, unless nodes have many children.
@@ -94,13 +90,14 @@ def _histograms(columns: Columns, n_slots: int, room: int) -> Histograms:
     )
 
 
-def _search(columns: Columns, n_members: int, n_slots: int, n_log_n: Floats) -> SplitSearch:
+def _search(columns: Columns, n_members: int, n_slots: int, n_log_n: Floats | None) -> SplitSearch:
+    sum_type = np.float64 if n_log_n is None else np.intp
     return SplitSearch(
         present=np.empty(n_slots, np.uint32),
         totals=np.empty(n_slots),
         left=np.empty(n_slots),
-        left_counts=np.empty(n_slots - 1, np.intp),
-        node_counts=np.empty(n_slots - 1, np.intp),
+        left_counts=np.empty(n_slots - 1, sum_type),
+        node_counts=np.empty(n_slots - 1, sum_type),
         targets=np.empty(n_members, np.complex128),
         arranged=np.empty(len(columns.bin_value), np.uint32),
         keys=np.empty(len(columns.bin_value)),

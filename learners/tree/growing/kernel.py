@@ -11,6 +11,7 @@ from learners.tree.growing.columns import Columns
 from learners.tree.growing.one_target import gain_scale
 from learners.tree.growing.partition import group_order_by_child, group_rows_by_child, take_from_histogram
 from learners.tree.growing.state import Choice, Histograms, Node, NodeFacts, Partition, Rows, Rules, SplitSearch
+from learners.tree.growing.weights import n_log_n
 from learners.tree.structure import LEAF, Branches
 
 OUT_OF_ROOM = -1
@@ -137,7 +138,7 @@ def _add_leaf(
     facts.parent[index], facts.start[index], facts.end[index], facts.gain[index] = parent, start, end, 0.0
     facts.depth[index] = facts.depth[parent] + 1 if index else 0
     members = rows.members[start:end]
-    weight, target_sum, impurity = 0, 0.0, 0.0
+    weight = target_sum = impurity = 0.0
     if len(rows.values):
         # Measured from one of its own values, a constant target has exactly no spread.
         origin, offset = rows.values[members[0]], 0.0
@@ -150,10 +151,10 @@ def _add_leaf(
         target_sum, counts.first[index + 1] = mean * weight, 0
     else:
         weight = append_counts(counts, index, members, rows.classes, rows.weights, search.left_counts)
-        impurity = search.n_log_n[weight] if rules.entropy else 0.0
+        impurity = n_log_n(search.n_log_n, weight) if rules.entropy else 0.0
         for entry in range(counts.first[index], counts.first[index + 1]):
-            count = as_int(counts.weight[np.uintp(entry)])
-            impurity += -search.n_log_n[count] if rules.entropy else count * (weight - count) / weight
+            count = counts.weight[np.uintp(entry)]
+            impurity += -n_log_n(search.n_log_n, count) if rules.entropy else count * (weight - count) / weight
     facts.weight[index], facts.target_sum[index], facts.impurity[index] = weight, target_sum, impurity
 
 

@@ -8,8 +8,9 @@ every criterion a few products rule most cuts out.
 import numpy as np
 
 from learners.core.arrays import Floats
-from learners.core.compiled import as_int, step
+from learners.core.compiled import step
 from learners.tree.growing.state import Node
+from learners.tree.growing.weights import n_log_n
 
 
 @step
@@ -23,15 +24,15 @@ def may_beat(left_sum: float, weight: float, node: Node, bar: float) -> bool:
 
 
 @step
-def gain_of(left_sum: float, weight: float, node: Node, n_log_n: Floats, entropy: bool) -> float:
+def gain_of(left_sum: float, weight: float, node: Node, table: Floats | None, entropy: bool) -> float:
     if not entropy:
         return left_sum * left_sum * node.scale / (weight * (node.weight - weight))
-    on_left, on_right = as_int(weight), as_int(node.weight - weight)
-    ones_left = as_int(left_sum + weight * node.mean + 0.5)
-    ones_right = as_int(node.weight * node.mean + 0.5) - ones_left
-    return node.impurity - _entropy(n_log_n, ones_left, on_left) - _entropy(n_log_n, ones_right, on_right)
+    ones_left, ones = left_sum + weight * node.mean, node.weight * node.mean
+    if table is not None:
+        ones_left, ones = np.rint(ones_left), np.rint(ones)
+    return node.impurity - _entropy(table, ones_left, weight) - _entropy(table, ones - ones_left, node.weight - weight)
 
 
 @step
-def _entropy(n_log_n: Floats, part: int, whole: int) -> float:
-    return float(n_log_n[np.uintp(whole)] - n_log_n[np.uintp(part)] - n_log_n[np.uintp(whole - part)])
+def _entropy(table: Floats | None, part: float, whole: float) -> float:
+    return n_log_n(table, whole) - n_log_n(table, part) - n_log_n(table, whole - part)

@@ -10,6 +10,7 @@ from learners.core.compiled import as_int, step
 from learners.tree.growing.columns import MISSING_RANK
 from learners.tree.growing.one_target import gain_of, may_beat
 from learners.tree.growing.state import Node, Rows, SplitSearch
+from learners.tree.growing.weights import n_log_n
 
 
 @step
@@ -109,31 +110,34 @@ def _scan_classes(
     bar: float,
 ) -> tuple[float, int, float]:
     """Three classes or more. Moving a row changes one class, so one term in each side's sum over classes."""
-    left, whole, n_log_n = search.left_counts, search.node_counts, search.n_log_n
-    total = as_int(node.weight)
-    weight = left_squares = right_squares = 0
+    left, whole, table = search.left_counts, search.node_counts, search.n_log_n
+    as_weight = left.dtype.type
+    total = as_weight(node.weight)
+    weight = left_squares = right_squares = as_weight(0)
     for slot in search.present[: node.n_present]:
         left[slot - 1] = 0
         right_squares += whole[slot - 1] * whole[slot - 1]
-    unsplit = n_log_n[total] if entropy else -right_squares / total
+    unsplit = n_log_n(table, total) if entropy else -right_squares / total
     logs_gained = 0.0
     best_gain, best_cut, best_weight = 0.0, 0, 0.0
     for index in range(-len(already_left), len(order) - 1):
         position = already_left[index] if index < 0 else order[np.uintp(index)]
-        label, moved = np.uintp(as_int(search.targets[position].imag)), as_int(search.targets[position].real)
+        label, moved = np.uintp(as_int(search.targets[position].imag)), as_weight(search.targets[position].real)
         on_left = left[label]
         on_right = whole[label] - on_left
         left[label] = on_left + moved
         weight += moved
         if entropy:
-            logs_gained += (n_log_n[np.uintp(on_left + moved)] - n_log_n[np.uintp(on_left)]) + (
-                n_log_n[np.uintp(on_right - moved)] - n_log_n[np.uintp(on_right)]
+            logs_gained += (n_log_n(table, on_left + moved) - n_log_n(table, on_left)) + (
+                n_log_n(table, on_right - moved) - n_log_n(table, on_right)
             )
-            gain = unsplit + logs_gained - n_log_n[np.uintp(weight)] - n_log_n[np.uintp(total - weight)]
+            gain = unsplit + logs_gained - n_log_n(table, weight) - n_log_n(table, total - weight)
         else:
             left_squares += moved * (2 * on_left + moved)
             right_squares -= moved * (2 * on_right - moved)
-            on_both = float(left_squares) * (total - weight) + float(right_squares) * weight
+            # Rounding errors from heavy rows could outweigh a few light ones that are left.
+            capped = min(right_squares, (total - weight) * (total - weight))
+            on_both = float(left_squares) * (total - weight) + float(capped) * weight
             gain = unsplit + on_both / (weight * (total - weight))
         if (
             gain > bar

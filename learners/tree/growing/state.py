@@ -6,7 +6,7 @@ regression, slot 1 is the weighted sum of the target.
 In shapes, `rows` are those of the table, and `members` are the rows with a positive weight.
 """
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -21,7 +21,7 @@ class Rules(NamedTuple):
     entropy: bool = False  # otherwise Gini, or squared error
     choice: int = BY_GAIN
     branch_per_level: bool = False
-    min_leaf: int = 1
+    min_leaf: int = 1  # by weight
     max_depth: int = 2**31
     columns_tried: int = 0  # drawn at random at each node; 0 tries all, in order
 
@@ -34,7 +34,7 @@ class Rows(NamedTuple):
     """
 
     x: Floats  # (rows, columns)
-    weights: Ints  # (rows,): whole numbers, so that class sums and differences are exact
+    weights: Ints | Floats  # (rows,): see `weights`
     classes: Ints  # (rows,), or empty in regression
     values: Floats  # (rows,): the target less its median; empty in classification
     members: Ints  # (members,)
@@ -56,14 +56,14 @@ class SplitSearch(NamedTuple):
     present: Ints  # (slots,): first come the slots in use at the current node
     totals: Floats  # (slots,): the current node's statistics, in slot 0 and the slots in use
     left: Floats  # (slots,): the same for the left side of a binned column's cut
-    left_counts: Ints  # (classes,): the same for a sorted column, in whole numbers
-    node_counts: Ints  # (classes,)
+    left_counts: NDArray[Any]  # (classes,): the same for a sorted column, in whole numbers if the weights are
+    node_counts: NDArray[Any]  # (classes,)
     # (members,): by position, the weight, and weight x (target - the node's mean) or, among three classes or more, the
     # class. Complex pairs are the fastest to fetch.
     targets: NDArray[np.complex128]
     arranged: Ints  # (bins,): the current node's entries, each column's in the order in which it is best cut
     keys: Floats  # (bins,): what levels are being sorted by
-    n_log_n: Floats  # for every n up to the total weight, where the criterion is entropy
+    n_log_n: Floats | None  # see `weights`
 
 
 class Choice(NamedTuple):

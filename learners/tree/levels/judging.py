@@ -147,7 +147,7 @@ class Judge:
         columns = self._table.shared(prepare_columns)
         doubtful = self.levels_present.keys() - self._plainly_useful
         others = np.array([column for column in columns.searched if column not in doubtful], np.intp)
-        return Residuals.of(self._target, self.examples.rows, columns._replace(searched=others))
+        return Residuals.of(self._target, self.examples, columns._replace(searched=others))
 
     @cached_property
     def _strongest(self) -> dict[int, Floats]:

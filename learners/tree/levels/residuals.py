@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from learners.core.arrays import Floats, Ints
+from learners.levels.examples import Examples
 from learners.levels.responses import Responses
 from learners.tree.growing.columns import Columns
 from learners.tree.growing.grow import grow
@@ -26,15 +27,20 @@ class Residuals:
     main_direction: Floats  # (responses,): the mixture of them that the tree predicts best
 
     @classmethod
-    def of(cls, target: Responses, rows: Ints, columns: Columns) -> "Residuals":
-        table, rows = target.table, rows[:ROUGH_TREE_ROWS]
+    def of(cls, target: Responses, examples: Examples, columns: Columns) -> "Residuals":
+        table, rows = target.table, examples.rows[:ROUGH_TREE_ROWS]
         weights = np.zeros(table.n_rows, np.int32)
         weights[rows] = 1
         # Leaves grow slowly with the rows: fine enough to follow the columns, large enough to leave the noise in place.
         rules = Rules(min_leaf=round(len(rows) ** (1 / 3)) + 1)
         grown = grow(table, weights, rules, columns=columns)
-        running = np.cumsum(np.pad(target(grown.members), ((1, 0), (0, 0))), axis=0)
-        guesses = (running[grown.facts.end] - running[grown.facts.start]) / grown.facts.weight[:, None]
+        # The last column sums the weights.
+        summed = np.column_stack([target(grown.members), np.ones(len(rows))])
+        if examples.weights is not None:
+            summed *= examples.weights[grown.members, None]
+        stretches = np.column_stack([grown.facts.start, grown.facts.end]).ravel()
+        sums = np.add.reduceat(np.vstack([summed, summed[:1]]), stretches)[::2]
+        guesses = sums[:, :-1] / sums[:, -1:]
         moves, leaf_rows = guesses - guesses[0], grown.facts.weight * (grown.branches.n_children == 0)
         return cls(target, grown.branches, guesses, principal_axes(moves.T @ (leaf_rows[:, None] * moves))[:, 0])
 
