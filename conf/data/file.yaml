@@ -4,12 +4,15 @@ _target_: runner.data.sources.File
 path: ???
 target: null  # the column to predict; leave it out to have the columns listed
 task: auto  # auto, classification or regression
+positive: null  # the class that you are looking for, under auc, f1 and the like; by default the rarer one
 ignore: []  # columns to leave out: data.ignore=[notes,ward]
 keep: []  # columns to use although they look like an identifier or a copy of the target
 nominal: []  # columns whose numbers are codes, not amounts
 missing: []  # more values that mean missing, in any column: data.missing=[-200,refused]
 group: null  # rows that share a value of this column stay on one side of every split
 time: null  # the column that orders the rows, so that no split trains on the future
+weight: null  # the column that says how much each row counts; a whole number counts as that many rows
+rows: null  # use only this many rows, drawn by the seed. For a learning curve: -m data.rows=100,200,400
 duplicates: auto  # repeated rows: together, independent, or auto (together unless chance explains them)
 numeric: []  # columns to read as amounts although they look like codes
 case: auto  # labels that differ only by case: merge or distinct

@@ -13,7 +13,7 @@ from hydra.core.override_parser.types import Override as HydraOverride
 from learners.core.errors import BestkError
 from runner.common.secrets import redact, redact_settings, secrets_in
 from runner.config import quoting
-from runner.config.text_keys import LIBRARY_KEY, NEVER_NULL_KEYS, TEXT_KEYS, TEXT_LIST_KEYS
+from runner.config.text_keys import NEVER_NULL_KEYS, TEXT_KEYS, TEXT_LIST_KEYS, holds_text
 
 OVERRIDE = re.compile(r"(?P<prefix>\+{0,2}|~)(?P<key>[A-Za-z_][\w/@-]*(?:\.[^=]*)?)(?:=(?P<text>.*))?", re.DOTALL)
 MOST_JOBS = 100_000
@@ -37,7 +37,7 @@ class Override:
     @property
     def value(self) -> Any:
         """As it would stand in a YAML file."""
-        key, text = self._own_key, self.text or ""
+        key, text = self._text_key, self.text or ""
         if key == "uri" and "${oc.env:" in text:  # keeps a password out of the shell's history
             return quoting.unquoted(text)
         if key in TEXT_KEYS:
@@ -67,7 +67,7 @@ class Override:
 
     @property
     def is_sweep(self) -> bool:
-        is_a_file = self._own_key == "path" and os.path.isfile(self.text or "")  # noqa: PTH113 (Path raises on a long name)
+        is_a_file = self._text_key == "path" and os.path.isfile(self.text or "")  # noqa: PTH113 (Path raises on a long name)
         return self._parsed is not None and self._parsed.is_sweep_override() and not is_a_file
 
     @property
@@ -99,14 +99,14 @@ class Override:
         return choices
 
     @property
-    def _own_key(self) -> str:
-        """The last part of a key inside one of bestk's groups."""
+    def _text_key(self) -> str:
+        """The last part of the key, if that holds text."""
         *parents, last = self.key.split(".")
-        return last if parents and LIBRARY_KEY not in parents else ""
+        return last if parents and holds_text(parents, last) else ""
 
     @property
     def _holds_names(self) -> bool:
-        return self._own_key in TEXT_KEYS | TEXT_LIST_KEYS
+        return bool(self._text_key)
 
     @property
     def _parsed(self) -> HydraOverride | None:

@@ -9,7 +9,9 @@ from typing import Any
 import yaml
 
 from learners.core.errors import BestkError
-from runner.config.text_keys import LIBRARY_KEY, TEXT_KEYS, TEXT_LIST_KEYS, as_key
+from runner.config.text_keys import as_key, holds_text
+
+Parents = tuple[str | int, ...]
 
 # YAML 1.2's numbers. PyYAML follows 1.1, where 1e-3 is text, 010 is 8 and 1:30 is 90.
 INTEGER = re.compile(r"[-+]?(0|[1-9][0-9_]*)")
@@ -23,8 +25,9 @@ NULLS = ("", "~", "null", "Null", "NULL")
 
 
 def read_yaml(path: Path) -> dict[Any, Any]:
+    parents = ("data",) if path.parent.name == "data" else ()  # an option's file holds the keys under its group
     try:
-        content = copy.deepcopy(_parse(path.read_bytes()))
+        content = copy.deepcopy(_parse(path.read_bytes(), parents))
     except OSError as error:
         raise BestkError(f"Cannot read {path}: {error.strerror}.") from None
     except (yaml.YAMLError, RecursionError) as error:
@@ -52,16 +55,16 @@ _Dumper.add_implicit_resolver("tag:yaml.org,2002:float", re.compile(f"{DECIMAL.p
 
 
 @lru_cache(maxsize=512)
-def _parse(content: bytes) -> Any:
+def _parse(content: bytes, parents: Parents) -> Any:
     node = yaml.compose(content, yaml.SafeLoader)
-    return {} if node is None else _value(node, TEXT_KEYS | TEXT_LIST_KEYS, is_text=False)
+    return {} if node is None else _value(node, parents, is_text=False)
 
 
-def _value(node: yaml.Node, text_keys: frozenset[str], is_text: bool) -> Any:
+def _value(node: yaml.Node, parents: Parents, is_text: bool) -> Any:
     if isinstance(node, yaml.SequenceNode):
-        return [_value(item, text_keys, is_text) for item in node.value]
+        return [_value(item, parents, is_text) for item in node.value]
     if isinstance(node, yaml.MappingNode):
-        return _mapping(node, text_keys)
+        return _mapping(node, parents)
     assert isinstance(node, yaml.ScalarNode)
     text: str = node.value
     if node.style:
@@ -75,14 +78,14 @@ def _value(node: yaml.Node, text_keys: frozenset[str], is_text: bool) -> Any:
     return float(text) if DECIMAL.fullmatch(text) else CONSTANTS.get(text, text)
 
 
-def _mapping(node: yaml.MappingNode, text_keys: frozenset[str]) -> dict[Any, Any]:
+def _mapping(node: yaml.MappingNode, parents: Parents) -> dict[Any, Any]:
     inherited: dict[Any, Any] = {}
     own: dict[Any, Any] = {}
     for key_node, value_node in node.value:
         if not isinstance(key_node, yaml.ScalarNode):
             raise yaml.MarkedYAMLError(problem="a key must be plain text", problem_mark=key_node.start_mark)
         key = key_node.value if key_node.style else as_key(key_node.value)
-        value = _value(value_node, frozenset() if key == LIBRARY_KEY else text_keys, is_text=key in text_keys)
+        value = _value(value_node, (*parents, key), is_text=holds_text(parents, key))
         if key in own:
             raise yaml.MarkedYAMLError(problem=f"the key '{key}' is there twice", problem_mark=key_node.start_mark)
         if key == "<<" and isinstance(value, dict):

@@ -9,19 +9,19 @@ from learners.core.arrays import Floats, Ints
 from learners.core.errors import BestkError
 from learners.core.schema import Column
 from learners.core.table import make_table
-from learners.core.target import target_named
 from runner.data.checks.class_codes import are_class_codes
 from runner.data.checks.identifiers import COUNT, SORTS_TARGET, is_key_name
 from runner.data.checks.sentinels import sentinel_warnings
 from runner.data.dataset import Dataset
 from runner.data.matrix import map_threaded, stack
 from runner.data.options import Options
-from runner.data.phrases import listing
+from runner.data.phrases import counted, listing
 from runner.data.raw_table import Header, RawTable
 from runner.data.repeats import group_repeats
 from runner.data.roles.named import Roles, read_groups, read_time
 from runner.data.roles.predictors import COPY, EMPTY, ONE_CLASS, InputColumn, Predictors
 from runner.data.roles.target import TargetColumn, read_target
+from runner.data.roles.weights import read_weights, without_weightless
 from runner.data.summary import summarise
 from runner.data.types.declared import as_declared
 from runner.data.types.spelling import Spelling
@@ -50,6 +50,7 @@ class Reading:
     predictors: dict[Column, Floats]
     groups: Ints | None
     time: Floats | None
+    weights: Floats | None
     repeating_keys: dict[str, Floats]
     n_unlabelled: int
     ignored: dict[str, str]
@@ -64,11 +65,14 @@ def read_columns(raw: RawTable, options: Options) -> Reading:
     # The options have the last word over the format.
     nominal, numeric = raw.nominal - roles.numeric | roles.nominal, raw.numeric - roles.nominal | roles.numeric
     raw = as_declared(replace(raw, nominal=nominal, numeric=numeric), missing)
+    raw = raw if roles.weight is None else without_weightless(raw, roles.weight, spelling)
+    n_counted = raw.n_rows
     target = read_target(raw, roles.target, options, spelling)
     is_labelled = ~np.isnan(target.values)
     raw, target = raw.where(is_labelled), replace(target, values=target.values[is_labelled])
     groups = None if roles.group is None else read_groups(raw, roles.group)
     time = None if roles.time is None else read_time(raw, roles.time, spelling)
+    weights = None if roles.weight is None else read_weights(raw, roles.weight, spelling)
 
     predictors, n_cells = Predictors(raw, roles, options, spelling), raw.n_rows * len(raw.columns)
     inputs = map_threaded(predictors.read, [name for name in raw.columns if name != roles.target], n_cells)
@@ -91,6 +95,8 @@ def read_columns(raw: RawTable, options: Options) -> Reading:
         *map(GROUP_ADVICE.format, keys),
     ]
     notes = [*raw.header.notes, *raw.notes, target.note, *_type_notes(list(values), raw.nominal)]
+    if n_counted < n_read:
+        notes.append(f"Left out {counted(n_read - n_counted, 'row')} of weight 0.")
     learnt = {key: dict(sorted(by_column.items())) for key, by_column in spelling.decided.items()} | {
         "case": options.case,
         "header": list(raw.header.names) if raw.header.is_absent else None,
@@ -103,8 +109,9 @@ def read_columns(raw: RawTable, options: Options) -> Reading:
         predictors=values,
         groups=groups,
         time=time,
+        weights=weights,
         repeating_keys={name: own for name, own in keys.items() if name in ignored},
-        n_unlabelled=n_read - raw.n_rows,
+        n_unlabelled=n_counted - raw.n_rows,
         ignored=ignored,
         notes=list(filter(None, notes)),
         warnings=list(filter(None, warnings)),
@@ -116,9 +123,9 @@ def assemble(reading: Reading, options: Options, name: str, source: str | None) 
     target, warnings = reading.target, reading.warnings
     x = stack(list(reading.predictors.values()))
     y = target.values if target.classes is None else target.values.astype(np.intp)
-    table = make_table(x, y, list(reading.predictors), target_named(target.name, target.classes), time=reading.time)
+    table = make_table(x, y, list(reading.predictors), target.described(options.positive), time=reading.time)
     groups, repeat_notes = group_repeats(table, reading.groups, options.duplicates)
-    table = replace(table, groups=groups)
+    table = replace(table, groups=groups, weights=reading.weights)
     summary = summarise(
         table,
         name,
@@ -127,6 +134,7 @@ def assemble(reading: Reading, options: Options, name: str, source: str | None) 
         unlabelled_rows=reading.n_unlabelled,
         group=reading.roles.group,
         time=reading.roles.time,
+        weight=reading.roles.weight,
         notes=[*reading.notes, *repeat_notes],
     )
     if (n_more := len(warnings) - LISTED_WARNINGS) > 1:

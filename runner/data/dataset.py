@@ -37,8 +37,17 @@ class DataSource(ABC):
 
     @abstractmethod
     def load(self, seed: int) -> Dataset:
-        """Only a population uses the seed, to draw its rows."""
+        """The seed is for drawing rows: from a population, or from a table under `data.rows`."""
 
     @property
     def depends_on_seed(self) -> bool:
         return False
+
+    @property
+    def whole(self) -> "DataSource":
+        """The source that this one takes its rows from, and that a sweep need read only once."""
+        return self
+
+    def part_of(self, whole: Dataset, seed: int) -> Dataset:
+        """What `load` gives, from what `self.whole.load` gave."""
+        return whole

@@ -8,16 +8,22 @@ class DataSummary(TypedDict):
     source: str | None  # the file's absolute path
     digest: str  # of the table as used, however it was saved
     rows: int
-    target: str
+    whole_digest: str  # these two are of the table before data.rows took a part of it
+    whole_rows: int
+    target: str  # of several labels, their names with commas between
     task: str
     numeric: list[str]
     nominal: list[str]
+    text: list[str]
     ignored: dict[str, str]
-    classes: dict[str, int] | None
+    classes: dict[str, int] | None  # the rows in each class, or that have each label
+    labels: list[str] | None  # the target's columns, if there are several
+    positive: str | None  # the one of `classes` that data.positive names
     missing_cells: int
     unlabelled_rows: int
     group: str | None
     time: str | None
+    weight: str | None
     notes: list[str]  # what else was inferred, a short line each
 
 

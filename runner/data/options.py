@@ -2,7 +2,9 @@
 
 import codecs
 from dataclasses import dataclass
-from typing import Literal
+from typing import Annotated, Literal
+
+from annotated_types import Ge
 
 from learners.core.errors import BestkError
 
@@ -40,6 +42,7 @@ class Options(FileOptions):
 
     target: str | None = None
     task: Literal["auto", "classification", "regression"] = "auto"
+    positive: str | None = None
     ignore: tuple[str, ...] = ()
     keep: tuple[str, ...] = ()
     nominal: tuple[str, ...] = ()
@@ -47,11 +50,22 @@ class Options(FileOptions):
     missing: tuple[str | int | float, ...] = ()
     group: str | None = None
     time: str | None = None
+    weight: str | None = None
+    rows: Annotated[int, Ge(2)] | None = None
     duplicates: Literal["auto", "together", "independent"] = "auto"
     case: Literal["auto", "merge", "distinct"] = "auto"
 
     @property
     def named_columns(self) -> tuple[str, ...]:
         """The columns that the table must have, the target first."""
-        names = (self.target, self.group, self.time, *self.ignore, *self.keep, *self.nominal, *self.numeric)
+        names = (
+            self.target,
+            self.group,
+            self.time,
+            self.weight,
+            *self.ignore,
+            *self.keep,
+            *self.nominal,
+            *self.numeric,
+        )
         return tuple(str(name) for name in names if name is not None)

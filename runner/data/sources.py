@@ -4,7 +4,7 @@ The reader is imported only to load, so that checking a config stays quick.
 """
 
 from abc import abstractmethod
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal
 
@@ -24,7 +24,23 @@ class TableSource(Options, DataSource):
     def _read(self) -> tuple["RawTable", str, str | None]:
         """The table, its name, and its file if it has one."""
 
+    @property
+    def depends_on_seed(self) -> bool:
+        return self.rows is not None
+
+    @property
+    def whole(self) -> "TableSource":
+        return self if self.rows is None else replace(self, rows=None)
+
     def load(self, seed: int) -> Dataset:
+        return self.part_of(self._load_whole(), seed)
+
+    def part_of(self, whole: Dataset, seed: int) -> Dataset:
+        from runner.data.subset import subset
+
+        return whole if self.rows is None else subset(whole, self.rows, seed)
+
+    def _load_whole(self) -> Dataset:
         import pyarrow
 
         from runner.data.assemble import assemble, read_columns

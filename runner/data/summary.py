@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from learners.core.table import Table
+from learners.core.target import Amount, Classes, Labels
 from runner.data.fields import DataSummary
 from runner.data.matrix import map_threaded
 
@@ -24,26 +25,44 @@ def summarise(
     unlabelled_rows: int = 0,
     group: str | None = None,
     time: str | None = None,
+    weight: str | None = None,
     notes: Sequence[str] = (),
 ) -> DataSummary:
-    schema = table.schema
+    schema, target, hashed = table.schema, table.schema.target, digest(table)
     return DataSummary(
         name=name,
         source=source,
-        digest=digest(table),
+        digest=hashed,
         rows=table.n_rows,
-        target=schema.target.name,
-        task=schema.target.task,
+        whole_digest=hashed,
+        whole_rows=table.n_rows,
+        target=target.name,
+        task=target.task,
         numeric=[column.name for column in schema.columns if not column.is_nominal],
         nominal=[column.name for column in schema.columns if column.is_nominal],
+        text=list(schema.texts),
         ignored=dict(ignored or {}),
         classes=_class_counts(table),
-        missing_cells=int(np.count_nonzero(np.isnan(table.x))),
+        labels=list(target.labels) if isinstance(target, Labels) else None,
+        positive=str(target.positive) if isinstance(target, Classes) and target.positive is not None else None,
+        missing_cells=_missing_cells(table),
         unlabelled_rows=unlabelled_rows,
         group=group,
         time=time,
+        weight=weight,
         notes=list(notes),
     )
+
+
+def measured(whole: DataSummary, part: Table) -> DataSummary:
+    """The summary of some rows of a table."""
+    return {
+        **whole,
+        "digest": digest(part),
+        "rows": part.n_rows,
+        "classes": _class_counts(part),
+        "missing_cells": _missing_cells(part),
+    }
 
 
 def digest(table: Table) -> str:
@@ -51,9 +70,13 @@ def digest(table: Table) -> str:
     schema = table.schema
     columns = [(column.name, column.levels, column.is_date) for column in schema.columns]
     labels = [str(label).casefold().removesuffix(".0") for label in schema.target.labels] or None  # TRUE, 1.0
-    outline = [columns, schema.target.name, labels, table.groups is None, table.time is None]
+    outline: list[Any] = [columns, schema.target.name, labels, table.groups is None, table.time is None]
+    whole = [table.x, table.y, table.groups, table.time, table.weights]
+    if words := table.words:
+        outline += [schema.texts, words.spellings]
+        whole += [words.first, words.word, words.count, words.column]
     hashed = hashlib.sha256(json.dumps(outline).encode())
-    arrays = [array.ravel() for array in (table.x, table.y, table.groups, table.time) if array is not None]
+    arrays = [array.ravel() for array in whole if array is not None]
     blocks = [array[start : start + HASHED_CELLS] for array in arrays for start in range(0, len(array), HASHED_CELLS)]
     for block_hash in map_threaded(_hash_of, blocks, table.x.size):
         hashed.update(block_hash)
@@ -64,9 +87,15 @@ def _hash_of(block: NDArray[Any]) -> bytes:
     return hashlib.sha256(np.ascontiguousarray(block, np.float64).data).digest()
 
 
+def _missing_cells(table: Table) -> int:
+    return int(np.count_nonzero(np.isnan(table.x)))
+
+
 def _class_counts(table: Table) -> dict[str, int] | None:
-    classes = table.schema.target.labels
-    if not classes:
+    target = table.schema.target
+    if isinstance(target, Amount):
         return None
-    counts = np.bincount(table.y, minlength=len(classes)).tolist()
-    return {str(label): count for label, count in sorted(zip(classes, counts, strict=True))}
+    if isinstance(target, Labels):
+        return dict(zip(target.labels, table.y.sum(axis=0).tolist(), strict=True))
+    counts = np.bincount(table.y, minlength=target.n_outputs).tolist()
+    return {str(label): count for label, count in sorted(zip(target.labels, counts, strict=True))}

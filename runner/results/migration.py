@@ -17,8 +17,11 @@ def _from_format_1(record: dict[str, Any]) -> dict[str, Any]:
     only = {"learner": learner, "settings": {}, "measure": record["measure"], "status": "chosen"}
     thin = thinned(cast(Record, record))
     diagnostics = thin["diagnostics"]
+    data = record["data"]
+    added: dict[str, Any] = {"text": [], "labels": None, "positive": None, "weight": None}
     return {
         **thin,
+        "data": data | added | {"whole_digest": data["digest"], "whole_rows": data["rows"]},
         "chosen": chosen | {"learner": learner},
         "search": [only | {"k": chosen["k"], "estimated": chosen["estimated"]}],
         "signal": "found" if record["beats_baseline"] else "none",

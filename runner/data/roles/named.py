@@ -21,6 +21,7 @@ class Roles:
     target: str
     group: str | None
     time: str | None
+    weight: str | None
     ignore: frozenset[str]
     keep: frozenset[str]
     nominal: frozenset[str]
@@ -40,7 +41,8 @@ class Roles:
             return frozenset(raw.find(name, f"data.{key}") for name in getattr(options, key))
 
         target = raw.find(options.target, "data.target")
-        return cls(target, one("group"), one("time"), *map(several, ("ignore", "keep", "nominal", "numeric")))
+        lists = map(several, ("ignore", "keep", "nominal", "numeric"))
+        return cls(target, one("group"), one("time"), one("weight"), *lists)
 
     def __post_init__(self) -> None:
         clashes = {
@@ -48,6 +50,7 @@ class Roles:
             "data.target and data.keep": self.keep & {self.target},
             "data.target and data.group": {self.group} & {self.target},
             "data.target and data.time": {self.time} & {self.target},
+            "data.target and data.weight": {self.weight} & {self.target},
             "data.ignore and data.keep": self.ignore & self.keep,
             "data.nominal and data.numeric": self.nominal & self.numeric,
         }
@@ -60,7 +63,7 @@ class Roles:
             return "named in data.ignore"
         if name in self.keep:
             return None
-        return "groups the rows" if name == self.group else "orders the rows" if name == self.time else None
+        return {self.weight: "weights the rows", self.time: "orders the rows", self.group: "groups the rows"}.get(name)
 
 
 def read_groups(raw: RawTable, name: str) -> Ints:

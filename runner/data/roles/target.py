@@ -7,14 +7,15 @@ import numpy as np
 import pyarrow as pa
 
 from learners.core.arrays import Floats
-from learners.core.errors import BestkError
-from learners.core.target import Label
+from learners.core.errors import BestkError, suggest
+from learners.core.target import Amount, Classes, Label, Target
 from runner.data import limits
 from runner.data.arrow import is_text, matches
 from runner.data.matrix import has_fraction
 from runner.data.options import Options
 from runner.data.phrases import listing, quote
-from runner.data.raw_table import RawTable
+from runner.data.raw_table import RawTable, tidy_name
+from runner.data.types.categories import Categories
 from runner.data.types.columns import Amounts, infer, read_as
 from runner.data.types.levels import Levels
 from runner.data.types.missing import ANSWERS, is_missing
@@ -47,6 +48,23 @@ class TargetColumn:
             return self.values
         by_class = np.array([np.nan if isinstance(label, str) else label for label in self.classes], float)
         return by_class[self.values.astype(np.intp)]
+
+    def described(self, positive: str | None) -> Target:
+        """`positive` is a class as the user typed it: Yes for yes, or 1.0 for 1, will do if only one class fits."""
+        if self.classes is None:
+            if positive is not None:
+                raise BestkError(
+                    f"data.positive names a class, but '{self.name}' is read as a number to predict. "
+                    "Leave it out, or set data.task=classification if the numbers are labels."
+                )
+            return Amount(self.name)
+        if positive is None:
+            return Classes(self.name, tuple(self.classes))
+        written = tuple(map(str, self.classes))
+        code = Categories(written, ignores_case=True).code(tidy_name(positive))
+        if np.isnan(code):
+            raise BestkError(f"data.positive: '{self.name}' has no class '{positive}'. {suggest(positive, written)}")
+        return Classes(self.name, tuple(self.classes), self.classes[int(code)])
 
     def as_classes(self, as_integers: bool = True) -> "TargetColumn":
         """In order of first appearance, as text labels are, so that recoding the classes changes nothing."""
