@@ -20,6 +20,7 @@ defaults:
   - override hydra/job_logging: none
 
 seed: 0  # decides the splits, and the rows of a known population
+calibrate: true  # rescale probabilities where that makes them truer on unseen rows
 n_jobs: null  # threads for one run; null is all cores. The numbers do not depend on it
 
 hydra:

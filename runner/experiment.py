@@ -16,7 +16,7 @@ from runner.config.yaml_files import write_yaml
 from runner.data.dataset import Dataset
 from runner.data.sources import Frame
 from runner.job import Job
-from runner.results.explanation import coefficients, importances
+from runner.results.coefficients import coefficients
 from runner.results.folder import write_run
 from runner.results.model import Model
 from runner.results.named_folder import check_named_folder
@@ -24,6 +24,7 @@ from runner.results.record import FORMAT, Record
 from runner.results.row_outputs import RowOutputs
 from runner.results.run import Run
 from runner.study.design.design import Plan
+from runner.study.findings.importances import importances
 from runner.study.study import conduct
 from runner.tracking.tracker import Tracked
 
@@ -66,7 +67,7 @@ class Experiment:
             "data": dataset.summary,
             **conclusion.findings,
             "warnings": list(dict.fromkeys(redact(warning, job.secrets) for warning in warnings)),
-            "importances": importances(conclusion.predictor, schema),
+            "importances": importances(conclusion.predictor, dataset.table),
             "coefficients": coefficients(conclusion.predictor, schema),
             "model_bytes": None,
             "mlflow_run_id": None,

@@ -14,7 +14,7 @@ from learners.core.sample import Sample
 from learners.core.schema import Schema
 from learners.core.table import Table
 from learners.core.words import Inputs
-from learners.core.wrapped import WrappedModel, WrappedPath
+from learners.core.wrapped import AroundOne, WrappedPath
 from learners.fitting.targets import quantile
 
 Fitting = Callable[[Sample, Loss, Grid | None], ModelPath]
@@ -25,10 +25,9 @@ LARGEST_LOGARITHM = 700  # beyond it the exponential overflows
 
 
 @dataclass(frozen=True, eq=False)
-class Rescaled(WrappedModel):
+class Rescaled(AroundOne):
     kind: ClassVar[str] = "rescaled"
 
-    inner: Predictor
     from_logs: bool
     shift: float
 
@@ -40,17 +39,11 @@ class Rescaled(WrappedModel):
             raise ValueError("the model's shift is no number")
         self.inner.check(schema)
 
-    def for_storage(self) -> Predictor:
-        return replace(self, inner=self.inner.for_storage())
-
     def outline(self, schema: Schema, loss: Loss) -> list[OutlineNode] | None:
         if (nodes := self.inner.outline(schema, SQUARED)) is None:
             return None
         amounts = _rescaled(np.array([node.prediction for node in nodes]), self.from_logs, self.shift)
         return [replace(node, prediction=amount) for node, amount in zip(nodes, amounts.tolist(), strict=True)]
-
-    def importances(self, schema: Schema) -> Floats | None:
-        return self.inner.importances(schema)
 
     def linear_terms(self, schema: Schema) -> list[Coefficient] | None:
         """From logarithms, they stay on that scale."""

@@ -57,6 +57,10 @@ class Predictor(ABC):
         """This model with whatever is worth computing only if it is kept."""
         return self
 
+    def for_decisions(self) -> "Predictor":
+        """A model that decides as this one does, with less work if there is one."""
+        return self
+
     def outline(self, schema: Schema, loss: Loss) -> list[OutlineNode] | None:
         """The model as a tree of rules, if it is one."""
         return None

@@ -96,7 +96,7 @@ class Sample:
         """(train, held out), with `fraction` of the units held out: at random, or the latest of time-ordered rows."""
         if self.n_units < 2:
             raise BestkError(f"Holding rows out needs at least 2 {self.unit_name}; there is {self.n_units}.")
-        # Rows that all share one time have no future to leak.
+        # Rows that all lie within one gap of time have no future to hold out.
         if len(cuts := self.cuts_in_time(np.array([1 - fraction]))):
             return self.past_and_next(cuts[0], np.inf, rng)
         n_held = min(max(round(fraction * self.n_units), 1), self.n_units - 1)
@@ -108,24 +108,27 @@ class Sample:
         return self.where(~held), self.where(held)
 
     def cuts_in_time(self, shares: Floats) -> Floats:
-        """Distinct times that have about these shares of the rows before them, and never none or all."""
+        """Distinct times that have about these shares of the rows before them, and each some row before its gap."""
         if self.table.time is None:
             return np.empty(0)
         times, before = np.unique(np.sort(self.table.time[self.rows]), return_index=True)
-        if len(times) < 2:
+        has_past = times > times[:1] + self.table.gap
+        times, before = times[has_past], before[has_past]
+        if not len(times):
             return np.empty(0)
-        halfway = (before[1:-1] + before[2:]) / 2
-        cuts: Floats = np.unique(times[1 + np.searchsorted(halfway, shares * len(self.rows))])
+        halfway = (before[:-1] + before[1:]) / 2
+        cuts: Floats = np.unique(times[np.searchsorted(halfway, shares * len(self.rows))])
         return cuts
 
     def past_and_next(self, cut: float, end: float, rng: np.random.Generator) -> tuple["Sample", "Sample"]:
-        """The rows before `cut`, and those from there to just before `end`.
+        """The rows before `cut` and its gap, and those from `cut` to just before `end`.
 
         A group with rows in both is given to one side at random, and loses its rows on the other.
         """
         time, groups = self.table.time, self.table.groups
         assert time is not None
-        past, following = (self.counts > 0) & (time < cut), (self.counts > 0) & (time >= cut) & (time < end)
+        past = (self.counts > 0) & (time + self.table.gap < cut)
+        following = (self.counts > 0) & (time >= cut) & (time < end)
         if groups is not None:
             trained, scored = np.zeros((2, groups.max() + 1), np.bool_)
             trained[groups[past]], scored[groups[following]] = True, True

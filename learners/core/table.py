@@ -24,8 +24,9 @@ class Table:
     """`x` is (rows, columns), C-ordered and writable, finite or NaN: NaN is a missing cell or an unknown level.
 
     The rest have an entry for each row. Rows with the same code in `groups` (0, 1, ...) stay on one side of every
-    split. Where `time` is given, no split trains on the future. `weights` are positive, and say how much each row
-    counts in fitting and in scoring. `words` are there if the schema has free text.
+    split. Where `time` is given, no split trains on the future, nor on the last `gap` of time before the rows that it
+    scores. `weights` are positive, and say how much each row counts in fitting and in scoring. `words` are there if
+    the schema has free text.
     """
 
     schema: Schema
@@ -35,6 +36,7 @@ class Table:
     time: Floats | None = None
     weights: Floats | None = None
     words: Words | None = None
+    gap: float = 0.0
     _derived: dict[Callable[..., Any], Any] = field(default_factory=dict, init=False, repr=False)
     _lock: threading.RLock = field(default_factory=threading.RLock, init=False, repr=False)
 
@@ -60,7 +62,7 @@ class Table:
         return table
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Table, (self.schema, self.x, self.y, self.groups, self.time, self.weights, self.words)
+        return Table, (self.schema, self.x, self.y, self.groups, self.time, self.weights, self.words, self.gap)
 
 
 def make_table(

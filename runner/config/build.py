@@ -45,6 +45,7 @@ class Root:
 
     seed: Annotated[int, Ge(0), Lt(2**63)] = 0
     n_jobs: Annotated[int, Ge(-1)] | None = None
+    calibrate: bool = True
 
     def __post_init__(self) -> None:
         if self.n_jobs == 0:
@@ -83,6 +84,7 @@ def build_job(settings: dict[str, Any], options: dict[str, str], builder: Builde
             assessment=built["assessment"],
             loss=built["loss"],
             seed=root.seed,
+            calibrate=root.calibrate,
         ),
         executor=built["executor"],
         tracker=built["tracking"],

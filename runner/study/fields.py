@@ -103,9 +103,9 @@ class Curves(TypedDict):
 
     label: str
     share: float  # of the rows that have it, which is the precision of a guess
-    roc: list[tuple[float, float]]  # the shares of the other rows and of its own that pass a threshold
-    precision_recall: list[tuple[float, float]]  # recall, then precision
-    calibration: list[tuple[float, float, float]]  # mean probability given, share that have it, share of all rows
+    roc: list[list[float]]  # the shares of the other rows and of its own that pass a threshold
+    precision_recall: list[list[float]]  # recall, then precision
+    calibration: list[list[float]]  # mean probability given, share that have it, share of all rows
 
 
 class Goal(TypedDict):
@@ -116,6 +116,22 @@ class Goal(TypedDict):
     thresholds: dict[str, float] | None  # under F1, the probability above which a class or label is predicted
     level: float | None  # of the quantile
     calibrated: bool  # whether the model's probabilities were rescaled to match what happened out of sample
+
+
+class PredictionBand(TypedDict):
+    """Rows with like predictions."""
+
+    predicted: float  # their mean prediction
+    actual: float  # their mean true value
+    low: float  # 8 in 10 true values lie from here ...
+    high: float  # ... to here
+    miss: float  # the mean absolute error
+
+
+class Misses(TypedDict):
+    half: float  # half of the predictions miss by no more than this
+    nine_in_ten: float
+    bands: list[PredictionBand]  # from the lowest predictions to the highest
 
 
 class Diagnostics(TypedDict):
@@ -133,6 +149,7 @@ class Diagnostics(TypedDict):
     rmse: float | None
     mae: float | None
     r2: float | None
+    misses: Misses | None
 
 
 class Pairing(TypedDict):

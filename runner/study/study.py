@@ -1,6 +1,6 @@
 """A whole study: search, assess the choice, and say what was found."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 
 from learners.core.loss import Loss
@@ -16,6 +16,7 @@ from runner.study.assessment.nested import OuterFolds
 from runner.study.assessment.real_error import Assessed
 from runner.study.assessment.redraws import Redraws
 from runner.study.assessment.unseen import on_unseen_subjects, possible_subjects
+from runner.study.delivery import Delivered, deliver, with_intervals
 from runner.study.design import workload
 from runner.study.design.assessments import NoAssessment
 from runner.study.design.design import Plan
@@ -23,6 +24,7 @@ from runner.study.fields import Findings
 from runner.study.findings import choice
 from runner.study.findings.cautions import cautions
 from runner.study.findings.diagnostics import diagnose, on_folds_of_many_rows
+from runner.study.findings.goal import goal
 from runner.study.findings.pairing import pairing
 from runner.study.search.out_of_sample import OutOfSample
 from runner.study.search.tuner import Tuner
@@ -39,23 +41,25 @@ class Conclusion:
 
 
 def conduct(dataset: Dataset, plan: Plan, executor: Executor, n_jobs: int, progress: Progress) -> Conclusion:
-    table, design = dataset.table, plan.design
+    table, design = plan.sample.table, plan.design
     if isinstance(executor, Threads) and not workload.gains_from_threads(plan):
         n_jobs = 1
     if notice := workload.notice_of_long_work(plan, n_jobs):
         progress.note(notice)
     scale = baseline.best_constant(Sample.whole(table), plan.metric)
-    tuner = Tuner(plan.candidates, plan.metric, plan.estimator, design.selection, Seeds(design.seed), scale)
+    seeds = Seeds(design.seed)
+    tuner = Tuner(plan.candidates, plan.metric, plan.estimator, design.selection, seeds, scale, design.calibrate)
 
     open_pools = partial(Pools.open, executor, n_jobs=n_jobs, progress=progress)
     with open_pools(table) as pools:
         tuned = tuner.run(plan.sample, pools, keep=True)
-        winner, redraws, on_splits = tuned.winner, Redraws.of(tuner, tuned), tuned.out_of_sample(pools)
-        found, assessed = _assess(plan, tuner, redraws, on_splits, pools)
+        winner, redraws = tuned.winner, Redraws.of(tuner, tuned)
+        delivered, on_splits = deliver(tuner, tuned, pools)
+        found, assessed = _assess(plan, tuner, redraws, delivered, on_splits, pools)
         ranked = found if plan.final_set else on_folds_of_many_rows(tuned, pools) or found
         standing = baseline.compare(plan, tuner, tuned, assessed, pools)
 
-    model, unseen = tuned.model(), None
+    model, unseen = with_intervals(delivered.predictor, found, table), None
     if standing.signal == "found" and not isinstance(plan.assessment, NoAssessment):
         for name, cells in possible_subjects(dataset, found, model).items():
             unseen = unseen or on_unseen_subjects(plan, tuner, name, cells, assessed.error, open_pools)
@@ -64,13 +68,7 @@ def conduct(dataset: Dataset, plan: Plan, executor: Executor, n_jobs: int, progr
     curve = choice.points(winner.curve, None if truth is None else truth.errors(path, loss))
     findings: Findings = {
         "loss": plan.metric.name,
-        "goal": {
-            "positive": None,
-            "positive_is_default": False,
-            "thresholds": None,
-            "level": getattr(loss, "quantile", None) if loss.name == "quantile" else None,
-            "calibrated": False,
-        },
+        "goal": goal(delivered, table),
         "measure": winner.candidate.learner.measure.noun,
         "curve": curve,
         "chosen": {
@@ -100,17 +98,22 @@ def conduct(dataset: Dataset, plan: Plan, executor: Executor, n_jobs: int, progr
         "fit_seconds": winner.fit_seconds,
         "warnings": [*cautions(tuned, assessed.judges), *standing.warnings],
     }
-    return Conclusion(findings, model, loss, found, assessed.outer_folds)
+    return Conclusion(findings, model, delivered.loss, found, assessed.outer_folds)
 
 
 def _assess(
-    plan: Plan, tuner: Tuner, redraws: Redraws, on_splits: OutOfSample, pools: Pools
+    plan: Plan, tuner: Tuner, redraws: Redraws, delivered: Delivered, on_splits: OutOfSample, pools: Pools
 ) -> tuple[OutOfSample, Assessed]:
     """With the outputs that describe the delivered model best."""
     if plan.final_set is not None:
-        tuned, final_set = redraws.tuned, plan.final_set
-        found = tuned.fitted.predict(tuned.winner.position, final_set.table, final_set.rows, plan.metric)
+        final_set = plan.final_set
+        found = delivered.predict(final_set.table, final_set.rows, plan.metric).judged(final_set.table, plan.metric)
         return found, real_error.on_final_set(tuner, found, final_set)
     if isinstance(plan.assessment, NoAssessment):
         return on_splits, real_error.without_refits(tuner, redraws, on_splits)
-    return on_splits, real_error.assess(plan, tuner, redraws, pools)
+    assessed = real_error.assess(plan, tuner, redraws, pools)
+    if assessed.error["method"] == "bbc":
+        error, gain = assessed.error, delivered.gain
+        ends = {"low": max(error["low"] - gain, 0), "high": error["high"] - gain}
+        assessed = replace(assessed, error={**error, "estimate": error["estimate"] - gain, **ends})  # type: ignore[typeddict-item]
+    return on_splits, assessed

@@ -9,6 +9,7 @@ from learners.core.arrays import Floats
 from learners.core.sample import Sample
 from learners.core.table import Table
 from runner.execution.pools import Pools
+from runner.study.delivery import search_and_deliver
 from runner.study.design.assessments import Nested
 from runner.study.resampling.automatic import one_pass
 from runner.study.resampling.estimator import Split
@@ -39,10 +40,10 @@ class _OuterFold:
         if train.n_units < 2 or not tuner.estimator.n_splits(train):
             return None
         try:
-            tuned = tuner.run(train, Pools.inline(table))
+            tuned, delivered = search_and_deliver(tuner, train)
         except NothingFittedError:
             return None
-        outputs = tuned.fitted.predict(tuned.winner.position, table, rows, tuner.metric, self.number)
+        outputs = delivered.predict(table, rows, tuner.metric, self.number)
         return OuterFolds(outputs, np.full(len(rows), tuned.winner.scores.error[tuned.winner.position]))
 
 
@@ -62,4 +63,4 @@ def cross_validate(tuner: Tuner, sample: Sample, nesting: Nested, pools: Pools) 
             "Use assessment=bbc."
         )
     outputs, estimates = zip(*folds, strict=True)
-    return OuterFolds(OutOfSample.joined(outputs), np.concatenate(estimates))
+    return OuterFolds(OutOfSample.joined(outputs).judged(sample.table, tuner.metric), np.concatenate(estimates))

@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass, field, replace
 
+import numpy as np
+
 from learners.core.contract import Learner
 from learners.core.errors import BestkError
 from learners.core.sample import Sample
@@ -10,8 +12,9 @@ from runner.study.design.assessments import Assessment, AutomaticAssessment, Fin
 from runner.study.design.nesting import FEWEST_UNITS_TO_NEST, assessment_for
 from runner.study.metrics.metric import Metric
 from runner.study.metrics.options import LossOption, NamedLoss
-from runner.study.resampling.automatic import AutomaticEstimator
+from runner.study.resampling.automatic import OWN_FOLDS, AutomaticEstimator
 from runner.study.resampling.estimator import Estimator, EstimatorOption
+from runner.study.resampling.kfold import KFold
 from runner.study.search.candidates import Candidate
 from runner.study.search.selection import Minimum, Selection, StructuralRisk
 from runner.study.search.trial import no_capacity
@@ -26,6 +29,7 @@ class Design:
     assessment: Assessment = field(default_factory=AutomaticAssessment)
     loss: LossOption = field(default_factory=NamedLoss)
     seed: int = 0
+    calibrate: bool = True
 
     def __post_init__(self) -> None:
         for candidate in self.candidates:
@@ -43,7 +47,7 @@ class Design:
             self.loss.for_table(table),
             self.estimator.for_table(table),
         )
-        sample, final_set = Sample.whole(table), None
+        sample, final_set = Sample.whole(estimator.with_gap(table)), None
         estimator.check(sample)
         if isinstance(self.assessment, FinalSet):
             # Unstratified, because an exact interval supposes rows drawn independently of the training rows.
@@ -58,6 +62,8 @@ class Design:
                 f"assessment=nested splits each training part again, which needs at least {FEWEST_UNITS_TO_NEST} "
                 f"{sample.unit_name}; there are {sample.n_units}. Use assessment=bbc."
             )
+        if metric.compares_rows and estimator.leaves_one_out(sample):
+            estimator = _one_of_each_class(sample)
         assessment = self.assessment
         if isinstance(assessment, AutomaticAssessment):
             assessment = assessment_for(candidates, estimator, sample)
@@ -72,6 +78,13 @@ class Design:
             f"{subject} {' and '.join(self.candidates[0].learner.tasks)} only, and '{target.name}' is read as a "
             f"{target.task} target. Pick another learner, such as tree, or set data.task."
         )
+
+
+def _one_of_each_class(sample: Sample) -> Estimator:
+    """A score compares rows that one model has not seen, so the least that can be left out is a row of each class."""
+    sizes = np.bincount(sample.table.schema.target.strata(sample.table.y[sample.rows]))
+    folds = min(max(int(sizes[sizes > 0].min()), OWN_FOLDS), sample.n_units // 2)
+    return KFold(folds=max(folds, 2), repeats=1)
 
 
 @dataclass(frozen=True, eq=False)

@@ -10,10 +10,17 @@ from typing import cast
 import numpy as np
 
 from learners.core.arrays import Floats, Ints
+from learners.core.loss import BrierLoss, LabelsLoss
 from learners.core.table import Table
-from learners.core.target import Amount, Label
+from learners.core.target import Amount, Classes, Label, Labels
 from runner.execution.pools import Pools
-from runner.study.fields import ClassScores, Diagnostics
+from runner.study.fields import ClassScores, Diagnostics, LabelScores
+from runner.study.findings.curves import curves
+from runner.study.findings.misses import misses
+from runner.study.metrics.auc import areas
+from runner.study.metrics.average_precision import average_precisions
+from runner.study.metrics.positive import sought_classes
+from runner.study.metrics.score import Answers, has_class
 from runner.study.resampling.automatic import OWN_FOLDS
 from runner.study.resampling.kfold import KFold
 from runner.study.search.evaluation import Evaluation, evaluate
@@ -23,21 +30,28 @@ from runner.study.search.tuner import KEPT_BYTES, Tuned
 
 def diagnose(found: OutOfSample, ranked: OutOfSample, table: Table) -> Diagnostics:
     """The AUC comes from `ranked`, whose splits must each hold several rows."""
-    y, decisions, target = table.y[found.rows], found.decisions, table.schema.target
+    answers, target = found.answers(table), table.schema.target
     diagnostics = cast(Diagnostics, dict.fromkeys(Diagnostics.__annotations__))
     if isinstance(target, Amount):
-        squared, variance = float(np.mean((decisions - y) ** 2)), float(y.var())
-        diagnostics["rmse"], diagnostics["mae"] = math.sqrt(squared), float(np.abs(decisions - y).mean())
-        diagnostics["r2"] = 1 - squared / variance if variance > 0 else None
+        _add_distances(diagnostics, found.decisions, answers.y, answers.weights)
         return diagnostics
-    n = target.n_outputs
-    order = sorted(range(n), key=lambda code: _display_order(target.labels[code]))
-    confusion = np.bincount(y.astype(np.intp) * n + decisions, minlength=n * n).reshape(n, n)[np.ix_(order, order)]
-    labels = [str(target.labels[code]) for code in order]
-    totals = zip(confusion.diagonal().tolist(), confusion.sum(0).tolist(), confusion.sum(1).tolist(), strict=True)
-    diagnostics["labels"], diagnostics["confusion"] = labels, confusion.tolist()
-    diagnostics["per_class"] = {label: _class_scores(*counts) for label, counts in zip(labels, totals, strict=True)}
-    diagnostics["auc"] = area_under_roc(ranked.outputs, table.y[ranked.rows], ranked.splits)
+    sought = sought_classes(table)
+    is_own, is_given = has_class(answers.y, sought), has_class(found.decisions, sought)
+    pooled, area = answers.ranking(sought), areas(ranked.answers(table), sought)
+    steps, brier = pooled.weights(answers.weights), BrierLoss(target.n_outputs if isinstance(target, Classes) else 2)
+    hits, given, actual = np.einsum("acr,r->ac", [is_own & is_given, is_given, is_own], answers.weights)
+    f1 = np.where(actual > 0, 2 * hits / np.maximum(given + actual, 1e-300), np.nan)
+    squares = (brier if isinstance(target, Classes) else LabelsLoss("brier", brier)).per_row(found.outputs, answers.y)
+    diagnostics["auc"], diagnostics["f1"] = _mean(area), _mean(f1)
+    diagnostics["average_precision"] = _mean(np.where(actual > 0, average_precisions(steps), np.nan))
+    diagnostics["brier"] = float(np.average(squares, weights=answers.weights))
+    diagnostics["curves"] = curves(pooled.scores, steps, [str(target.labels[code]) for code in sought])
+    if isinstance(target, Labels):
+        by_label = zip(target.labels, *(each.tolist() for each in (hits, given, actual, f1, area)), strict=True)
+        total = float(answers.weights.sum())
+        diagnostics["per_label"] = {label: _label_scores(total, *figures) for label, *figures in by_label}
+    else:
+        _add_confusion(diagnostics, found.decisions, answers, target)
     return diagnostics
 
 
@@ -55,26 +69,45 @@ def on_folds_of_many_rows(tuned: Tuned, pools: Pools) -> OutOfSample | None:
     return evaluation.out_of_sample(winner.position, pools) if is_fitted else None
 
 
-def area_under_roc(outputs: Floats, y: Ints, splits: Ints) -> float | None:
-    """Each class against the rest, averaged over the classes. A tie counts half. The rows come split by split.
+def _add_distances(diagnostics: Diagnostics, predicted: Floats, y: Floats, weights: Floats) -> None:
+    def mean(values: Floats) -> float:
+        return float(np.average(values, weights=weights))
 
-    Only rows that one model scored are compared. Across splits, a model that lacks some rows of a class gives that
-    class a little less, so that even a constant would seem to rank them last.
-    """
-    n_classes, starts = outputs.shape[1], np.flatnonzero(np.diff(splits)) + 1
-    won, pairs = np.zeros((2, n_classes))
-    for scores, truth in zip(np.split(outputs, starts), np.split(y, starts), strict=True):
-        # With two classes, the second's area is the first's.
-        for code in [0] if n_classes == 2 else np.unique(truth):
-            everyone, own = np.sort(scores[:, code]), np.sort(scores[truth == code, code])
-            twice_beaten = everyone.searchsorted(own, "left").sum() + everyone.searchsorted(own, "right").sum()
-            won[code] += (twice_beaten - len(own) ** 2) / 2
-            pairs[code] += len(own) * (len(truth) - len(own))
-    return float(np.mean(won[pairs > 0] / pairs[pairs > 0])) if pairs.any() else None
+    squared, variance = mean((predicted - y) ** 2), mean((y - mean(y)) ** 2)
+    diagnostics["rmse"], diagnostics["mae"] = math.sqrt(squared), mean(np.abs(predicted - y))
+    diagnostics["r2"] = 1 - squared / variance if variance > 0 else None
+    diagnostics["misses"] = misses(predicted, y, weights)
 
 
-def _class_scores(right: int, predicted: int, actual: int) -> ClassScores:
+def _add_confusion(diagnostics: Diagnostics, decisions: Ints, answers: Answers, target: Classes) -> None:
+    n = target.n_outputs
+    order = sorted(range(n), key=lambda code: _display_order(target.labels[code]))
+    cells = np.bincount(answers.y.astype(np.intp) * n + decisions, answers.weights, n * n)
+    confusion = cells.reshape(n, n)[np.ix_(order, order)]
+    labels = [str(target.labels[code]) for code in order]
+    totals = zip(confusion.diagonal().tolist(), confusion.sum(0).tolist(), confusion.sum(1).tolist(), strict=True)
+    counted = confusion.astype(int) if (confusion == confusion.round()).all() else confusion
+    diagnostics["labels"], diagnostics["confusion"] = labels, counted.tolist()
+    diagnostics["per_class"] = {label: _class_scores(*counts) for label, counts in zip(labels, totals, strict=True)}
+
+
+def _class_scores(right: float, predicted: float, actual: float) -> ClassScores:
     return {"precision": right / predicted if predicted else None, "recall": right / actual if actual else None}
+
+
+def _label_scores(total: float, hits: float, given: float, actual: float, f1: float, area: float) -> LabelScores:
+    return {
+        **_class_scores(hits, given, actual),
+        "share": actual / total,
+        "error": (given + actual - 2 * hits) / total,
+        "f1": None if math.isnan(f1) else f1,
+        "auc": None if math.isnan(area) else area,
+    }
+
+
+def _mean(scores: Floats) -> float | None:
+    """Over the classes that could be judged."""
+    return None if np.isnan(scores).all() else float(np.nanmean(scores))
 
 
 def _display_order(label: Label) -> tuple[float, str]:

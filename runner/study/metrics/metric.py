@@ -6,7 +6,7 @@ from typing import ClassVar
 
 from learners.core.arrays import Floats, Ints
 from learners.core.contract import ModelPath
-from learners.core.loss import BrierLoss, CostLoss, LabelsLoss, Loss
+from learners.core.loss import BrierLoss, CostLoss, LabelsLoss, Loss, ProbabilityLoss
 from learners.core.sample import Sample
 
 
@@ -29,10 +29,17 @@ class Metric:
     @property
     def worst(self) -> float:
         """The largest error that there can be, which may be infinite."""
-        loss = self.loss.each if isinstance(self.loss, LabelsLoss) else self.loss
-        if isinstance(loss, CostLoss):
+        if isinstance(loss := self._of_one_answer, CostLoss):
             return float(loss.costs.max())
         return loss.worst if isinstance(loss, BrierLoss) else math.inf
+
+    @property
+    def judges_probabilities(self) -> bool:
+        return isinstance(self._of_one_answer, ProbabilityLoss)
+
+    @property
+    def _of_one_answer(self) -> Loss:
+        return self.loss.each if isinstance(self.loss, LabelsLoss) else self.loss
 
     @property
     def counts_mistakes(self) -> bool:

@@ -12,9 +12,14 @@ from learners.core.errors import BestkError, suggest
 from learners.core.loss import BrierLoss, CostLoss, Distance, DistanceLoss, LabelsLoss, LogLoss, ProbabilityLoss
 from learners.core.table import Table
 from learners.core.target import Amount, Classes, Label, Labels, Target
+from runner.study.metrics.auc import Auc
+from runner.study.metrics.average_precision import AveragePrecision
 from runner.study.metrics.balanced import BalancedError
+from runner.study.metrics.f1 import F1
 from runner.study.metrics.metric import Metric
 from runner.study.metrics.poisson import PoissonDeviance
+from runner.study.metrics.positive import sought_classes
+from runner.study.metrics.score import Score
 
 Name = Literal[
     "auto", "zero_one", "balanced", "log", "brier", "auc", "average_precision", "f1",
@@ -26,6 +31,7 @@ SERVING: dict[type[Target], tuple[str, ...]] = {
     Amount: ("squared", "absolute", "quantile", "poisson", "squared_log"),
     Labels: ("hamming", "subset", "f1", "log", "brier", "auc", "average_precision"),
 }
+SCORES: dict[str, type[Score]] = {"auc": Auc, "average_precision": AveragePrecision, "f1": F1}
 # What YAML reads as true or false when it is not quoted.
 BOOLEAN_WORDS = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
 
@@ -46,6 +52,9 @@ class NamedLoss(LossOption):
         _check_suits(name, target)
         if isinstance(target, Amount):
             return _for_amounts(cast(Distance, name), table)
+        if name in SCORES:
+            loss = LabelsLoss("log", LogLoss()) if isinstance(target, Labels) else LogLoss()
+            return SCORES[name](loss, sought_classes(table))
         if isinstance(target, Labels):
             return Metric(LabelsLoss(name, _for_classes(name, 2)))
         if name == "balanced":

@@ -14,9 +14,10 @@ from learners.core.errors import BestkError
 from runner.execution.pools import Pools
 from runner.study.search.blocks import Placed
 from runner.study.search.out_of_sample import OutOfSample
+from runner.study.search.pooling import Pooled
 from runner.study.search.shortcut import Shortcut
 from runner.study.search.splits import NumberedSplit, SharedSplits
-from runner.study.search.tally import Scores, Tally
+from runner.study.search.tally import Scores, SplitSums, Tally
 from runner.study.search.work import Attempt, Fit, Fitted, Prediction, Scored, Scoring
 from runner.study.seeds import Purpose
 
@@ -42,6 +43,7 @@ class Evaluation:
     def __post_init__(self) -> None:
         splits = self.splits
         self._tally = Tally(splits.weighed, splits.blocks, len(self.grid))
+        self._pooled = Pooled.of(splits, len(self.grid))
         self._shortcut = Shortcut.of(self.learner, self.grid, splits, self.keep_bytes)
         if self._shortcut:
             self._shortcut.add_to(self._tally)
@@ -49,11 +51,11 @@ class Evaluation:
 
     @property
     def n_splits(self) -> int:
-        return self._tally.n_splits
+        return self._tally.n_splits + (len(self._pooled.held) if self._pooled else 0)
 
     @property
     def has_scores(self) -> bool:
-        return self.n_splits > 0 and not self.refusal
+        return self._tally.n_splits > 0 and not self.refusal
 
     @property
     def test_to_train(self) -> float:
@@ -85,20 +87,24 @@ class Evaluation:
             pools.progress.start("Scoring the chosen model", len(lost))
             again = (split for split in islice(self.splits, max(lost) + 1) if split.number in lost)
             parts += pools.run(Prediction(self._fit(each), metric, position, each.fresh, each.number) for each in again)
-        return OutOfSample.joined(sorted(parts, key=lambda part: part.splits[0]))
+        found = OutOfSample.joined(sorted(parts, key=lambda part: part.splits[0]))
+        return found.decided(self.splits.sample.table, metric)
 
     def scoring(self, split: NumberedSplit, placed: Placed) -> Scoring:
         share = max(len(split.fresh) / len(self.splits.sample.rows), 1 / self.splits.count) if len(split.fresh) else 0
-        weights = self.splits.weighed.table.weights
+        weights, n_blocks, is_pooled = self.splits.weighed.table.weights, len(placed.touched), bool(self._pooled)
         return Scoring(
-            self._fit(split), split.scored, weights, placed.within, len(placed.touched), share * self.keep_bytes
+            self._fit(split), split.scored, weights, placed.within, n_blocks, share * self.keep_bytes, is_pooled
         )
 
     def add(self, split: NumberedSplit, placed: Placed, scored: Scored | BestkError) -> None:
         if isinstance(scored, BestkError):
             self.refusal = self.refusal or scored
             return
-        self._tally.add_split(split.rows, placed.touched, scored.sums)
+        if isinstance(scored.found, SplitSums):
+            self._tally.add_split(split.rows, placed.touched, scored.found)
+        elif self._pooled:
+            self._pooled.add(split, placed, *scored.found, self._tally)
         n_trained = int(split.train.sum())
         self._test_to_train.append(int(split.scored.sum()) / n_trained)
         self._seconds.append(scored.fit_seconds * self.splits.sample.size / n_trained)

@@ -27,6 +27,10 @@ def no_information_rate(fitted: Fitted, sample: Sample, metric: Metric) -> Float
         means: Floats = fitted.total(constant, metric) / constant.weights.sum()
         return means
 
+    if metric.compares_rows:  # a score needs rows of both kinds, so the targets are shuffled instead
+        shuffled = table.y.copy()
+        shuffled[sample.rows] = np.random.default_rng(0).permutation(y)
+        return fitted.total(Sample(replace(table, y=shuffled), sample.counts), metric) / float(weights.sum())
     if metric.name == "squared":
         mean = float(np.average(y, weights=weights))
         return if_all_were(mean) + float(np.average((y - mean) ** 2, weights=weights))

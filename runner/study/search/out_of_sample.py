@@ -10,7 +10,9 @@ from learners.core.arrays import Floats, Ints
 from learners.core.loss import Loss
 from learners.core.sample import Sample
 from learners.core.table import Table
+from runner.study.metrics.f1 import F1
 from runner.study.metrics.metric import Metric
+from runner.study.metrics.score import Answers, Score
 from runner.study.search.blocks import MOST_BLOCKS, Blocks
 from runner.study.search.tally import Scores, SplitSums, Tally, summed_by
 
@@ -33,6 +35,20 @@ class OutOfSample(NamedTuple):
     def joined(cls, parts: Iterable["OutOfSample"]) -> "OutOfSample":
         return cls._make(np.concatenate(arrays) for arrays in zip(*parts, strict=True))
 
+    def answers(self, table: Table) -> Answers:
+        return Answers.of(self.outputs[:, None], Sample.whole(table), self.rows, self.splits)
+
+    def judged(self, table: Table, metric: Metric) -> "OutOfSample":
+        """Under a score, a row's loss is known only once all the rows that it is compared with are here."""
+        if not isinstance(metric, Score):
+            return self
+        return self._replace(losses=metric.losses(self.answers(table), self.decisions[:, None])[:, 0])
+
+    def decided(self, table: Table, metric: Metric) -> "OutOfSample":
+        """Judged, for models that had no thresholds yet: under F1, each row takes those that other rows choose."""
+        decisions = metric.decide(self.answers(table))[:, 0] if isinstance(metric, F1) else self.decisions
+        return self._replace(decisions=decisions).judged(table, metric)
+
     def weighed(self, table: Table, metric: Metric) -> Sample:
         return metric.weigh(Sample(table, np.bincount(self.rows, minlength=table.n_rows).astype(np.int32)))
 
@@ -42,7 +58,7 @@ class OutOfSample(NamedTuple):
         """As the one member of a family, by blocks of `sample`, which holds these rows."""
         scored, blocks = self.weighed(sample.table, metric), Blocks(sample, most_blocks, rng)
         (touched, index), weights = blocks.place(self.rows), scored.weights[self.rows]
-        sums = summed_by(index, (self.losses * weights)[:, None], len(touched))
+        sums = summed_by(index, (self.judged(sample.table, metric).losses * weights)[:, None], len(touched))
         tally = Tally(scored, blocks, n_members=1)
         tally.add_split(
             self.rows, touched, SplitSums.of(sums, summed_by(index, weights, len(touched)), np.ones(1, bool))

@@ -33,7 +33,8 @@ class Shortcut:
     @classmethod
     def of(cls, learner: Learner, grid: Grid, splits: SharedSplits, keep_bytes: float) -> "Shortcut | None":
         sample = splits.sample
-        if is_adapted(learner, sample, splits.metric.loss) or not has_shortcut(learner, splits.estimator, sample):
+        is_plain = not (splits.metric.compares_rows or is_adapted(learner, sample, splits.metric.loss))
+        if not (is_plain and has_shortcut(learner, splits.estimator, sample)):
             return None
         if learner.leave_one_out(sample, splits.metric.loss, grid) is None:
             return None

@@ -44,6 +44,11 @@ class SharedSplits:
         return self.estimator.n_splits(self.sample)
 
     @cached_property
+    def n_scored(self) -> int:
+        """Rows, once for each split that scores them."""
+        return sum(len(split.rows) for split in self)
+
+    @cached_property
     def weighed(self) -> Sample:
         """The sample, under the weights that the metric gives to the rows that get scored, such as the latest."""
         if self.metric.weigh(self.sample) is self.sample:

@@ -103,7 +103,8 @@ def no_capacity(candidate: Candidate) -> BestkError:
 def _apparent_errors(entrant: Entrant, pools: Pools) -> Floats:
     metric = entrant.evaluation.splits.metric
     sample = metric.weigh(entrant.evaluation.splits.sample)
-    slices = np.array_split(sample.rows, min(max(len(sample.rows) // ROWS_PER_SLICE, 1), MOST_SLICES))
+    n_slices = 1 if metric.compares_rows else min(max(len(sample.rows) // ROWS_PER_SLICE, 1), MOST_SLICES)
+    slices = np.array_split(sample.rows, n_slices)
     totals = pools.run_here(Summing(entrant.fitted, metric, sample, rows) for rows in slices)
     errors: Floats = np.sum(list(totals), axis=0) / sample.weights.sum()
     return errors

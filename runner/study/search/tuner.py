@@ -62,6 +62,7 @@ class Tuner:
     selection: Selection
     seeds: Seeds
     scale: float = 0.0  # the size of an ordinary error, against which rounding is judged
+    calibrates: bool = False
 
     def run(self, sample: Sample, pools: Pools, keep: bool = False) -> Tuned:
         """`keep` makes `Tuned.out_of_sample` nearly free."""

@@ -10,8 +10,8 @@ from typing import Any, Generic, NamedTuple
 import numpy as np
 
 from learners.adapters.fit import fit_adapted
-from learners.core.arrays import Floats, Ints
-from learners.core.contract import Grid, Learner, ModelPath
+from learners.core.arrays import Flags, Floats, Ints
+from learners.core.contract import Grid, Learner, ModelPath, spread_over
 from learners.core.errors import BestkError
 from learners.core.loss import Loss
 from learners.core.sample import Sample
@@ -52,6 +52,8 @@ class Fit:
         train, started = Sample(table, self.counts), time.perf_counter()
         loss = self.metric.loss_for(train)
         path = fit_adapted(self.learner, train, loss, self.grid, self.seeds.rng())
+        if self.metric.compares_rows and self.grid is None and not self.learner.range_key:
+            path = path.only(spread_over(len(path.grid)))
         return Fitted(path, loss, time.perf_counter() - started)
 
 
@@ -65,8 +67,13 @@ class Kept:
         return Kept, ()
 
 
+class Outputs(NamedTuple):
+    values: Floats  # (rows, k, n_outputs)
+    fitted: Flags  # (k,)
+
+
 class Scored(NamedTuple):
-    sums: SplitSums
+    found: SplitSums | Outputs
     kept: Kept
     fit_seconds: float
 
@@ -79,15 +86,19 @@ class Scoring:
     blocks: Ints  # for each scored row
     n_blocks: int
     keep_bytes: float  # the models are handed back if they are smaller than this
+    is_pooled: bool = False  # with other splits, so that the outputs are wanted rather than their sums
 
     def run(self, table: Table) -> Scored:
         fitted, scored = self.fit.run(table), Sample(table, self.counts).weighted(self.weights)
+        is_kept = self.keep_bytes > 0 and _bytes_of(fitted.path) < self.keep_bytes
+        return Scored(self._found(fitted, scored), Kept(fitted if is_kept else None), fitted.seconds)
+
+    def _found(self, fitted: Fitted, scored: Sample) -> SplitSums | Outputs:
+        if self.is_pooled:
+            return Outputs(fitted.path.predict_inputs(scored.table.inputs(scored.rows)), fitted.path.fitted)
         sums = self.fit.metric.sums(fitted.path, fitted.loss, scored, self.blocks, self.n_blocks)
         weights = np.bincount(self.blocks, scored.weights[scored.rows]).astype(np.float64, copy=False)
-        is_kept = self.keep_bytes > 0 and _bytes_of(fitted.path) < self.keep_bytes
-        return Scored(
-            SplitSums.of(sums, weights, fitted.path.fitted), Kept(fitted if is_kept else None), fitted.seconds
-        )
+        return SplitSums.of(sums, weights, fitted.path.fitted)
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,19 +1,14 @@
 """format_1 holds a model of each plain-data kind as the first release wrote it. Never write them again."""
 
-import importlib
 import json
-import pkgutil
 from pathlib import Path
 
 import numpy as np
 import pytest
 
-import learners
-from learners.core.predictor import Predictor
 from learners.core.schema import Column, Schema
 from learners.core.target import Amount, Classes
 from learners.store import load_predictor
-from learners.store.kinds import _descendants, is_built_in
 
 FOLDERS = sorted(Path(__file__).with_name("format_1").iterdir())
 COLUMNS = (Column("x0"), Column("x1"), Column("x2"), Column("x3", ("v0", "v1", "v2", "v3")))
@@ -34,7 +29,16 @@ def test_a_model_of_the_first_release_opens_and_predicts_the_same(folder):
 
 
 def test_every_plain_data_kind_of_that_release_has_one():
-    for module in pkgutil.walk_packages(learners.__path__, "learners."):
-        importlib.import_module(module.name)
-    kinds = {cls.kind for cls in _descendants(Predictor) if is_built_in(cls) and "kind" in vars(cls)}
-    assert kinds - {opened(folder).kind for folder in FOLDERS} <= {"scikit", "ranked_levels"}  # the second came later
+    released = {
+        "committee",
+        "knn",
+        "lda",
+        "lookup",
+        "majority",
+        "naive_bayes",
+        "parzen",
+        "polynomial",
+        "tree",
+        "tree_sum",
+    }
+    assert released <= {opened(folder).kind for folder in FOLDERS}

@@ -1,15 +1,10 @@
-"""What a model says of its own columns, as entries of the record."""
+"""A linear model's coefficients, as entries of the record."""
 
 from learners.core.predictor import Predictor
 from learners.core.schema import Schema
 from runner.results.record import Term
 
 MOST_TERMS = 300
-
-
-def importances(predictor: Predictor, schema: Schema) -> dict[str, float] | None:
-    shares = predictor.importances(schema)
-    return None if shares is None else dict(zip(schema.names, shares.tolist(), strict=True))
 
 
 def coefficients(predictor: Predictor, schema: Schema) -> list[Term] | None:

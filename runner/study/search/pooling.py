@@ -1,0 +1,40 @@
+"""Splits that are judged together, under a score that a few rows cannot give."""
+
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from learners.core.arrays import Flags, Floats
+from learners.core.sample import Sample
+from runner.study.metrics.score import HELD_CELLS, Answers, Score
+from runner.study.search.blocks import Placed
+from runner.study.search.splits import NumberedSplit, SharedSplits
+from runner.study.search.tally import SplitSums, Tally, summed_by
+
+
+@dataclass(eq=False)
+class Pooled:
+    score: Score
+    splits: SharedSplits
+    held: list[tuple[Answers, Placed, Flags]] = field(default_factory=list)
+
+    @classmethod
+    def of(cls, splits: SharedSplits, n_members: int) -> "Pooled | None":
+        """None where the outputs are too many to hold. Each split then has rows enough to be judged alone."""
+        if not isinstance(splits.metric, Score):
+            return None
+        fits = splits.n_scored * n_members * splits.sample.table.schema.n_outputs <= HELD_CELLS
+        return cls(splits.metric, splits) if fits else None
+
+    def add(self, split: NumberedSplit, placed: Placed, outputs: Floats, fitted: Flags, tally: Tally) -> None:
+        """The tally hears of all the splits once the last has come."""
+        scored = Sample(self.splits.sample.table, split.scored)
+        self.held.append((Answers.of(outputs, scored, split.rows, split.number), placed, fitted))
+        if len(self.held) < self.splits.count:
+            return
+        held, self.held = self.held, []
+        pooled = Answers._make(map(np.concatenate, zip(*(answers for answers, _, _ in held), strict=True)))
+        weighted = self.score.losses(pooled) * pooled.weights[:, None]
+        for rows, (answers, (touched, within), fitted) in zip(pooled.by_split(), held, strict=True):
+            sums, weights = (summed_by(within, each, len(touched)) for each in (weighted[rows], answers.weights))
+            tally.add_split(answers.rows, touched, SplitSums.of(sums, weights, fitted))
