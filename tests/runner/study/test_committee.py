@@ -9,6 +9,7 @@ from learners.committee import Ballot
 from learners.core.errors import BestkError
 from learners.core.loss import CostLoss, LogLoss
 from learners.core.sample import Sample
+from learners.core.wrapped import innermost
 from learners.fitting.inner_splits import inner_splits
 from runner.study.committee import Committee
 from tests.fits import cross_validated, fit, learner_named
@@ -79,6 +80,6 @@ def test_the_yaml_in_the_manual_gives_each_member_its_settings(tmp_path):
     (tmp_path / "learner" / "panel.yaml").write_text(re.search(r"```yaml\n(.*?)```", page, re.DOTALL)[1])
     quick = "data=iris", "estimator=holdout", "assessment=none", "learner.folds=2", "family.values=[3]"
     result = bestk.run("--config-dir", str(tmp_path), "learner=panel", *quick, record=False)
-    members = {member.kind: member for member in result.model.predictor.members}
+    members = {member.kind: member for member in innermost(result.model.predictor).members}
     assert set(members) == {"knn", "tree", "scikit"} and members["scikit"].fitted.estimator.kernel == "linear"
     assert result.to_dict()["chosen"]["estimated"] < 0.15

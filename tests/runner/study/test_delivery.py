@@ -29,7 +29,9 @@ def echoes(n_rows, seed):
 
 def on_new_rows(name, calibrate):
     table, (x, y) = table_of(*echoes(1500, 0)), echoes(20_000, 1)
-    conclusion = outcome_of(table, [NaiveBayes(family=k_values(8))], loss=NamedLoss(name=name), calibrate=calibrate, **QUICK)
+    conclusion = outcome_of(
+        table, [NaiveBayes(family=k_values(8))], loss=NamedLoss(name=name), calibrate=calibrate, **QUICK
+    )
     return conclusion, conclusion.predictor.predict(x), np.argsort(table.schema.target.labels)[y.astype(int)]
 
 
@@ -97,7 +99,9 @@ def test_intervals_widen_with_a_column_that_leaves_the_mean_alone():
     rng = np.random.default_rng(0)
     x = rng.uniform(size=(12_000, 5))
     y = 3 * x[:, 0] + rng.normal(size=12_000) * (0.1 + x[:, 3] ** 2)
-    inside, _ = covered(outcome_of(table_of(x[:2000], y[:2000], regression=True), [Polynomial()], **QUICK), x[2000:], y[2000:])
+    inside, _ = covered(
+        outcome_of(table_of(x[:2000], y[:2000], regression=True), [Polynomial()], **QUICK), x[2000:], y[2000:]
+    )
     noisy, quiet = x[2000:, 3] > 0.8, x[2000:, 3] < 0.2
     assert inside[noisy].mean() > 0.85 and inside[quiet].mean() < 0.95
 

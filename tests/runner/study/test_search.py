@@ -5,6 +5,7 @@ import pytest
 
 import bestk
 from learners.core.errors import BestkError
+from learners.core.wrapped import innermost
 from learners.lda import Lda
 from learners.majority import Majority
 from learners.neighbours.knn import Knn
@@ -45,7 +46,7 @@ def test_each_candidate_gets_what_it_would_get_alone_and_the_least_error_wins(es
 
 def test_the_winner_is_the_model_delivered_and_a_tie_goes_to_the_first_listed():
     conclusion = outcome_of(slope(), [Tree(), Lda(), Lda()], **UNASSESSED)
-    assert (conclusion.predictor.kind, statuses(conclusion.findings)[1:]) == ("lda", ["chosen", "finished"])
+    assert (innermost(conclusion.predictor).kind, statuses(conclusion.findings)[1:]) == ("lda", ["chosen", "finished"])
 
 
 def test_a_hopeless_candidate_is_dropped_after_the_first_folds():
