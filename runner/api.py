@@ -26,7 +26,8 @@ def run(
 ) -> "Result":
     """Run one experiment. `overrides` are the words of the command line, such as "estimator=bootstrap".
 
-    With `record=False` nothing is written: no run folder and no MLflow. A mistake raises BestkError.
+    `target` is the name of a column, or a list of yes-or-no columns. With `record=False` nothing is written: no run
+    folder and no MLflow. A mistake raises BestkError.
     """
     if record:
         prepare_logging(overrides)

@@ -2,7 +2,7 @@
 # Try: bestk patients.csv data.target=diagnosis
 _target_: runner.data.sources.File
 path: ???
-target: null  # the column to predict; leave it out to have the columns listed
+target: null  # the column to predict, or several yes-or-no columns: [a,b,c]. Leave it out to have the columns listed
 task: auto  # auto, classification or regression
 positive: null  # the class that you are looking for, under auc, f1 and the like; by default the rarer one
 ignore: []  # columns to leave out: data.ignore=[notes,ward]

@@ -13,6 +13,7 @@ from runner.config.build import DATA_FRAME
 from runner.config.catalogue import options_in
 from runner.config.overrides import Override, read_overrides
 from runner.config.planner import Planner
+from runner.config.quoting import quoted
 from runner.config.sweep_plan import SweepPlan, plan_sweep
 from runner.job import Job
 
@@ -58,8 +59,23 @@ def _read_call(
         planner = replace(planner, frame=data)
         overrides.append(Override("data.path", DATA_FRAME))
     if target is not None:
-        if not isinstance(target, str | int | float | tuple) and getattr(target, "ndim", None) != 0:
-            raise BestkError(f"target must be the name of a column of data, not a {type(target).__name__}.")
-        name = " ".join(map(str, target)) if isinstance(target, tuple) else str(target)  # as a MultiIndex is read
-        overrides.append(Override.literal("data.target", name))
+        overrides.append(_target_override(target))
     return planner, overrides
+
+
+def _target_override(target: Any) -> Override:
+    is_index = "pandas" in sys.modules and isinstance(target, sys.modules["pandas"].Index)  # such as frame.columns[-3:]
+    names = [_column_name(each) for each in (target if is_index or isinstance(target, list) else [target])]
+    if not names:
+        raise BestkError("target is an empty list. Name the column to predict.")
+    if len(names) == 1:
+        return Override.literal("data.target", names[0])
+    return Override("data.target", f"[{','.join(map(quoted, names))}]")
+
+
+def _column_name(name: Any) -> str:
+    if not isinstance(name, str | int | float | tuple) and getattr(name, "ndim", None) != 0:
+        raise BestkError(
+            f"target must be the name of a column of data, or a list of them, not a {type(name).__name__}."
+        )
+    return " ".join(map(str, name)) if isinstance(name, tuple) else str(name)  # as a MultiIndex is read

@@ -31,7 +31,9 @@ class Override:
     @classmethod
     def literal(cls, key: str, text: str) -> Self:
         """For one of TEXT_KEYS: exactly this text, whatever it looks like."""
-        is_plain = not (quoting.QUOTED.fullmatch(text) or cls(key, text).is_sweep)
+        is_plain = not (
+            quoting.QUOTED.fullmatch(text) or cls(key, text).is_sweep or isinstance(cls(key, text).value, list)
+        )
         return cls(key, text if is_plain else quoting.quoted(text))
 
     @property
@@ -40,12 +42,14 @@ class Override:
         key, text = self._text_key, self.text or ""
         if key == "uri" and "${oc.env:" in text:  # keeps a password out of the shell's history
             return quoting.unquoted(text)
+        is_bracketed = text[:1] + text[-1:] == "[]"
+        listed = [_name(name.strip()) for name in quoting.NAME.findall(text[1:-1]) if is_bracketed and name.strip()]
+        if key == "target" and len(listed) > 1:
+            return listed
         if key in TEXT_KEYS:
             return None if text == "null" and key not in NEVER_NULL_KEYS else _name(text)
-        if key in TEXT_LIST_KEYS and text[:1] + text[-1:] == "[]":
-            return [_name(name.strip()) for name in quoting.NAME.findall(text[1:-1]) if name.strip()]
         if key in TEXT_LIST_KEYS:
-            return [] if text in ("", "null") else [_name(text)]
+            return listed if is_bracketed or text in ("", "null") else [_name(text)]
         return text if self._parsed is None or self.is_sweep else quoting.decoded_value(self._parsed.value())
 
     @property

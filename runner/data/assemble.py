@@ -8,7 +8,8 @@ import numpy as np
 from learners.core.arrays import Floats, Ints
 from learners.core.errors import BestkError
 from learners.core.schema import Column
-from learners.core.table import make_table
+from learners.core.table import Table, make_table
+from learners.core.target import Amount, Labels
 from runner.data.checks.class_codes import are_class_codes
 from runner.data.checks.identifiers import COUNT, SORTS_TARGET, is_key_name
 from runner.data.checks.sentinels import sentinel_warnings
@@ -18,6 +19,7 @@ from runner.data.options import Options
 from runner.data.phrases import counted, listing
 from runner.data.raw_table import Header, RawTable
 from runner.data.repeats import group_repeats
+from runner.data.roles.labels import read_labels
 from runner.data.roles.named import Roles, read_groups, read_time
 from runner.data.roles.predictors import COPY, EMPTY, ONE_CLASS, InputColumn, Predictors
 from runner.data.roles.target import TargetColumn, read_target
@@ -67,7 +69,7 @@ def read_columns(raw: RawTable, options: Options) -> Reading:
     raw = as_declared(replace(raw, nominal=nominal, numeric=numeric), missing)
     raw = raw if roles.weight is None else without_weightless(raw, roles.weight, spelling)
     n_counted = raw.n_rows
-    target = read_target(raw, roles.target, options, spelling)
+    target = _read_targets(raw, roles.targets, options, spelling)
     is_labelled = ~np.isnan(target.values)
     raw, target = raw.where(is_labelled), replace(target, values=target.values[is_labelled])
     groups = None if roles.group is None else read_groups(raw, roles.group)
@@ -75,13 +77,13 @@ def read_columns(raw: RawTable, options: Options) -> Reading:
     weights = None if roles.weight is None else read_weights(raw, roles.weight, spelling)
 
     predictors, n_cells = Predictors(raw, roles, options, spelling), raw.n_rows * len(raw.columns)
-    inputs = map_threaded(predictors.read, [name for name in raw.columns if name != roles.target], n_cells)
+    inputs = map_threaded(predictors.read, [name for name in raw.columns if name not in roles.targets], n_cells)
     if target.may_be_codes and are_class_codes(target.values, _as_measurements(inputs)):
         target = target.as_classes()
     leaks = map_threaded(lambda read: predictors.leak(read, target), inputs, n_cells)
     for read, leak in zip(inputs, leaks, strict=True):
         read.left_out = read.left_out or leak
-    used = _used(inputs, roles.target)
+    used = _used(inputs, target.name)
     ignored = _ignored(inputs, raw.header)
 
     values = {read.column: read.values for read in used if read.values is not None}
@@ -122,9 +124,8 @@ def read_columns(raw: RawTable, options: Options) -> Reading:
 def assemble(reading: Reading, options: Options, name: str, source: str | None) -> Dataset:
     target, warnings = reading.target, reading.warnings
     x = stack(list(reading.predictors.values()))
-    y = target.values if target.classes is None else target.values.astype(np.intp)
-    table = make_table(x, y, list(reading.predictors), target.described(options.positive), time=reading.time)
-    groups, repeat_notes = group_repeats(table, reading.groups, options.duplicates)
+    table = make_table(x, target.y, list(reading.predictors), target.described(options.positive), time=reading.time)
+    groups, repeat_notes = group_repeats(_as_compared(table, reading), reading.groups, options.duplicates)
     table = replace(table, groups=groups, weights=reading.weights)
     summary = summarise(
         table,
@@ -140,6 +141,21 @@ def assemble(reading: Reading, options: Options, name: str, source: str | None) 
     if (n_more := len(warnings) - LISTED_WARNINGS) > 1:
         warnings = [*warnings[:LISTED_WARNINGS], f"There are {n_more:,} more warnings about columns."]
     return Dataset(table, summary, tuple(warnings), reading.spelling, repeating_keys=reading.repeating_keys)
+
+
+def _read_targets(raw: RawTable, names: tuple[str, ...], options: Options, spelling: Spelling) -> TargetColumn:
+    if len(names) == 1:
+        return read_target(raw, names[0], options, spelling)
+    if options.task == "regression":
+        raise BestkError("Several targets must be yes-or-no columns. Predict each amount in a run of its own.")
+    return read_labels(raw, names, options.positive)
+
+
+def _as_compared(table: Table, reading: Reading) -> Table:
+    """The rows as the search for repeats takes them: with one number for all of a row's labels."""
+    if not isinstance(table.schema.target, Labels):
+        return table
+    return Table(replace(table.schema, target=Amount(reading.target.name)), table.x, reading.target.values)
 
 
 def _as_measurements(inputs: list[InputColumn]) -> list[Floats]:

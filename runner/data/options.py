@@ -40,7 +40,7 @@ class FileOptions:
 class Options(FileOptions):
     """What each column is for."""
 
-    target: str | None = None
+    target: str | tuple[str, ...] | None = None
     task: Literal["auto", "classification", "regression"] = "auto"
     positive: str | None = None
     ignore: tuple[str, ...] = ()
@@ -56,16 +56,11 @@ class Options(FileOptions):
     case: Literal["auto", "merge", "distinct"] = "auto"
 
     @property
+    def targets(self) -> tuple[str, ...]:
+        return (self.target,) if isinstance(self.target, str) else self.target or ()
+
+    @property
     def named_columns(self) -> tuple[str, ...]:
         """The columns that the table must have, the target first."""
-        names = (
-            self.target,
-            self.group,
-            self.time,
-            self.weight,
-            *self.ignore,
-            *self.keep,
-            *self.nominal,
-            *self.numeric,
-        )
-        return tuple(str(name) for name in names if name is not None)
+        lists = (*self.ignore, *self.keep, *self.nominal, *self.numeric)
+        return tuple(name for name in (*self.targets, self.group, self.time, self.weight, *lists) if name is not None)

@@ -7,13 +7,15 @@ import numpy as np
 
 from learners.core.loss import BrierLoss, CostLoss, Distance, DistanceLoss, LogLoss, Loss
 from learners.core.schema import MAX_LEVELS, Column, Schema
-from learners.core.target import Amount, target_named
+from learners.core.target import Amount, Classes, Labels, Target
 
 
 def entries_of(schema: Schema, loss: Loss, spelling: dict[str, Any] | None) -> dict[str, Any]:
     return {
         "target": schema.target.name,
         "classes": schema.target.labels or None,
+        "positive": schema.target.positive if isinstance(schema.target, Classes) else None,
+        "label_spellings": schema.target.spellings if isinstance(schema.target, Labels) else None,
         "columns": [{"name": c.name, "levels": c.levels, "is_date": c.is_date} for c in schema.columns],
         "loss": loss.name,
         "costs": loss.weighted_costs.tolist() if isinstance(loss, CostLoss) else None,
@@ -38,11 +40,24 @@ def _schema(content: dict[str, Any]) -> Schema:
     for levels in (column.levels for column in columns if column.levels is not None):
         are_texts = all(isinstance(level, str) for level in levels)
         _require(are_texts and len(set(levels)) == len(levels) <= MAX_LEVELS, "a column's categories are unsound")
-    classes = _tuple(content["classes"])
-    if classes is not None:
-        are_labels = all(isinstance(label, str | int | float) for label in classes)
-        _require(are_labels and len(set(classes)) == len(classes) > 0, "its classes are unsound")
-    return Schema(columns, target_named(str(content["target"]), classes))
+    return Schema(columns, _target(content))
+
+
+def _target(content: dict[str, Any]) -> Target:
+    name, classes, positive = str(content["target"]), _tuple(content["classes"]), content.get("positive")
+    if classes is None:
+        return Amount(name)
+    are_sound = _are_labels(classes) and len(set(classes)) == len(classes) > 0 and positive in (None, *classes)
+    _require(are_sound, "its classes are unsound")
+    if content.get("label_spellings") is None:
+        return Classes(name, classes, positive)
+    spellings = tuple((no, yes) for no, yes in content["label_spellings"])
+    _require(len(spellings) == len(classes) and all(map(_are_labels, spellings)), "its labels are unsound")
+    return Labels(tuple(map(str, classes)), spellings)
+
+
+def _are_labels(values: tuple[Any, ...]) -> bool:
+    return all(isinstance(value, str | int | float) for value in values)
 
 
 def _loss(content: dict[str, Any], schema: Schema) -> Loss:

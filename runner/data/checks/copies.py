@@ -1,8 +1,10 @@
 """Columns that restate the target."""
 
+from collections.abc import Callable
+
 import numpy as np
 
-from learners.core.arrays import Flags, Floats
+from learners.core.arrays import Flags, Floats, Ints
 from runner.data.checks.identifiers import FEWEST_ROWS, FIRST_ROWS, MANY_ROWS, is_sorted
 
 CODE_DECIMALS = 2  # 0.5 may be a code; 1e-8 was measured
@@ -12,16 +14,15 @@ STRAY_SHARE = 0.05  # real records have a few, such as cases that were opened ag
 _HEAD_THEN_ALL = slice(FIRST_ROWS), slice(None)
 
 
-def marks_one_class(is_filled: Flags, y: Floats) -> bool:
+def marks_one_class(is_filled: Flags, class_sizes: Callable[[Flags | slice], Ints]) -> bool:
     """Whether most rows of one class have a value and hardly any other row has, as with the date a case was closed."""
-    if len(y) < FEWEST_ROWS or is_filled.all() or not is_filled.any():
+    n_rows, n_filled = len(is_filled), np.count_nonzero(is_filled)
+    if n_rows < FEWEST_ROWS or n_filled in (0, n_rows):
         return False
-    in_class = y == np.bincount(y[is_filled].astype(np.intp)).argmax()
-    if np.array_equal(is_filled, in_class):
-        return bool(in_class.sum() > 1)
-    n_own, n_strays = int(np.sum(is_filled & in_class)), int(np.sum(is_filled & ~in_class))
-    are_strays_few = n_strays <= STRAY_SHARE * min(n_own, int(np.sum(~in_class)))
-    return bool(are_strays_few and 2 * n_own > in_class.sum() and in_class.mean() ** n_own < BEYOND_CHANCE)
+    sizes, own = class_sizes(slice(None)), class_sizes(is_filled)
+    is_exact = (own == n_filled) & (own == sizes) & (sizes > 1)
+    are_strays_few = n_filled - own <= STRAY_SHARE * np.minimum(own, n_rows - sizes)
+    return bool((is_exact | are_strays_few & (2 * own > sizes) & ((sizes / n_rows) ** own < BEYOND_CHANCE)).any())
 
 
 @np.errstate(all="ignore")

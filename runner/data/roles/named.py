@@ -18,7 +18,7 @@ from runner.data.types.spelling import Spelling
 class Roles:
     """The options' names, as the table spells them."""
 
-    target: str
+    targets: tuple[str, ...]
     group: str | None
     time: str | None
     weight: str | None
@@ -29,7 +29,7 @@ class Roles:
 
     @classmethod
     def of(cls, raw: RawTable, options: Options) -> "Roles":
-        if options.target is None:
+        if not options.targets:
             columns = suggest("", raw.columns).replace("Choices:", "The columns:", 1)
             raise BestkError(f"Name the column to predict with data.target=NAME. {columns}")
 
@@ -40,17 +40,20 @@ class Roles:
         def several(key: str) -> frozenset[str]:
             return frozenset(raw.find(name, f"data.{key}") for name in getattr(options, key))
 
-        target = raw.find(options.target, "data.target")
+        targets = tuple(raw.find(_unbracketed(name, raw), "data.target") for name in options.targets)
         lists = map(several, ("ignore", "keep", "nominal", "numeric"))
-        return cls(target, one("group"), one("time"), one("weight"), *lists)
+        return cls(targets, one("group"), one("time"), one("weight"), *lists)
 
     def __post_init__(self) -> None:
+        targets = set(self.targets)
+        if len(targets) < len(self.targets):
+            raise BestkError(f"data.target names '{max(self.targets, key=self.targets.count)}' twice. Take one out.")
         clashes = {
-            "data.target and data.ignore": self.ignore & {self.target},
-            "data.target and data.keep": self.keep & {self.target},
-            "data.target and data.group": {self.group} & {self.target},
-            "data.target and data.time": {self.time} & {self.target},
-            "data.target and data.weight": {self.weight} & {self.target},
+            "data.target and data.ignore": self.ignore & targets,
+            "data.target and data.keep": self.keep & targets,
+            "data.target and data.group": {self.group} & targets,
+            "data.target and data.time": {self.time} & targets,
+            "data.target and data.weight": {self.weight} & targets,
             "data.ignore and data.keep": self.ignore & self.keep,
             "data.nominal and data.numeric": self.nominal & self.numeric,
         }
@@ -64,6 +67,11 @@ class Roles:
         if name in self.keep:
             return None
         return {self.weight: "weights the rows", self.time: "orders the rows", self.group: "groups the rows"}.get(name)
+
+
+def _unbracketed(name: str, raw: RawTable) -> str:
+    """Only the table can tell the list [a] from the name [mg/l]."""
+    return name[1:-1] if name[:1] + name[-1:] == "[]" and raw.lookup(name) is None else name
 
 
 def read_groups(raw: RawTable, name: str) -> Ints:

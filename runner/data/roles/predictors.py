@@ -55,9 +55,11 @@ class Predictors:
         column, values, y, is_amount = read.column, read.values, target.values, target.classes is None
         if values is None or column.name in self.roles.keep:
             return None
-        if copies.copies_target(values, column.is_nominal, y, is_amount):
+        if any(
+            copies.copies_target(values, column.is_nominal, own, is_amount) for own in target.may_be_copied_by(values)
+        ):
             return COPY
-        if not is_amount and copies.marks_one_class(_are_filled(column, values), y):
+        if not is_amount and copies.marks_one_class(_are_filled(column, values), target.class_sizes):
             return ONE_CLASS
         if column.levels is not None:
             is_declared = column.name in self.roles.nominal and not identifiers.is_key_name(column.name)

@@ -2,11 +2,14 @@
 
 import re
 from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
+from numpy.typing import NDArray
 
-from learners.core.arrays import Floats
+from learners.core.arrays import Flags, Floats, Ints
 from learners.core.errors import BestkError, suggest
 from learners.core.target import Amount, Classes, Label, Target
 from runner.data import limits
@@ -48,6 +51,18 @@ class TargetColumn:
             return self.values
         by_class = np.array([np.nan if isinstance(label, str) else label for label in self.classes], float)
         return by_class[self.values.astype(np.intp)]
+
+    @cached_property
+    def y(self) -> NDArray[Any]:
+        """Of the labelled rows, as a table takes it."""
+        return self.values if self.classes is None else self.values.astype(np.intp)
+
+    def class_sizes(self, rows: Flags | slice) -> Ints:
+        return np.bincount(self.y[rows], minlength=len(self.classes or ()))
+
+    def may_be_copied_by(self, values: Floats) -> list[Floats]:
+        """What a column of these values must not restate."""
+        return [self.values]
 
     def described(self, positive: str | None) -> Target:
         """`positive` is a class as the user typed it: Yes for yes, or 1.0 for 1, will do if only one class fits."""
@@ -151,10 +166,10 @@ def _classes(raw: RawTable, name: str, levels: Levels, options: Options) -> Targ
     words = [text for text in levels.names if len(text) > 1]  # - is a label beside +
     doubtful = [quote(word) for word in words if is_missing(word) and not re.fullmatch(ANSWERS, word)]
     note = f"{listing(doubtful)} counts as a class. If it means that no label is known, name it in data.missing."
-    return TargetColumn(name, levels.values, _labels(raw, name, levels.names), note if doubtful else None)
+    return TargetColumn(name, levels.values, typed_labels(raw, name, levels.names), note if doubtful else None)
 
 
-def _labels(raw: RawTable, name: str, texts: list[str]) -> list[Label]:
+def typed_labels(raw: RawTable, name: str, texts: list[str]) -> list[Label]:
     """The labels in the type that their column has, or that their text would be read as."""
     kind = raw.columns[name].type
     is_untyped = not raw.is_typed

@@ -1,0 +1,131 @@
+"""A target of several yes-or-no columns."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from learners.core.arrays import Flags, Floats, Ints
+from learners.core.errors import BestkError
+from learners.core.target import Label, Labels
+from runner.data import limits
+from runner.data.checks.identifiers import FIRST_ROWS
+from runner.data.phrases import listing, quote
+from runner.data.raw_table import RawTable
+from runner.data.roles.target import TargetColumn, typed_labels
+from runner.data.types.categories import Categories
+from runner.data.types.levels import Levels, loosely
+
+# Each word for yes, with the word for no that goes with it. For any other, data.positive says which is yes.
+NO_OF_YES = {"yes": "no", "y": "n", "true": "false", "t": "f", "1": "0", "+": "-", "x": "", "✓": "", "✔": ""}
+NO_WORDS = {*NO_OF_YES.values(), "-1"}
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class LabelColumns(TargetColumn):
+    """Each set of labels that occurs is one of `classes`, so that the checks of one target serve several."""
+
+    labels: Labels
+    sets: Flags  # (classes, labels)
+
+    @cached_property
+    def y(self) -> NDArray[Any]:
+        return self.sets[self.values.astype(np.intp)]
+
+    def described(self, positive: str | None) -> Labels:
+        return self.labels
+
+    def class_sizes(self, rows: Flags | slice) -> Ints:
+        """The rows with each label, then those without it."""
+        flags = self.y[rows]
+        with_label = flags.sum(axis=0)
+        return np.append(with_label, len(flags) - with_label)
+
+    def may_be_copied_by(self, values: Floats) -> list[Floats]:
+        """The sets, and each label that changes just where the column does in its first rows."""
+        head = np.flatnonzero(np.isfinite(values[:FIRST_ROWS]))
+        changes = (self.y[head] != self.y[head[:1]]) == (values[head] != values[head[:1]])[:, None]
+        return [self.values, *self.y[:, changes.all(axis=0)].T.astype(np.float64)]
+
+
+@dataclass(frozen=True, eq=False)
+class _YesOrNo:
+    values: Floats  # 1, 0, or NaN where the row has no answer
+    spelling: tuple[Label, Label]
+    is_ticked: bool  # it is filled for yes alone
+
+
+def read_labels(raw: RawTable, names: Sequence[str], positive: str | None) -> LabelColumns:
+    """A row that lacks one of its labels counts as having none, since no loss could score it as a whole."""
+    limits.check_limit("labels", len(names), limits.MAX_CLASSES, "Name fewer in data.target.")
+    columns = [_yes_or_no(raw, name, positive) for name in names]
+    values = np.column_stack([column.values for column in columns])
+    is_labelled = ~np.isnan(values).any(axis=1)
+    flags = values[is_labelled] == 1
+    is_constant = flags.all(axis=0) | ~flags.any(axis=0)
+    if is_constant.all():
+        found = "Every row has the same labels" if len(flags) else "No row has an answer in every column of data.target"
+        raise BestkError(f"{found}, so there is nothing to learn. Name other columns in data.target.")
+    ticked = [quote(name) for name, column in zip(names, columns, strict=True) if column.is_ticked]
+    constant = [quote(name) for name in np.compress(is_constant, names)]
+    labels = Labels(tuple(names), tuple(column.spelling for column in columns))
+    packed = np.ascontiguousarray(np.packbits(flags, axis=1))
+    _, examples, codes = np.unique(packed.view(f"V{packed.shape[1]}").ravel(), return_index=True, return_inverse=True)
+    set_of_row = np.full(raw.n_rows, np.nan)
+    set_of_row[is_labelled] = codes
+    return LabelColumns(
+        labels.name,
+        set_of_row,
+        [labels.answer(own) for own in flags[examples]],
+        labels=labels,
+        sets=flags[examples],
+        note=f"An empty cell means no in {listing(ticked)}, where only yes is written." if ticked else None,
+        warning=f"Every row has the same answer for {listing(constant)}, so no other is learnt." if constant else None,
+    )
+
+
+def _yes_or_no(raw: RawTable, name: str, positive: str | None) -> _YesOrNo:
+    written = Levels.of(raw.columns[name])
+    levels = written.without(written.is_missing_word & ~np.isin(written.names, ["-"]))
+    is_yes = _mean_yes(name, levels, positive)
+    by_use = np.argsort(-levels.counts, kind="stable")
+    no, yes = ([levels.names[code] for code in by_use if is_yes[code] == wanted] for wanted in (False, True))
+    no = no or [_in_case_of(yes[0], NO_OF_YES.get(_word(yes[0]), ""))]
+    yes = yes or [_in_case_of(no[0], next((word for word, own in NO_OF_YES.items() if own == _word(no[0])), "1"))]
+    values = levels.spread(is_yes.astype(np.float64), np.nan)
+    if is_ticked := bool(is_yes.all() and (written.codes < 0).any()):
+        values[written.codes < 0] = 0
+    spelt_no, spelt_yes = typed_labels(raw, name, [no[0], yes[0]]) if no[0] else (no[0], yes[0])
+    return _YesOrNo(values, (spelt_no, spelt_yes), is_ticked)
+
+
+def _mean_yes(name: str, levels: Levels, positive: str | None) -> Flags:
+    """For each level."""
+    if not len(levels):
+        raise BestkError(f"data.target: column '{name}' is empty in every row. Leave it out, or fill it in.")
+    if len(levels) <= limits.MAX_CLASSES:
+        words = list(map(_word, levels.names))
+        if positive is not None:
+            typed = Categories((positive,), ignores_case=True)
+            is_named = np.array([typed.code(text) == 0 for text in levels.names])
+            if is_named.any() and len(set(words)) <= 2:
+                return is_named
+        # -1 is no beside 1, but beside 0 it is a third answer.
+        if set(words) <= {*NO_OF_YES, *NO_WORDS} and not {"-1", "0"} <= set(words):
+            return np.isin(words, list(NO_OF_YES))
+    held = listing((quote(text) for text in levels.texts[:5].to_pylist()), total=len(levels))
+    cure = "Name the one that means yes in data.positive." if len(levels) <= 2 else "Predict it in a run of its own."
+    raise BestkError(f"Each of several targets must be a yes-or-no column, but '{name}' holds {held}. {cure}")
+
+
+def _word(text: str) -> str:
+    """+1, 1.0 and 1,00 are all 1."""
+    whole, _, fraction = text.replace(",", ".").partition(".")
+    return whole.removeprefix("+") if whole[-1:].isdecimal() and not fraction.strip("0") else loosely(text)
+
+
+def _in_case_of(example: str, word: str) -> str:
+    return word.upper() if example.isupper() else word.title() if example.istitle() else word
