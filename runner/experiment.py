@@ -1,10 +1,12 @@
 """The one flow behind every run: read, study, write the run folder, mirror it."""
 
+import os
 import time
 from collections.abc import Callable, Hashable
 from concurrent.futures import Future
 from dataclasses import dataclass
 from datetime import UTC, datetime
+from functools import partial
 from pathlib import Path
 
 from learners.core.errors import BestkError
@@ -93,9 +95,11 @@ class Experiment:
 
     def keep(self, run: Run, outputs: Path, tell: Callable[[str], None]) -> tuple[Path, Future[Tracked]]:
         """The folder is whole before tracking hears of it, and tracking goes on in the background."""
-        from runner.report.files import write_reports  # Matplotlib is slow to import, and the verdict does not wait
+        from runner.report.files import write_reports  # the verdict does not wait for Jinja and Pillow
 
-        folder = write_run(outputs, run, write_yaml(self.job.config), write_reports, self.job.folder, tell)
+        to_outputs = os.path.relpath(outputs, self.job.folder) if self.job.folder else ".."
+        write = partial(write_reports, to_outputs=to_outputs)
+        folder = write_run(outputs, run, write_yaml(self.job.config), write, self.job.folder, tell)
         return folder, self.job.tracker.submit(folder, outputs)
 
 

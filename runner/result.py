@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 from learners.core.predictor import OutlineNode
 from runner.common.text import printable
 from runner.report.curve import curve_columns
+from runner.report.drawing import TreeView
 from runner.report.rules import rules_text
 from runner.report.verdict import verdict
 from runner.report.wording import run_title
@@ -66,11 +67,10 @@ class Result:
         return "\n  ".join(map(printable, lines))
 
     def _repr_html_(self) -> str:
-        # Jinja and Matplotlib are for results that someone looks at.
+        # Jinja is for results that someone looks at.
         from runner.report.page import notebook_html
-        from runner.report.plot import plot_curve
 
-        return notebook_html(self.record, self._outline, plot_curve(self.record))
+        return notebook_html(self.record, TreeView(self._outline, self.model.schema) if self._outline else None)
 
     @cached_property
     def _outline(self) -> list[OutlineNode] | None:

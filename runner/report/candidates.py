@@ -1,6 +1,7 @@
 """The candidates of a search, as a table."""
 
-from runner.report.wording import describe_candidate, describe_k, error_format
+from runner.report.error_scale import ErrorScale
+from runner.report.wording import describe_candidate, describe_k
 from runner.results.record import Record
 
 REMARKS = {
@@ -13,10 +14,10 @@ REMARKS = {
 
 
 def candidates_table(record: Record) -> list[list[str]]:
-    """A header, then the least error first. Empty for a plain run."""
+    """A header, then the best first. Empty for a plain run."""
     if len(record["search"]) == 1:
         return []
-    show = error_format(record)
+    show = ErrorScale.of(record).text
     entries = sorted(
         record["search"], key=lambda entry: (entry["estimated"] is None, entry["estimated"] or 0, entry["status"])
     )

@@ -5,7 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from learners.core.arrays import Floats
-from runner.report.wording import error_format, format_k
+from runner.report.error_scale import ErrorScale
+from runner.report.wording import format_k
 from runner.results.record import Record
 
 ERRORS = ("apparent", "estimated", "se", "true")
@@ -75,14 +76,20 @@ class CurveTable:
 
 
 def curve_table(record: Record, room: int) -> CurveTable:
-    curve, show = CurveArrays.of(record), error_format(record)
+    curve, scale = CurveArrays.of(record), ErrorScale.of(record)
     positions, least = curve.thinned(room), curve.least
     columns = curve_columns(record)[1:]
     rows = []
     for position in positions:
-        errors = (getattr(curve, name)[position] for name in columns)
-        cells = [show(None if np.isnan(error) else float(error)) for error in errors]
-        rows.append([format_k(curve.k[position]), *cells, _remark(curve, position, least)])
+        point = record["curve"][position]
+        texts = {
+            "apparent": scale.text(point["apparent"]),
+            "estimated": scale.text(point["estimated"]),
+            "se": scale.spread(point["estimated"], point["se"]),
+            "true": scale.text(point["true"]),
+        }
+        cells = [texts[name] for name in columns]
+        rows.append([format_k(curve.k[position]), *cells, _remark(curve, position, least, scale)])
     optimistic = record["resampling"]["optimistic"]
     header = [f"{name} (optimistic)" if name == "estimated" and optimistic else name for name in columns]
     is_whole = len(positions) == len(curve.k)
@@ -90,13 +97,13 @@ def curve_table(record: Record, room: int) -> CurveTable:
     return CurveTable([record["measure"], *header, ""], rows, positions.index(curve.chosen), caption)
 
 
-def _remark(curve: CurveArrays, position: int, least: int) -> str:
+def _remark(curve: CurveArrays, position: int, least: int, scale: ErrorScale) -> str:
     if position == curve.chosen:
         return "<- chosen"
     if np.isnan(curve.estimated[position]):
         return "not fitted"
     if position == least:
-        return "flat, least"
+        return f"flat, {scale.best}"
     if position == curve.flat[0]:
         return "flat, simplest"
     # A ragged curve may leave the band between the flat region's ends.

@@ -1,7 +1,6 @@
 """A tree laid out for the page. However large it is, what shows is the part that most rows reach."""
 
 import heapq
-import textwrap
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -9,14 +8,18 @@ from functools import cached_property
 from rich.cells import cell_len
 
 from learners.core.predictor import OutlineNode
+from learners.core.schema import Schema
+from learners.core.target import Label
 from runner.common.text import shorten
-from runner.report.rules import STAR, prediction_text, support_text
-from runner.report.wording import count_of
+from runner.report.colours import BLUE, GREY, ORANGE, distinct_colours
+from runner.report.conditions import Condition, read_conditions
+from runner.report.rules import is_amount, prediction_text, support_text
+from runner.report.wording import count_of, format_number
 
 # In pixels. LETTER is the advance of the drawing's fixed-width font.
 LETTER, LINE, ROW, BEND, GAP, MARGIN = 6.7, 12, 32, 20, 11, 8
 DRAWING_WIDTH, SCROLLING_WIDTH, THICKEST = 1140, 1800, 9
-CONDITION_LETTERS, CONDITION_LINES, PREDICTION_LETTERS = 21, 3, 20
+LINE_LETTERS, COLUMN_LETTERS, TEST_LETTERS, PREDICTION_LETTERS = 24, 200, 56, 24
 TIP_WIDTH = 200
 DRAWN_NODES, DRAWN_BRANCHES = 63, 12
 LISTED_NODES, LISTED_BRANCHES, LISTED_DEPTH = 1200, 100, 32
@@ -27,7 +30,9 @@ class Branch:
     """A node as shown. `hidden` counts the leaves below it that none of its `children` leads to."""
 
     node: OutlineNode
+    condition: Condition
     leaves: int
+    colour: str
     start: float = 0  # where its line leaves the parent
     x: float = 0
     y: float = 0
@@ -40,20 +45,14 @@ class Branch:
 
     @cached_property
     def label(self) -> list[str]:
-        """The condition in short lines. Its star outlasts any cut."""
-        condition = self.node.condition.removesuffix(STAR)
-        lines = textwrap.wrap(shorten(condition, 400), CONDITION_LETTERS, max_lines=CONDITION_LINES, placeholder="...")
-        *above, last = lines or [""]
-        return [*above, last + STAR * (condition != self.node.condition)]
-
-    @property
-    def caption(self) -> str:
-        """What follows a tip's prediction."""
-        return f"({count_of(self.node.rows, 'row')}, {self.hidden:,} leaves)" if self.hidden else f"({self.support})"
+        return self.condition.lines(LINE_LETTERS, COLUMN_LETTERS, TEST_LETTERS) if self.node.depth else []
 
     @property
     def prediction(self) -> str:
-        return prediction_text(self.node)
+        """A fork has none: what it would say as a leaf may be an answer that the model never gives."""
+        if not self.node.is_leaf:
+            return ""
+        return format_number(float(self.node.prediction)) if is_amount(self.node) else prediction_text(self.node)
 
     @property
     def short_prediction(self) -> str:
@@ -61,7 +60,9 @@ class Branch:
 
     @property
     def support(self) -> str:
-        return support_text(self.node)
+        if self.node.is_leaf:
+            return support_text(self.node)
+        return f"{count_of(self.leaves, 'leaf', 'leaves')}, {count_of(self.node.rows, 'row')}"
 
     @property
     def remainder(self) -> str:
@@ -91,8 +92,10 @@ class Drawing:
 
 
 class TreeView:
-    def __init__(self, outline: Sequence[OutlineNode]) -> None:
+    def __init__(self, outline: Sequence[OutlineNode], schema: Schema) -> None:
         self._outline = outline
+        self._levels = dict.fromkeys(schema.names, frozenset[str]())
+        self._levels |= {column.name: frozenset(column.levels) for column in schema.columns if column.levels}
         self._children: list[list[int]] = [[] for _ in outline]
         ancestors: list[int] = []
         for index, node in enumerate(outline):
@@ -102,6 +105,7 @@ class TreeView:
         self._leaves = [1] * len(outline)
         for index in reversed(range(len(outline))):
             self._leaves[index] = sum(self._leaves[child] for child in self._children[index]) or 1
+        self._colours = _shades(outline) if is_amount(outline[0]) else _hues(outline, self._children)
         self.leaves = self._leaves[0]
         self.depth = max(node.depth for node in outline)
 
@@ -116,17 +120,17 @@ class TreeView:
             branches = self._reveal(DRAWN_NODES, DRAWN_BRANCHES, DRAWING_WIDTH - TIP_WIDTH)
         height = _place(branches[0], MARGIN) + MARGIN
         tips = (branch for branch in branches if not branch.children)
-        width = max(tip.x + LETTER * cell_len(f"{tip.short_prediction} {tip.caption}") for tip in tips) + 2 * MARGIN
+        width = max(tip.x + LETTER * cell_len(f"{tip.short_prediction} ({tip.support})") for tip in tips) + 2 * MARGIN
         return Drawing(branches, width, height)
 
     def _reveal(self, most_nodes: int, most_branches: int, widest: float) -> list[Branch]:
         """Open the node with the most rows, again and again, while its children fit."""
-        shown = [Branch(self._outline[0], self.leaves, x=MARGIN)]
+        shown = [Branch(self._outline[0], Condition("", "all rows"), self.leaves, self._colours[0], x=MARGIN)]
         closed = [(0.0, 0, shown[0])]
         while closed:
             _, index, parent = heapq.heappop(closed)
             largest = sorted(heapq.nlargest(most_branches, self._children[index], lambda at: self._outline[at].rows))
-            children = [Branch(self._outline[child], self._leaves[child]) for child in largest]
+            children = self._branches(largest) if largest else []
             letters = max((cell_len(line) for child in children for line in child.label), default=0)
             x = parent.x + BEND + GAP + LETTER * letters
             if x > widest or len(shown) + len(children) > most_nodes or parent.node.depth >= LISTED_DEPTH:
@@ -139,6 +143,32 @@ class TreeView:
                     heapq.heappush(closed, (-child.node.rows, at, child))
         return shown
 
+    def _branches(self, siblings: list[int]) -> list[Branch]:
+        conditions = read_conditions([self._outline[at].condition for at in siblings], self._levels)
+        return [
+            Branch(self._outline[at], condition, self._leaves[at], self._colours[at])
+            for at, condition in zip(siblings, conditions, strict=True)
+        ]
+
+
+def _hues(outline: Sequence[OutlineNode], children: list[list[int]]) -> list[str]:
+    """A colour for each class. A fork has it only if all its leaves do."""
+    answers: list[Label] = sorted({node.prediction for node in outline if node.is_leaf}, key=str)
+    hues = (colour for colour in distinct_colours(len(answers) + 1) if colour != GREY)
+    hue_of = dict(zip(answers, hues, strict=False))
+    colours = [GREY] * len(outline)
+    for index in reversed(range(len(outline))):
+        below = {colours[child] for child in children[index]} or {hue_of[outline[index].prediction]}
+        colours[index] = below.pop() if len(below) == 1 else GREY
+    return colours
+
+
+def _shades(outline: Sequence[OutlineNode]) -> list[str]:
+    """From the least prediction to the greatest."""
+    values = [float(node.prediction) for node in outline]
+    least, span = min(values), max(values) - min(values) or 1
+    return [f"color-mix(in oklab, {ORANGE} {(value - least) / span:.0%}, {BLUE})" for value in values]
+
 
 def _place(branch: Branch, top: float) -> float:
     """Give each tip a row from `top` down and centre each parent; return where the next row starts."""
@@ -146,6 +176,8 @@ def _place(branch: Branch, top: float) -> float:
         top += LINE * (len(branch.label) - 1)
         branch.y = top + ROW * 0.6
         return top + ROW
+    # A fork lies at least half a row lower than a tip would, and its label needs the same room above.
+    top += max(LINE * (len(branch.label) - 1) - ROW / 2, 0)
     for child in branch.children:
         top = _place(child, top)
     branch.y = (branch.children[0].y + branch.children[-1].y) / 2

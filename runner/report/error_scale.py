@@ -36,6 +36,7 @@ class ErrorScale:
     meaning: str  # completes "The <name> is ..."
     style: Literal["share", "score", "number"] = "number"
     convert: Callable[[float], float] = _as_stored
+    stored: str = ""  # what the files hold, where that is not what is shown
     like: float | None = None  # numbers get as many decimals as this one, so that a column lines up
     share_decimals: int = 1
 
@@ -59,8 +60,12 @@ class ErrorScale:
     def higher_is_better(self) -> bool:
         return self.style == "score"
 
+    @property
+    def best(self) -> str:
+        return "highest" if self.higher_is_better else "least"
+
     def value(self, error: float) -> float:
-        return self.convert(error)
+        return error if math.isnan(error) else self.convert(error)
 
     def ends(self, low: float, high: float) -> tuple[float, float]:
         """An interval as it is shown, the smaller figure first."""
@@ -111,27 +116,35 @@ SCALES = {
         "how often a row of a class is ranked above a row outside it: 1 is always, 0.5 is chance",
         "score",
         _score,
+        "1 less the AUC",
     ),
     "average_precision": ErrorScale(
         "average precision",
         "the share of true finds among the rows ranked highest, averaged down the ranking; 1 is perfect",
         "score",
         _score,
+        "1 less the average precision",
     ),
     "f1": ErrorScale(
-        "F1", "1 when nothing is missed and there is no false alarm, and falls with both", "score", _score
+        "F1",
+        "1 when nothing is missed and there is no false alarm, and falls with both",
+        "score",
+        _score,
+        "1 less the F1",
     ),
     "squared": ErrorScale(
         "typical miss",
-        "the root of the mean squared error (RMSE), in the target's units; large misses count for more",
+        "an average of the misses in which large ones count for more (RMSE)",
         convert=_root,
+        stored="the mean squared error",
     ),
-    "absolute": ErrorScale("average miss", "the mean absolute error (MAE), in the target's units"),
+    "absolute": ErrorScale("average miss", "the mean distance from prediction to truth (MAE)"),
     "squared_log": ErrorScale(
         "typical relative miss",
-        "how far the larger of prediction and truth lies above the smaller, from the mean squared error of logarithms",
+        "how far the larger of prediction and truth lies above the smaller (from the RMSLE)",
         "share",
         _relative_miss,
+        "the mean squared error of log(1 + amount)",
     ),
     "poisson": ErrorScale("Poisson deviance", "0 for exact counts; a miss counts for more where few were expected"),
     "quantile": ErrorScale(

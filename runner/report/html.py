@@ -1,6 +1,5 @@
 """Pages from templates, with everything in them escaped."""
 
-import base64
 from functools import cache
 from typing import Any
 
@@ -8,7 +7,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
 from runner.common.text import printable, shorten
-from runner.report.wording import count_of, format_error, format_share
+from runner.report.wording import count_of, format_share
 
 
 def render(template: str, **context: Any) -> str:
@@ -27,13 +26,9 @@ def _environment() -> Environment:
         lstrip_blocks=True,
         auto_reload=False,
     )
-    environment.filters.update(png_uri=_png_uri, error=format_error, share=format_share, shorten=shorten, of=count_of)
+    environment.filters.update(share=format_share, shorten=shorten, of=count_of)
     return environment
 
 
 def _shown(value: object) -> object:
     return printable(value) if isinstance(value, str) and not isinstance(value, Markup) else value
-
-
-def _png_uri(png: bytes) -> Markup:
-    return Markup(f"data:image/png;base64,{base64.b64encode(png).decode()}")

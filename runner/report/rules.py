@@ -2,6 +2,8 @@
 
 from collections.abc import Iterator, Sequence
 
+import numpy as np
+
 from learners.core.predictor import OutlineNode
 from runner.common.text import printable
 from runner.report.wording import count_of, describe_k, format_share, run_title
@@ -17,8 +19,14 @@ def rules_text(record: Record, outline: Sequence[OutlineNode]) -> str:
     return "".join(f"{printable(line)}\n" for line in _lines(record, outline))
 
 
+def is_amount(node: OutlineNode) -> bool:
+    return node.purity is None and not isinstance(node.prediction, str)
+
+
 def prediction_text(node: OutlineNode) -> str:
-    return f"{node.prediction:.6g}" if node.purity is None else str(node.prediction)
+    if is_amount(node):
+        return np.format_float_positional(float(node.prediction), precision=6, fractional=False, trim="-")
+    return str(node.prediction) or "(no label)"
 
 
 def support_text(node: OutlineNode) -> str:
@@ -29,7 +37,7 @@ def support_text(node: OutlineNode) -> str:
 def _lines(record: Record, outline: Sequence[OutlineNode]) -> Iterator[str]:
     target, chosen = record["data"]["target"], describe_k(record["chosen"]["k"], record["measure"])
     yield f"Rules for {target}: {run_title(record)}, {chosen}"
-    share = "" if outline[0].purity is None else ", and the share of them in that class"
+    share = "" if outline[0].purity is None else ", and the probability of that class"
     yield f"After -> come a leaf's prediction and its training rows{share}."
     if len(outline) > 1:
         yield STAR_LEGEND

@@ -5,19 +5,22 @@ from pathlib import Path
 from runner.common.text import shorten
 from runner.data.fields import DataSummary
 from runner.report.candidates import candidates_table
+from runner.report.columns import coefficients_table, explain_coefficients
 from runner.report.console import say, say_wrapped, screen_width, text_table
 from runner.report.curve import curve_table
+from runner.report.error_scale import ErrorScale
 from runner.report.progress import TerminalProgress
 from runner.report.reading import describe_reading, describe_table
-from runner.report.scores import Confusion, decisions_table, summary_scores
+from runner.report.scores import Confusion, decisions_table, labels_table, summary_scores
 from runner.report.verdict import verdict
-from runner.report.wording import NAME_WIDTH, describe_resampling, error_name
+from runner.report.wording import NAME_WIDTH, describe_resampling
 from runner.results.layout import RUN_FILES
 from runner.results.record import Record
 
 __all__ = ["TerminalProgress", "show_data", "show_error", "show_files", "show_findings", "show_warning"]
 
 CURVE_ROWS = 16
+LISTED_ROWS = 10
 MATRIX_CLASSES = 4
 
 
@@ -31,6 +34,7 @@ def show_findings(record: Record) -> None:
     _show_candidates(record)
     _show_curve(record)
     _show_scores(record)
+    _show_coefficients(record)
     _show_decisions(record)
     say("", "Verdict", style="bold")
     for sentence in verdict(record):
@@ -61,19 +65,15 @@ def show_error(text: str) -> None:
 
 def _show_candidates(record: Record) -> None:
     if rows := candidates_table(record):
-        header, *lines = text_table([[shorten(cell, 40) for cell in row] for row in rows], "<<><")
         say("", "Candidates, on the same splits", style="bold")
-        say(f"  {header}", style="dim")
-        say(*(f"  {line}" for line in lines))
+        _show_table(rows, "<<><")
 
 
 def _show_curve(record: Record) -> None:
     table = curve_table(record, CURVE_ROWS)
     say()
     of = f" of {record['chosen']['learner']}" if len(record["search"]) > 1 else ""
-    say_wrapped(
-        f"{error_name(record['loss']).capitalize()}{of} against k, by {describe_resampling(record)}", style="bold"
-    )
+    say_wrapped(f"{ErrorScale.of(record).title}{of} against k, by {describe_resampling(record)}", style="bold")
     header = [shorten(table.header[0], 16), *table.header[1:]]
     lines = text_table([header, *table.rows], ">" * (len(header) - 1) + "<")
     for index, line in enumerate(lines, -1):
@@ -83,11 +83,14 @@ def _show_curve(record: Record) -> None:
 
 
 def _show_scores(record: Record) -> None:
-    scores = ", ".join(f"{name} {value}" for name, value in summary_scores(record).items())
-    confusion = Confusion.of(record)
-    if not (scores or confusion):
+    scores = ", ".join(f"{score.name} {score.text}" for score in summary_scores(record))
+    confusion, labels = Confusion.of(record), labels_table(record)
+    if not (scores or confusion or labels):
         return
-    say("", f"The chosen k out of sample{scores and ': '}{scores}", style="bold")
+    say("", "The chosen k out of sample", style="bold")
+    say_wrapped(scores, lead="  ")
+    if labels:
+        _show_table(labels, "<>>>>>>", cell_width=20, most_rows=LISTED_ROWS)
     if confusion is None:
         return
     lines = _matrix_lines(confusion) if len(confusion.labels) <= MATRIX_CLASSES else []
@@ -98,18 +101,33 @@ def _show_scores(record: Record) -> None:
         say("  report.html has the confusion matrix and each class's precision and recall", style="dim")
 
 
+def _show_coefficients(record: Record) -> None:
+    if rows := coefficients_table(record):
+        say("", "Coefficients, in the columns' own units", style="bold")
+        _show_table(rows, "".join("<" if name in ("term", "for") else ">" for name in rows[0]), most_rows=LISTED_ROWS)
+        say_wrapped(explain_coefficients(record), lead="  ", style="dim")
+
+
 def _show_decisions(record: Record) -> None:
     if rows := decisions_table(record):
-        header, *lines = text_table([[shorten(cell, 48) for cell in row] for row in rows], "<" * len(rows[0]))
         say("", "What the population's own rules decide", style="bold")
-        say(f"  {header}", style="dim")
-        say(*(f"  {line}" for line in lines))
+        _show_table(rows, "<" * len(rows[0]), cell_width=48)
+
+
+def _show_table(rows: list[list[str]], align: str, cell_width: int = 40, most_rows: int | None = None) -> None:
+    """The first row is the header."""
+    shown = [rows[0], *rows[1:][:most_rows]]
+    header, *lines = text_table([[shorten(cell, cell_width) for cell in row] for row in shown], align)
+    say(f"  {header}", style="dim")
+    say(*(f"  {line}" for line in lines))
+    if len(shown) < len(rows):
+        say(f"  report.html has {len(rows) - len(shown):,} more", style="dim")
 
 
 def _matrix_lines(confusion: Confusion) -> list[str]:
     labels = [shorten(label, min(NAME_WIDTH, 34 // len(confusion.labels))) for label in confusion.labels]
     rows = [
-        [label, *(f"{count:,.0f}" for count in counts), precision, recall]
+        [label, *map(confusion.count_text, counts), precision, recall]
         for label, counts, precision, recall in zip(
             labels, confusion.counts, confusion.precision, confusion.recall, strict=True
         )

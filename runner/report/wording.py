@@ -3,22 +3,12 @@
 import json
 import math
 import shlex
-from collections.abc import Callable, Sequence
-from functools import partial
+from collections.abc import Sequence
 
 from runner.common.text import shorten
 from runner.results.record import Record
 from runner.study.fields import SearchEntry
 
-PERCENT_LOSSES = ("zero_one", "balanced")
-ERROR_NAMES = {
-    "zero_one": "error",
-    "balanced": "balanced error",
-    "costs": "mean cost",
-    "log": "log loss",
-    "squared": "mean squared error",
-    "absolute": "mean absolute error",
-}
 # Measures that count things, with their singular. Any other reads as a setting: "depth = 3".
 COUNTED_MEASURES = {
     "leaves": "leaf",
@@ -33,10 +23,6 @@ COUNTED_MEASURES = {
 }
 POPULATION_RULES = {"maximum_likelihood": "maximum-likelihood", "bayes": "Bayes"}
 NAME_WIDTH = 32
-
-
-def error_name(loss: str) -> str:
-    return ERROR_NAMES.get(loss, f"{loss} loss")
 
 
 def format_number(value: float, like: float | None = None) -> str:
@@ -59,17 +45,14 @@ def format_share(share: float | None, decimals: int = 1) -> str:
     return f"{share:.{decimals}%}"
 
 
-def format_error(value: float | None, loss: str, like: float | None = None) -> str:
-    if value is None:
-        return "-"
-    return format_share(value) if loss in PERCENT_LOSSES else format_number(value, like)
-
-
-def error_format(record: Record) -> Callable[[float | None], str]:
-    """One precision for all of a run's errors. A large table earns its percentages a second decimal."""
-    if record["loss"] in PERCENT_LOSSES:
-        return partial(format_share, decimals=2 if record["data"]["rows"] >= 10_000 else 1)
-    return partial(format_error, loss=record["loss"], like=record["chosen"]["estimated"])
+def describe_frequency(share: float) -> str:
+    """Such as "about 6 in 100", which more people read rightly than a percentage."""
+    if share < 1e-6:
+        return "almost no"
+    if share > 0.995:
+        return "nearly all"
+    out_of = 10 ** max(2, -math.floor(math.log10(share)))
+    return f"about {round(share * out_of)} in {out_of:,}"
 
 
 def format_tick(value: float) -> str:
@@ -113,14 +96,23 @@ def count_of(count: float, noun: str, plural: str | None = None) -> str:
     return f"{count:,.0f} {noun if round(count) == 1 else plural or noun + 's'}"
 
 
-def list_some(names: Sequence[str], width: int) -> str:
+def list_some(names: Sequence[str], width: int, name_width: int = NAME_WIDTH) -> str:
     """As many names as fit in about `width` characters, and a count of the rest."""
     shown: list[str] = []
     for name in names:
-        shown.append(shorten(name, NAME_WIDTH))
+        shown.append(shorten(name, name_width))
         if len(shown) > 1 and len(", ".join(shown)) > width:
             return f"{', '.join(shown[:-1])} and {len(names) - len(shown) + 1:,} more"
     return ", ".join(shown)
+
+
+def quoted(name: str) -> str:
+    """With room for names that are whole questions, which may differ in one word."""
+    return f"'{shorten(name, 2 * NAME_WIDTH)}'"
+
+
+def join_words(parts: Sequence[str]) -> str:
+    return " and ".join(filter(None, [", ".join(parts[:-1]), parts[-1]]))
 
 
 def run_title(record: Record) -> str:
@@ -141,11 +133,19 @@ def baseline_name(record: Record) -> str:
     names = {
         "squared": "predicting the mean",
         "absolute": "predicting the median",
+        "poisson": "predicting the mean",
+        "squared_log": "predicting the geometric mean",
+        "quantile": "predicting the overall quantile",
+        "auc": "guessing",
+        "average_precision": "guessing",
+        "f1": "the best fixed answer",
+        "brier": "the majority rule's class shares",
         "costs": "the cost-weighted majority rule",
         "log": "the majority rule's class shares",
     }
     name = names.get(record["loss"], "the majority rule")
-    return f"{name} of earlier rows" if record["data"]["time"] and record["format"] > 1 else name
+    is_learnt_from_past = record["data"]["time"] and record["format"] > 1 and name != "guessing"
+    return f"{name} of earlier rows" if is_learnt_from_past else name
 
 
 def rule_name(rule: str) -> str:

@@ -23,6 +23,7 @@ class Series:
     band: tuple[Numbers, Numbers] | None = None  # its two edges
     texts: Sequence[str] | None = None  # what is read off at each point, where that is more than y
     ring: int | None = None  # the position of a point to mark
+    continuous: bool = False  # whether the line means something between its points, and is read off there
     dashed: bool = False
     faint: bool = False
 
@@ -87,7 +88,7 @@ class LineChart:
     def dots(self, series: Series) -> Floats:
         """Every point of a short line; of a long one, only those that no line reaches."""
         points = self.points(series.x, series.y)
-        if series.faint or len(points) > MOST_DOTS:
+        if series.faint or series.continuous or len(points) > MOST_DOTS:
             points = np.array([stroke[0] for stroke in self.strokes(series) if len(stroke) == 1]).reshape(-1, 2)
         return points[is_inside(points)]
 

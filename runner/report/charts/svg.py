@@ -50,6 +50,10 @@ def _stops(chart: LineChart) -> list[Stop]:
 def _readings(chart: LineChart, series: Series, places: Floats) -> list[str]:
     """Between its own points, a series gives the nearest of them, and says which."""
     own = chart.x.place(series.x)
+    if series.continuous:
+        heights = np.asarray(series.y)
+        order = np.lexsort((heights, own))  # where the line is upright, its top is read
+        return [chart.y.show(y) for y in np.interp(places, own[order], heights[order]).tolist()]
     readings = []
     for place in places:
         at = int(np.abs(own - place).argmin())

@@ -5,7 +5,11 @@ from types import SimpleNamespace
 import numpy as np
 
 from learners.core.predictor import OutlineNode
+from learners.core.schema import Column, Schema
+from learners.core.target import Classes
 from runner.study.fields import Diagnostics
+
+NO_SCORES = dict.fromkeys(Diagnostics.__annotations__)
 
 
 def record_of(k=(1, 2, 4, 8, 16), estimated=(0.5, 0.31, 0.3, 0.31, 0.4), se=0.02, data=None, **changes):
@@ -21,7 +25,7 @@ def record_of(k=(1, 2, 4, 8, 16), estimated=(0.5, 0.31, 0.3, 0.31, 0.4), se=0.02
         "name": "patients.csv", "source": None, "digest": "0", "rows": 200, "target": "diagnosis",
         "task": "classification", "numeric": ["age"], "nominal": ["ward"], "ignored": {},
         "classes": {"ill": 100, "well": 100}, "missing_cells": 0, "unlabelled_rows": 0, "group": None, "time": None,
-        "notes": [],
+        "notes": [], "text": [], "weight": None, "labels": None, "positive": None,
     }  # fmt: skip
     run = {
         "options": {"learner": "tree", "selection": "min"}, "overrides": [], "command": "bestk patients.csv", "seed": 0,
@@ -73,7 +77,7 @@ def class_scores(labels):
     confusion = np.eye(len(labels)) * 70
     confusion[0, 1] = 33
     per_class = {label: {"precision": 0.625, "recall": 0.875} for label in labels}
-    scores = dict.fromkeys(Diagnostics.__annotations__) | {
+    scores = NO_SCORES | {
         "labels": labels,
         "confusion": confusion.tolist(),
         "per_class": per_class,
@@ -91,6 +95,43 @@ def known_population(record):
     return record | {"population": population}
 
 
+def ranking_record():
+    curves = {
+        "label": "ill",
+        "share": 0.3,
+        "roc": [(0, 0), (0, 0.4), (0.2, 0.8), (1, 1)],
+        "precision_recall": [(0.4, 1), (0.8, 0.63), (1, 0.3)],
+        "calibration": [(0.1, 0.12, 0.5), (0.6, 0.55, 0.5)],
+    }
+    record = record_of(loss="auc", diagnostics=class_scores(["ill", "well"]) | {"curves": [curves]})
+    return record | {"goal": record["goal"] | {"positive": "ill", "positive_is_default": True}}
+
+
+def prices_record():
+    bands = [
+        {"predicted": price, "actual": 1.1 * price, "low": price / 2, "high": 2 * price, "miss": price / 5}
+        for price in (1e5, 3e5, 9e5)
+    ]
+    misses = {"half": 40_000, "nine_in_ten": 150_000, "bands": bands}
+    return record_of(
+        estimated=(6e10, 2e10, 9e9, 1e10, 2e10),
+        se=1e9,
+        loss="squared",
+        data={"task": "regression", "target": "price", "classes": None},
+        real_error={"estimate": 9.212e9, "low": 6.4e9, "high": 1.2e10, "method": "bbc"},
+        baseline=6e10,
+        diagnostics=NO_SCORES | {"rmse": 95_000, "mae": 61_000, "r2": 0.85, "misses": misses},
+    )
+
+
+def labels_record():
+    per_label = {
+        label: {"share": 0.2, "error": 0.1, "precision": 0.7, "recall": recall, "f1": 0.654, "auc": None}
+        for label, recall in {"fever": 0.9, "rash": 0.4, "cough": None}.items()
+    }
+    return record_of(loss="hamming", data={"classes": None}, diagnostics=NO_SCORES | {"per_label": per_label})
+
+
 def long_record(size=30_000):
     k = np.arange(1, size + 1)
     return record_of(k.tolist(), (0.2 + 0.01 * np.log(k / 777) ** 2).tolist(), se=0.001)
@@ -104,5 +145,11 @@ def stump(left="age <= 40 *", right="age > 40", labels=("well", "ill")):
     ]
 
 
+def schema_of(*columns):
+    return Schema(columns or (Column("age"), Column("ward", ("a", "b"))), Classes("diagnosis", ("ill", "well")))
+
+
 def model_of(outline):
-    return SimpleNamespace(schema=None, loss=None, predictor=SimpleNamespace(outline=lambda schema, loss: outline))
+    return SimpleNamespace(
+        schema=schema_of(), loss=None, predictor=SimpleNamespace(outline=lambda schema, loss: outline)
+    )

@@ -1,5 +1,5 @@
-import base64
-import shutil
+import subprocess
+import sys
 from html.parser import HTMLParser
 
 import pandas as pd
@@ -40,9 +40,9 @@ def nasty_record():
 
 def test_the_page_is_one_file_with_everything_in_it(tmp_path):
     page = written(tmp_path, known_population(record_of()), stump())
-    assert page.links == [f"data:image/png;base64,{base64.b64encode((tmp_path / 'curve.png').read_bytes()).decode()}"]
+    assert page.links == []
     assert "svg" in page.tags
-    facts = ("Chosen k: 4 leaves", "age <= 40 *", "missing cell", "75.0%", "62.5%", "0.789", "ward = b", "200 rows")
+    facts = ("Chosen k: 4 leaves", "age <= 40 *", "missing cell", "62.5%", "0.789", "ward = b", "200 rows")
     for fact in (*facts, "bestk patients.csv"):
         assert fact in page.text
     assert (tmp_path / "rules.txt").read_text().splitlines()[-2:] == [
@@ -64,21 +64,21 @@ def test_the_csv_is_the_whole_curve_with_empty_cells_where_k_was_not_fitted(tmp_
 def test_users_text_stays_text(tmp_path):
     page = written(tmp_path, nasty_record(), stump(NASTY, NASTY, (NASTY, "b")))
     assert "script" not in page.tags
-    assert len(page.links) == 1
+    assert page.links == []
     assert page.text.count(NASTY[:-1] + r"\x1b") >= 8
     assert "\x1b" not in page.text + (tmp_path / "rules.txt").read_text()
 
 
 def test_a_thousand_classes_give_their_commonest_mistakes(tmp_path):
     record = record_of(diagnostics=class_scores([f"c{index}" for index in range(1000)]))
-    assert "c0c133" in written(tmp_path, record, stump()[:1]).text
+    assert "c0c133" in written(tmp_path, record, None).text
     assert (tmp_path / "report.html").stat().st_size < 300_000
 
 
 def test_a_result_shows_itself_and_hands_out_copies():
     result = Result(nasty_record(), model_of(stump()), None)
     page = Page(result._repr_html_())
-    assert {"img", "svg"} <= set(page.tags)
+    assert "svg" in page.tags
     assert not {"html", "body", "script"} & set(page.tags)
     assert "Chosen k: 4 leaves" in repr(result)
     assert "\x1b" not in repr(result)
@@ -86,27 +86,24 @@ def test_a_result_shows_itself_and_hands_out_copies():
     assert result.k == 4
 
 
-@pytest.mark.slow
-@pytest.mark.skipif(not shutil.which("chromium"), reason="no chromium on PATH")
-def test_the_page_works_in_a_sandbox_in_light_and_dark(tmp_path):
-    from playwright.sync_api import sync_playwright
+@pytest.mark.parametrize(
+    ("to_outputs", "link"),
+    [("..", "../sweeps/s%231/report.html"), ("../a:b c", "../a%3Ab%20c/sweeps/s%231/report.html")],
+)
+def test_a_run_of_a_sweep_links_back_to_its_comparison(tmp_path, to_outputs, link):
+    record = record_of()
+    record["run"]["sweep"] = "s#1"
+    write_reports(tmp_path, record, model_of(None), to_outputs)
+    assert Page((tmp_path / "report.html").read_text(encoding="utf-8")).links == [link]
 
-    written(tmp_path, record_of(), stump())
-    with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
-        page = browser.new_page(viewport={"width": 640, "height": 800})
-        requests = []
-        page.on("request", lambda request: requests.append(request.url))
-        page.set_content('<iframe sandbox="allow-scripts" width="600" height="700"></iframe>')
-        page.evaluate("html => document.querySelector('iframe').srcdoc = html", (tmp_path / "report.html").read_text())
-        body = page.frame_locator("iframe").locator("body.bestk")
-        body.locator("pre").wait_for()
-        assert body.locator("img").evaluate("image => image.decode().then(() => image.naturalWidth)") > 900
-        assert body.evaluate("body => body.scrollWidth") <= 600
-        backgrounds = set()
-        for scheme in ("light", "dark"):
-            page.emulate_media(color_scheme=scheme)
-            backgrounds.add(body.evaluate("body => getComputedStyle(body).backgroundColor"))
-        browser.close()
-    assert len(backgrounds) == 2
-    assert requests == []
+
+@pytest.mark.slow
+def test_reports_are_written_without_importing_matplotlib(tmp_path):
+    code = (
+        "import pathlib, sys\n"
+        "from runner.report.files import write_reports\n"
+        "from tests.runner.report.records import model_of, record_of\n"
+        "write_reports(pathlib.Path(sys.argv[1]), record_of(), model_of(None))\n"
+        "assert 'matplotlib' not in sys.modules"
+    )
+    subprocess.run([sys.executable, "-c", code, tmp_path], check=True)

@@ -4,7 +4,14 @@ import subprocess
 import sys
 
 from runner.report.terminal import show_data, show_error, show_files, show_findings
-from tests.runner.report.records import class_scores, known_population, long_record, record_of
+from tests.runner.report.records import (
+    class_scores,
+    known_population,
+    labels_record,
+    long_record,
+    prices_record,
+    record_of,
+)
 
 NASTY = "\x1b[2J[/red]:dog:é年"
 
@@ -38,9 +45,24 @@ def test_few_classes_get_their_matrix_and_regression_its_scores(capsys):
     output = capsys.readouterr().out
     assert "AUC 0.789" in output
     assert ["ill", "70", "33", "62.5%", "87.5%"] in [line.split() for line in output.splitlines()]
-    scores = dict.fromkeys(("labels", "confusion", "per_class", "auc")) | {"rmse": 55.5, "mae": 44.4, "r2": 0.45}
-    show_findings(record_of(loss="squared", diagnostics=scores))
-    assert "RMSE 55.50, MAE 44.40, R2 0.450" in capsys.readouterr().out
+    show_findings(prices_record())
+    output = capsys.readouterr().out
+    assert "RMSE 95,000, MAE 61,000, R2 0.850" in output
+    assert ["4", "67,082", "94,868", "5,279", "<-", "chosen"] in [line.split() for line in output.splitlines()]
+    assert "'age' (75%)" in output
+
+
+def test_several_labels_get_a_line_each(capsys):
+    show_findings(labels_record())
+    lines = [line.split() for line in capsys.readouterr().out.splitlines()]
+    assert ["rash", "20.0%", "10.0%", "70.0%", "40.0%", "0.654", "-"] in lines
+
+
+def test_weights_and_free_text_are_read_out(capsys):
+    show_data(record_of(data={"text": ["notes"], "weight": "visits"})["data"])
+    output = capsys.readouterr().out
+    for fact in ("3 columns", "Text      notes", "Weights   visits"):
+        assert fact in output
 
 
 def test_a_finite_population_shows_what_each_rule_decides(capsys):

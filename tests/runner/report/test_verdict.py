@@ -1,5 +1,14 @@
+import re
+
 from runner.report.verdict import verdict
-from tests.runner.report.records import known_population, record_of
+from tests.runner.report.records import (
+    class_scores,
+    known_population,
+    labels_record,
+    prices_record,
+    ranking_record,
+    record_of,
+)
 
 
 def words(record):
@@ -39,7 +48,7 @@ def test_a_population_adds_its_true_error_its_floor_and_its_rules():
 
 def test_regression_is_in_plain_numbers_against_the_mean():
     text = words(record_of(loss="squared"))
-    assert "mean squared error is 0.3000" in text
+    assert "typical miss is 0.5477" in text
     assert "predicting the mean" in text
 
 
@@ -47,3 +56,55 @@ def test_an_optimistic_estimator_is_called_so_once():
     for description in ("a bootstrap", "a bootstrap (optimistic)"):
         record = record_of(resampling={"description": description, "splits": 9, "optimistic": True})
         assert words(record).count("optimistic") == 1
+
+
+def test_it_begins_with_how_often_it_is_wrong_what_it_misses_and_the_columns():
+    wrong, _, missed, columns, *_ = verdict(record_of())
+    assert "about 32 in 100 rows" in wrong
+    assert missed.startswith("It misses 32% of the rows that are 'ill', and 0% of those that are 'well'.")
+    assert "right 100% of the time" in missed
+    assert columns == "It relies most on 'age' (75%) and 'ward' (25%)."
+
+
+def test_of_many_classes_it_names_the_worst_and_the_commonest_mistake():
+    scores = class_scores(list("abc")) | {"confusion": [[90, 10, 0], [0, 50, 0], [0, 2, 2]]}
+    text = words(record_of(diagnostics=scores))
+    assert "worst on 'c': it misses 50% of those rows, most often taking them for 'b'" in text
+    assert "83% of them all, is to take 'a' for 'b'" in text
+
+
+def test_columns_are_not_vouched_for_without_a_signal():
+    assert "may be chance" in words(record_of(beats_baseline=False))
+    assert "uses no column" in words(record_of(importances={"age": 0}))
+    assert "column" not in words(record_of(importances=None))
+
+
+def test_names_that_differ_only_in_the_middle_are_told_apart():
+    question = "All things considered, how satisfied are you with the {} of the product that you bought from us?"
+    text = words(record_of(importances={question.format("price"): 0.9, question.format("taste"): 0.1}))
+    assert "price" in text
+    assert "taste" in text
+
+
+def test_prices_lead_with_the_miss_in_their_own_units():
+    record = prices_record()
+    assert verdict(record)[0].startswith("Expect a typical miss of 95,979 in 'price' on new rows (95% interval 80,000")
+    assert "1 in 10 by more than 150,000" in words(record)
+    assert not re.search(r"\de[+-]\d", words(record))
+
+
+def test_a_score_is_shown_in_place_of_its_error_with_the_positive_class():
+    record = ranking_record()
+    assert "real AUC of 0.680 on new rows (95% interval 0.610 to 0.750)" in verdict(record)[0]
+    assert "wrong class to about 19 in 100 rows" in words(record)
+    assert "is 'ill': it is the rarer one" in words(record)
+    record["goal"] |= {"positive": "well", "positive_is_default": False, "thresholds": {"well": 0.31}}
+    assert "is 'well', as you set" in words(record)
+    assert "It misses 0% of the rows that are 'well'" in words(record)
+    assert "'well' above a probability of 31.0%" in words(record)
+
+
+def test_several_labels_name_those_missed_most():
+    text = words(labels_record())
+    assert "about 32 in 100 labels will be wrong" in text
+    assert "misses 'rash' in 60% and 'fever' in 10%" in text

@@ -1,25 +1,14 @@
 import pytest
 
-from runner.report.wording import describe_k, describe_range, format_error, format_number, list_some
+from runner.report.wording import describe_frequency, describe_k, describe_range, format_number, list_some
 
 
 @pytest.mark.parametrize(
-    ("value", "loss", "text"),
-    [
-        (0.312, "zero_one", "31.2%"),
-        (0.312, "balanced", "31.2%"),
-        (0.0, "zero_one", "0.0%"),
-        (0.0001, "zero_one", "<0.1%"),
-        (0.9999, "zero_one", ">99.9%"),
-        (0.8, "costs", "0.8000"),
-        (0.312, "log", "0.3120"),
-        (3456.7, "squared", "3,457"),
-        (2.5e-9, "absolute", "2.5e-09"),
-        (None, "squared", "-"),
-    ],
+    ("share", "words"),
+    [(0.056, "about 6 in 100"), (0.0024, "about 2 in 1,000"), (0.00004, "about 4 in 100,000"), (0, "almost no")],
 )
-def test_only_error_rates_are_percentages(value, loss, text):
-    assert format_error(value, loss) == text
+def test_a_share_reads_as_a_count(share, words):
+    assert describe_frequency(share) == words
 
 
 def test_a_column_shares_its_decimals_until_a_value_blows_up():

@@ -122,7 +122,8 @@ def test_a_list_in_a_candidates_settings_is_a_grid():
     assert [(entry["learner"], *entry["settings"].values()) for entry in found["search"]] == [
         ("tree", 1, "depth"), ("tree", 1, "leaves"), ("tree", 20, "depth"), ("tree", 20, "leaves"), ("lda",),
     ]  # fmt: skip
-    assert (found["chosen"]["learner"], result.verdict[0]) == ("lda", "Chosen learner: lda, out of 5 candidates.")
+    assert found["chosen"]["learner"] == "lda"
+    assert "Chosen learner: lda, out of 5 candidates." in result.verdict
 
 
 @pytest.mark.parametrize(

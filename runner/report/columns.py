@@ -1,0 +1,81 @@
+"""Which columns matter to a model, and a linear model's coefficients."""
+
+import math
+from collections import Counter
+
+from runner.common.text import shorten
+from runner.report.wording import format_number, format_share, join_words, quoted
+from runner.results.record import Record, Term
+
+LEADING_COLUMNS, COLUMNS_NAMED = 5, 3
+SHORT_NAME, LONG_NAME = 60, 300
+LOG_LOSSES = {"poisson": "the prediction", "squared_log": "1 + the prediction"}  # whose logarithm the terms add to
+
+
+def used_columns(record: Record) -> list[tuple[str, float]]:
+    """With their shares, the greatest first."""
+    shares = (record["importances"] or {}).items()
+    return sorted(((name, share) for name, share in shares if share > 0), key=lambda item: -item[1])
+
+
+def leading_columns(record: Record) -> list[tuple[str, float]]:
+    """With short names, unless that would hide how they differ, as the questions of a survey may in one word."""
+    namesakes = Counter(shorten(name, SHORT_NAME) for name in record["importances"] or {})
+    return [
+        (shorten(name, SHORT_NAME if namesakes[shorten(name, SHORT_NAME)] == 1 else LONG_NAME), share)
+        for name, share in used_columns(record)[:LEADING_COLUMNS]
+    ]
+
+
+def columns_that_matter(record: Record) -> list[str]:
+    """A sentence, or none where the run cannot tell."""
+    if record["importances"] is None:
+        return []
+    if not (used := leading_columns(record)):
+        return ["It uses no column: every row gets the same answer."]
+    named = join_words([f"'{name}' ({format_share(share, 0)})" for name, share in used[:COLUMNS_NAMED]])
+    sentence = f"It relies on one column alone, '{used[0][0]}'" if len(used) == 1 else f"It relies most on {named}"
+    has_signal = record["beats_baseline"] or record["rare_class"]
+    return [f"{sentence}." if has_signal else f"{sentence}, but that may be chance."]
+
+
+def coefficients_table(record: Record) -> list[list[str]]:
+    """A header, then the terms that matter most first. Empty unless the model is linear."""
+    if not (terms := record["coefficients"]):
+        return []
+    columns = {"term": [_term_name(term) for term in terms]}
+    if len({term["label"] for term in terms}) > 1:
+        columns["for"] = [term["label"] or "" for term in terms]
+    columns["coefficient"] = [format_number(term["value"]) for term in terms]
+    if _multiplied(record, terms):
+        columns["factor"] = [_factor(term) for term in terms]
+    return [list(columns), *map(list, zip(*columns.values(), strict=True))]
+
+
+def explain_coefficients(record: Record) -> str:
+    step = "One more unit of a column, or having the level or word named,"
+    if multiplied := _multiplied(record, record["coefficients"] or []):
+        return f"{step} multiplies {multiplied} by the factor. The coefficient is the factor's logarithm."
+    return f"{step} adds the coefficient to the predicted {quoted(record['data']['target'])}."
+
+
+def _multiplied(record: Record, terms: list[Term]) -> str | None:
+    """What the terms multiply, where they are not simply added to the prediction."""
+    labels = {term["label"] for term in terms if term["label"] is not None}
+    if len(labels) == 1:
+        return f"the odds of {quoted(labels.pop())}"
+    return "the odds of that answer" if labels else LOG_LOSSES.get(record["loss"])
+
+
+def _term_name(term: Term) -> str:
+    if term["column"] is None:
+        return "(intercept)"
+    return term["column"] if term["level"] is None else f"{term['column']}: {term['level']}"
+
+
+def _factor(term: Term) -> str:
+    """With enough decimals to tell it from 1, since a column's unit may be tiny."""
+    if term["column"] is None or abs(term["value"]) > 700:  # beyond that it overflows
+        return "-"
+    factor = math.exp(term["value"])
+    return format_number(factor, like=min(factor, 100 * abs(factor - 1)))
