@@ -78,14 +78,15 @@ class Lda(Learner):
 
     def fit(self, sample: Sample, loss: Loss, grid: Grid | None, rng: np.random.Generator) -> ModelPath:
         grid, encoding, counts = grid or self.grid_of(SHRINKAGES), Encoding.of(sample), class_counts(sample)
-        means = _class_sums(sample, encoding) / np.maximum(counts, 1)[:, None]
+        sizes = np.where(counts > 0, counts, 1)
+        means = _class_sums(sample, encoding) / sizes[:, None]
         x, y = sample.table.x, sample.table.y
         with quiet_libraries():
             factor = triangle(sample, encoding.width, lambda rows: encoding.apply(x[rows]) - means[y[rows]])
             _, spreads, axes = np.linalg.svd(factor, full_matrices=False)
-            variances = spreads**2 / sample.size
+            variances = spreads**2 / sample.total_weight
             weights = np.stack([_solve(variances, axes, shrinkage, means.T) for shrinkage in grid.k], axis=1)
-        bias = np.log(np.maximum(counts, 1)) - 0.5 * np.einsum("cw,wkc->kc", means, weights)
+        bias = np.log(sizes) - 0.5 * np.einsum("cw,wkc->kc", means, weights)
         return LinearRules(grid, LinearRule(encoding, weights, bias, counts > 0, floor_of(counts, loss)))
 
 
@@ -94,7 +95,7 @@ def _class_sums(sample: Sample, encoding: Encoding) -> Floats:
     sums = np.zeros((table.schema.n_outputs, encoding.width))
     for part in slices(len(sample.rows), encoding.width):
         rows = sample.rows[part]
-        np.add.at(sums, table.y[rows], encoding.apply(table.x[rows]) * sample.counts[rows, None])
+        np.add.at(sums, table.y[rows], encoding.apply(table.x[rows]) * sample.weights[rows, None])
     return sums
 
 

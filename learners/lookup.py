@@ -15,7 +15,7 @@ from learners.core.loss import DistanceLoss, Loss
 from learners.core.predictor import Predictor
 from learners.core.sample import Sample
 from learners.core.schema import Schema
-from learners.fitting.targets import NUDGE, class_counts, floor_of, shares
+from learners.fitting.targets import NUDGE, SAME_LEVEL, class_counts, floor_of, shares
 from learners.majority import Constant
 from learners.store.parts import check_array
 
@@ -65,17 +65,18 @@ class Lookup(Learner):
 
 def _answers(sample: Sample, entries: Ints, loss: Loss) -> Floats:
     """For each entry, the best constant for the rows that share it."""
-    y, copies = sample.table.y[sample.rows], sample.counts[sample.rows]
-    sizes = np.bincount(entries, copies)
+    y, weights = sample.table.y[sample.rows], sample.weights[sample.rows]
+    sizes = np.bincount(entries, weights)
     if not isinstance(loss, DistanceLoss):
         counts, overall = np.zeros((len(sizes), sample.table.schema.n_outputs)), class_counts(sample)
-        np.add.at(counts, (entries, y), copies)
+        np.add.at(counts, (entries, y), weights)
         is_tied = (counts == counts.max(axis=1, keepdims=True)).sum(axis=1, keepdims=True) > 1
         return shares(shares(counts), floor_of(overall, loss) + is_tied * NUDGE * shares(overall))
     if loss.quantile is None:
-        return (np.bincount(entries, y * copies) / sizes)[:, None]
+        return (np.bincount(entries, y * weights) / sizes)[:, None]
     order = np.lexsort((y, entries))
-    values, lengths = np.repeat(y[order], copies[order]), sizes.astype(np.intp)
-    starts = np.cumsum(lengths) - lengths
-    medians: Floats = (values[starts + (lengths - 1) // 2] + values[starts + lengths // 2])[:, None] / 2
-    return medians
+    reached, before = np.cumsum(weights[order]), np.cumsum(sizes) - sizes
+    margin = SAME_LEVEL * reached[-1]
+    ends = np.searchsorted(reached, before + loss.quantile * sizes + [[-margin], [margin]]).clip(max=len(order) - 1)
+    quantiles: Floats = y[order[ends]].mean(axis=0)[:, None]
+    return quantiles

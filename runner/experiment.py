@@ -4,7 +4,7 @@ import os
 import time
 from collections.abc import Callable, Hashable
 from concurrent.futures import Future
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from functools import partial
 from pathlib import Path
@@ -110,16 +110,20 @@ class Tables:
         self._read: dict[tuple[Hashable, int | None], Dataset | BestkError] = {}
 
     def prepare(self, job: Job) -> Experiment:
+        whole = self._once(replace(job, source=job.source.whole), _load)
+        return Experiment.prepare(job, self._once(job, lambda job: job.source.part_of(whole, job.design.seed)))
+
+    def _once(self, job: Job, load: Callable[[Job], Dataset]) -> Dataset:
         key = (table_of(job), job.design.seed if job.source.depends_on_seed else None)
         if key not in self._read:
             try:
-                self._read[key] = _load(job)
+                self._read[key] = load(job)
             except BestkError as error:
                 self._read[key] = error
         dataset = self._read[key]
         if isinstance(dataset, BestkError):
             raise dataset
-        return Experiment.prepare(job, dataset)
+        return dataset
 
 
 def table_of(job: Job) -> Hashable:

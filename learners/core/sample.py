@@ -41,6 +41,11 @@ class Sample:
         return counts if self.table.weights is None else counts * self.table.weights
 
     @cached_property
+    def total_weight(self) -> float:
+        """What `size` is to rows without weights."""
+        return float(self.weights.sum())
+
+    @cached_property
     def units(self) -> Ints:
         """For each of `rows`, the number (0, 1, ...) of what cannot be divided: its group, or else the row itself."""
         if self.table.groups is None:

@@ -57,12 +57,12 @@ class Encoding(Part):
     def plain(cls, sample: Sample, most_levels: int = MOST_LEVELS) -> "Encoding":
         """Every column that varies, whatever the target."""
         x, columns, rows = sample.table.x, sample.table.schema.columns, sample.rows
-        copies = sample.counts[rows].astype(np.float64)
+        weights = sample.weights[rows]
         is_nominal = np.array([column.is_nominal for column in columns], np.bool_)
         numeric, nominal = (np.flatnonzero(flags).astype(np.int32) for flags in (~is_nominal, is_nominal))
         centre, scale = np.zeros((2, len(numeric)))
         for part in slices(len(numeric), len(rows), CELLS_IN_CACHE):
-            centre[part], scale[part] = _moments(x.T[numeric[part]].take(rows, axis=1), copies)
+            centre[part], scale[part] = _moments(x.T[numeric[part]].take(rows, axis=1), weights)
         numbers = cls(numeric[scale > 0], centre[scale > 0], scale[scale > 0], nominal, (), np.zeros(0, np.int32))
         return numbers._with_slots(sample, most_levels, {})
 
@@ -150,7 +150,7 @@ def encoded_width(schema: Schema) -> int:
     return sum(size if size <= FEW_LEVELS else effect_width(schema) for size in sizes)
 
 
-def _moments(cells: Floats, copies: Floats) -> tuple[Floats, Floats]:
+def _moments(cells: Floats, weights: Floats) -> tuple[Floats, Floats]:
     """For (columns, rows), the mean and standard deviation of the cells present; exactly 0 where they are all alike."""
     cells /= 2  # so that the span is finite even between the largest numbers of both signs
     lowest = np.nan_to_num(np.fmin.reduce(cells, axis=1))
@@ -159,21 +159,23 @@ def _moments(cells: Floats, copies: Floats) -> tuple[Floats, Floats]:
     cells -= lowest[:, None]
     cells /= np.where(span > 0, span, 1)[:, None]
     missing = np.nonzero(np.isnan(cells))
-    n_present = np.maximum(copies.sum() - np.bincount(missing[0], copies[missing[1]], len(cells)), 1)
+    n_present = weights.sum() - np.bincount(missing[0], weights[missing[1]], len(cells))
+    n_present = np.maximum(n_present, weights.min())
     cells[missing] = 0
-    mean = np.einsum("r,cr->c", copies, cells) / n_present
+    mean = np.einsum("r,cr->c", weights, cells) / n_present
     cells -= mean[:, None]
     cells[missing] = 0
-    variance = np.einsum("r,cr->c", copies, np.square(cells, out=cells)) / n_present
+    variance = np.einsum("r,cr->c", weights, np.square(cells, out=cells)) / n_present
     return 2 * (lowest + span * mean), 2 * (span * np.sqrt(variance))
 
 
 def _slots(sample: Sample, column: int, most_levels: int, allowed: Flags | np.bool_) -> tuple[Ints, int]:
-    copies, n_levels = sample.counts[sample.rows], len(sample.table.schema.columns[column].levels or ())
-    frequency = np.bincount(level_codes(sample.table.x[sample.rows, column]) + 1, copies, n_levels + 1)[1:] * allowed
+    weights, n_levels = sample.weights[sample.rows], len(sample.table.schema.columns[column].levels or ())
+    codes = level_codes(sample.table.x[sample.rows, column])
+    frequency = np.bincount(codes + 1, weights, n_levels + 1)[1:] * allowed
     # Levels that tie at the cut all go, so that their names do not choose among them.
     cut = np.sort(frequency)[-most_levels - 1] if n_levels > most_levels else 0
     is_kept = np.append(frequency > cut, False)
     n_kept = int(is_kept.sum())
     slot_of_level = np.where(is_kept, np.cumsum(is_kept) - 1, n_kept).astype(np.int32)
-    return slot_of_level, n_kept + int(frequency[is_kept[:-1]].sum() < copies.sum())
+    return slot_of_level, n_kept + int(not is_kept[codes].all())

@@ -12,9 +12,9 @@ from learners.core.sample import Sample
 
 
 def triangle(sample: Sample, width: int, matrix_of: Callable[[Ints], Floats]) -> Floats:
-    """R of the QR factorisation of `matrix_of(rows)`, copies included. It keeps the digits that X'X would lose."""
+    """R of the QR factorisation of `matrix_of(rows)`, each by its weight. It keeps the digits that X'X would lose."""
     factor: Any = np.zeros((0, width))
     for part in slices(len(sample.rows), width, max(CHUNK_CELLS // 4, 4 * width**2)):
         rows = sample.rows[part]
-        factor = np.linalg.qr(np.vstack([factor, matrix_of(rows) * np.sqrt(sample.counts[rows, None])]), mode="r")
+        factor = np.linalg.qr(np.vstack([factor, matrix_of(rows) * np.sqrt(sample.weights[rows, None])]), mode="r")
     return np.asarray(factor)

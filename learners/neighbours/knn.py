@@ -73,12 +73,16 @@ class NeighbourPath(IndexedPoints, ModelPath):
 
 @dataclass(frozen=True, kw_only=True)
 class Knn(Learner):
+    """A row of weight w is w neighbours, so the default range goes in steps of the mean weight."""
+
+    fits_quantiles: ClassVar[bool] = True
+
     @property
     def families(self) -> Mapping[str, Measure]:
         return {"neighbours": Measure("neighbours", simpler="higher")}
 
     def fit(self, sample: Sample, loss: Loss, grid: Grid | None, rng: np.random.Generator) -> ModelPath:
-        grid = grid or self.grid_of(np.arange(1, min(DEFAULT_MOST, _most_for(sample)) + 1))
+        grid = grid or self.grid_of(np.arange(1, min(DEFAULT_MOST, _most_for(sample)) + 1) * _step(sample))
         return NeighbourPath(Points.of(sample, loss), grid)
 
     def seconds(self, sample: Sample) -> float:
@@ -89,12 +93,16 @@ class Knn(Learner):
         return float(5e-4 + n_rows * (3e-8 * n_columns + 0.2 * (2e-7 * most + 6e-11 * scanned * (n_columns + 4))))
 
     def wider(self, grid: Grid, end: Literal["simplest", "most_complex"], sample: Sample) -> Grid | None:
-        most = min(WIDENS_BY * int(grid.k.max()), _most_for(sample), WIDEST)
-        return extended(self, grid, whole_numbers(most)) if end == "simplest" else None
+        most = min(WIDENS_BY * int(grid.k.max()) // _step(sample), _most_for(sample), WIDEST)
+        return extended(self, grid, whole_numbers(most) * _step(sample)) if end == "simplest" else None
 
     def capacity(self, path: ModelPath, sample: Sample) -> Floats:
         """Rows over neighbours: the effective number of parameters."""
-        return sample.size / path.grid.k
+        return sample.total_weight / path.grid.k
+
+
+def _step(sample: Sample) -> int:
+    return max(int(sample.total_weight / sample.size), 1)
 
 
 def _most_for(sample: Sample) -> int:

@@ -56,6 +56,8 @@ class WindowPath(ModelPath):
 
 @dataclass(frozen=True, kw_only=True)
 class Parzen(Learner):
+    fits_quantiles: ClassVar[bool] = True
+
     @property
     def families(self) -> Mapping[str, Measure]:
         return {"bandwidth": Measure("bandwidth", simpler="higher", whole=False, least=1e-9, most=1e9)}
@@ -119,5 +121,7 @@ def _summarise(points: Points, weights: Floats, outputs: Floats) -> None:
         outputs[:, 0] = np.einsum("rp,p->r", weights, points.y) / weights.sum(axis=1)
     else:
         below = np.cumsum(weights, axis=1)
-        lower, upper = ((below > share * below[:, -1:]).argmax(axis=1) for share in (0.5 - 1e-9, 0.5 + 1e-9))
+        lower, upper = (
+            (below > share * below[:, -1:]).argmax(axis=1) for share in points.level + np.array([-1e-9, 1e-9])
+        )
         outputs[:, 0] = (points.y[lower] + points.y[upper]) / 2

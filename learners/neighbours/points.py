@@ -32,19 +32,21 @@ class Points(Part):
     encoding: Encoding
     coordinates: Floats
     y: NDArray[Any]
-    copies: Floats
+    copies: Floats  # the weight of the rows at each point
     imaginary: Floats  # the row that log loss adds to every vote; its length is the number of outputs
     summary: str  # what the neighbours' targets are reduced to: "shares", "mean" or "median"
+    level: float = 0.5  # another quantile in place of the median
 
     @classmethod
     def of(cls, sample: Sample, loss: Loss) -> "Points":
         table, encoding = sample.table, Encoding.of(sample, MAX_LEVELS)
         examples, example_of_row = table.shared(_distinct_examples)
-        copies = np.bincount(example_of_row, sample.counts).astype(np.float64)
+        copies = np.bincount(example_of_row, sample.weights).astype(np.float64)
         rows = examples[copies > 0]
         summary = ("median" if loss.quantile else "mean") if isinstance(loss, DistanceLoss) else "shares"
         imaginary = imaginary_row(class_counts(sample), loss) if summary == "shares" else np.zeros(1)
-        return cls(encoding, _place(encoding, table.x[rows]), table.y[rows], copies[copies > 0], imaginary, summary)
+        coordinates, level = _place(encoding, table.x[rows]), loss.level if isinstance(loss, DistanceLoss) else 0.5
+        return cls(encoding, coordinates, table.y[rows], copies[copies > 0], imaginary, summary, level)
 
     def place(self, x: Floats) -> Floats:
         return _place(self.encoding, x)
@@ -64,8 +66,10 @@ class Points(Part):
         else:
             check_indices("y", self.y, self.copies.shape, schema.n_outputs)
         summaries = ("mean", "median") if isinstance(schema.target, Amount) else ("shares",)
-        if self.summary not in summaries or self.copies.min() < 1 or np.abs(self.coordinates).max(initial=0) > 1e15:
+        if self.summary not in summaries or not 0 < self.level < 1:
             raise ValueError("the stored rows do not fit the task")
+        if self.copies.min() <= 0 or np.abs(self.coordinates).max(initial=0) > 1e15:
+            raise ValueError("the stored rows are out of range")
 
 
 def _place(encoding: Encoding, x: Floats) -> Floats:

@@ -1,10 +1,11 @@
 """What the nearest points say, for every number of neighbours from one search."""
 
+import math
 from typing import NamedTuple
 
 import numpy as np
 
-from learners.core.arrays import Floats, Ints
+from learners.core.arrays import Flags, Floats, Ints
 from learners.core.compiled import lean_kernel, step
 from learners.fitting.targets import NUDGE
 from learners.neighbours.index import Index
@@ -14,12 +15,14 @@ from learners.neighbours.search import BATCH, Shortlists, in_tree_order, measure
 # Squared distances within this ratio are equal, but for rounding.
 SAME_DISTANCE = 1 + 1e-9
 SAME_VOTES = 1e-9
+SPARE_POINTS = 1.2
 SHARES, MEAN, MEDIAN = 0, 1, 2
 
 
 class Voting(NamedTuple):
     neighbours: Floats  # (k,), falling
     summary: int  # SHARES, MEAN or MEDIAN
+    level: float  # of the quantile that stands for the median
     y: Floats  # (points,)
     copies: Floats  # (points,)
     imaginary: Floats  # (n_outputs,)
@@ -33,31 +36,46 @@ def vote(points: Points, index: Index, x: Floats, neighbours: Floats) -> Floats:
     n_outputs, summary = len(points.imaginary), ("shares", "mean", "median").index(points.summary)
     frequency = np.bincount(points.y, points.copies, n_outputs) if summary == SHARES else np.ones(1)
     voters = points.y.astype(np.float64), points.copies, points.imaginary, frequency / frequency.sum()
-    voting = Voting(neighbours, summary, *voters, np.empty((3, n_outputs)), np.empty_like(index.order))
+    voting = Voting(neighbours, summary, points.level, *voters, np.empty((3, n_outputs)), np.empty_like(index.order))
     queries, outputs = points.place(x), np.empty((len(x), len(neighbours), n_outputs))
-    rows = in_tree_order(index, queries)
-    _vote_on_each(index, queries[rows], rows, shortlists_for(index), voting, outputs)
+    rows, lists = in_tree_order(index, queries), shortlists_for(index)
+    # Where some points weigh less than 1, the first guess at how many make up k neighbours can fall short.
+    n_wanted = math.ceil(neighbours[0] / max(points.copies.min(), points.copies.mean() / SPARE_POINTS))
+    while len(rows):
+        is_short = np.zeros(len(rows), np.bool_)
+        _vote_on_each(index, queries[rows], rows, n_wanted, lists, voting, outputs, is_short)
+        rows, n_wanted = rows[is_short & (n_wanted < len(points.y))], 2 * n_wanted
     return outputs
 
 
 @lean_kernel
 def _vote_on_each(
-    index: Index, queries: Floats, rows: Ints, lists: Shortlists, voting: Voting, outputs: Floats
+    index: Index,
+    queries: Floats,
+    rows: Ints,
+    n_wanted: int,
+    lists: Shortlists,
+    voting: Voting,
+    outputs: Floats,
+    is_short: Flags,
 ) -> None:
     """`queries` (rows, columns) are in the tree's order; `rows` are their lines in `outputs` (rows, k, n_outputs)."""
-    n_wanted = int(voting.neighbours[0])
     for query in range(len(queries)):
         if query % BATCH == 0:
             shortlist(index, queries[query : query + BATCH], n_wanted, lists)
         n_found = measure(index, queries[query], query % BATCH, n_wanted, lists)
-        _count(voting, lists.found[:n_found], lists.distances, outputs[rows[query]])
+        reached = _count(voting, lists.found[:n_found], lists.distances, outputs[rows[query]])
+        # Past the points that were wanted, the shortlist is sure to hold only those tied with the last of them.
+        sure = lists.distances[min(n_wanted, n_found) - 1]
+        is_short[query] = reached > sure
 
 
 @step
-def _count(voting: Voting, found: Ints, distances: Floats, outputs: Floats) -> None:
+def _count(voting: Voting, found: Ints, distances: Floats, outputs: Floats) -> float:
     """Points at one distance form a ring. The ring that holds the k-th neighbour shares the votes that are left.
 
     `found` and `distances` are (shortlisted,), nearest first, and `outputs` is (k, n_outputs).
+    Returns the distance of the last ring, which is infinite if the points found were too few.
     """
     y, copies, imaginary = voting.y, voting.copies, voting.imaginary
     inside, ring, claim = voting.tallies[0], voting.tallies[1], voting.tallies[2]
@@ -90,7 +108,8 @@ def _count(voting: Voting, found: Ints, distances: Floats, outputs: Floats) -> N
         if voting.summary == SHARES:
             _settle_tie(answer, claim)
         elif voting.summary == MEDIAN:
-            answer[0] = _median(voting.by_value[:ring_end], found, y, copies, ring_start, part, k)
+            answer[0] = _quantile(voting.by_value[:ring_end], found, y, copies, ring_start, part, k * voting.level)
+    return distances[ring_start] if n_inside + n_ring >= voting.neighbours[0] - SAME_VOTES else np.inf
 
 
 @step
@@ -120,13 +139,15 @@ def _insert_by_value(by_value: Ints, newest: int, found: Ints, y: Floats) -> Non
 
 
 @step
-def _median(by_value: Ints, found: Ints, y: Floats, copies: Floats, ring_start: int, part: float, k: float) -> float:
+def _quantile(
+    by_value: Ints, found: Ints, y: Floats, copies: Floats, ring_start: int, part: float, goal: float
+) -> float:
     weight, lower, upper = 0.0, 0.0, 0.0
     for position in by_value:
         upper = y[found[position]]
-        if weight < k / 2 - SAME_VOTES:
+        if weight < goal - SAME_VOTES:
             lower = upper
         weight += copies[found[position]] * (part if position >= ring_start else 1.0)
-        if weight > k / 2 + SAME_VOTES:
+        if weight > goal + SAME_VOTES:
             break
     return (lower + upper) / 2

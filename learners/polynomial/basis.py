@@ -51,7 +51,7 @@ class Basis(Part):
     @classmethod
     def of(cls, sample: Sample, degree: int, max_products: int) -> "Basis":
         encoding = Encoding.of(sample)
-        scores, copies = encoding.scaled(sample.table.x[sample.rows]), sample.counts[sample.rows]
+        scores, copies = encoding.scaled(sample.table.x[sample.rows]), sample.weights[sample.rows]
         shift, norm = _recurrence(scores, copies, degree)
         # The schema decides, so that every training part is given the same terms.
         crossed = crossed_degree(sum(not c.is_nominal for c in sample.table.schema.columns), degree, max_products)
@@ -101,7 +101,7 @@ class Basis(Part):
             self.reach.check(len(self.encoding.numeric))
 
 
-def _recurrence(scores: Floats, copies: Ints, degree: int) -> tuple[Floats, Floats]:
+def _recurrence(scores: Floats, copies: Floats, degree: int) -> tuple[Floats, Floats]:
     """Stieltjes's procedure, with the sample as the measure."""
     weights = copies / copies.sum()
     shift, norm = np.zeros((2, degree, scores.shape[1]))

@@ -6,7 +6,7 @@ from typing import Any, ClassVar
 import numpy as np
 from numpy.typing import NDArray
 
-from learners.core.arrays import Flags, Floats, Ints
+from learners.core.arrays import Flags, Floats
 from learners.core.cells import slices
 from learners.store.parts import Part, check_array
 
@@ -40,7 +40,7 @@ class Reach(Part):
     most_surprise: Floats | None = None  # (columns,)
 
     @classmethod
-    def of(cls, scores: Floats, copies: Ints) -> "Reach":
+    def of(cls, scores: Floats, copies: Floats) -> "Reach":
         """`scores` is (rows, columns)."""
         n_columns = scores.shape[1]
         if not 1 < n_columns <= min(copies.sum() / ROWS_PER_COLUMN, MOST_COLUMNS):

@@ -1,6 +1,7 @@
 """Fits any scikit-learn estimator to a sample, once for each k."""
 
 import contextlib
+import inspect
 from abc import abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -27,6 +28,8 @@ from learners.scikit.model import FRAMES, Form, Inputs, LibraryModel
 from learners.store.parts import LibraryObject
 
 CALIBRATION_FOLDS = 3
+# An estimator that takes no weights is given copies of the rows: on average, at most this many of each.
+MOST_COPIES = 5
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,6 +52,11 @@ class LibrarySample:
     @cached_property
     def rows(self) -> Ints:
         return np.repeat(self.sample.rows, self.sample.counts[self.sample.rows])
+
+    @cached_property
+    def weights(self) -> Floats | None:
+        """For each of `rows`."""
+        return None if self.sample.table.weights is None else self.sample.table.weights[self.rows]
 
     @cached_property
     def x(self) -> Any:
@@ -75,7 +83,8 @@ class LibrarySample:
     def fit(self, estimator: Any) -> LibraryModel:
         y, fitted = self.sample.table.y[self.rows], LibraryObject(estimator)
         if isinstance(self.sample.table.schema.target, Amount):
-            centre, spread = (y.mean(), y.std()) if self.scales_target else (0.0, 1.0)
+            centre = float(np.average(y, weights=self.weights)) if self.scales_target else 0.0
+            spread = np.sqrt(np.average((y - centre) ** 2, weights=self.weights)) if self.scales_target else 1.0
             self._fit(estimator, (y - centre) / spread)
             return LibraryModel(self.inputs, fitted, None, np.zeros(1), np.array([[spread]]), np.array([centre]))
         self._fit(estimator, self.labels(y))
@@ -85,13 +94,25 @@ class LibrarySample:
         return model
 
     def _fit(self, estimator: Any, y: Floats | Ints) -> None:
-        # A copy, since an estimator may write into its input and the next k needs it too.
         with quiet_libraries():
-            estimator.fit(self.x.copy(), y)
+            if self.weights is None:
+                estimator.fit(self.x.copy(), y)  # a copy, since it may write there and the next k needs them too
+            elif "sample_weight" in inspect.signature(estimator.fit).parameters:
+                estimator.fit(self.x.copy(), y, sample_weight=self.weights)
+            else:
+                copies = _as_copies(self.weights)
+                estimator.fit(self.inputs.apply(self.sample.table.x[self.rows.repeat(copies)]), y.repeat(copies))
 
     def constant_path(self, grid: Grid) -> ModelPath:
         constant = Constant.of(self.sample, self.loss)
         return SeparateModels(grid, [constant] * len(grid), len(constant.outputs))
+
+
+def _as_copies(weights: Floats) -> Ints:
+    """Small whole weights exactly. Of others every row gets one, so that no class goes missing."""
+    if weights.mean() > MOST_COPIES or (weights != weights.round()).any():
+        weights = weights * (MOST_COPIES / weights.mean())
+    return np.maximum(weights.round(), 1).astype(np.intp)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -147,7 +168,7 @@ class Refitted(Learner):
 
     def _calibrated(self, model: LibraryModel, k: float, training: LibrarySample, seed: int) -> LibraryModel:
         """Costs need probabilities, which scores are not. They are learnt from the scores of held-out rows."""
-        table, scores, labels = training.sample.table, [], []
+        table, scores, scored = training.sample.table, [], []
         n_seen, own_scores = len(training.seen), model.answers(training.x.copy())
         centre, spread = moments(own_scores)
         for train, held in inner_splits(training.sample, CALIBRATION_FOLDS, np.random.default_rng(seed)):
@@ -157,10 +178,11 @@ class Refitted(Learner):
                 inner_model = inner.fit(self.estimator_at(k, inner, seed))
                 inner_centre, inner_spread = moments(inner_model.answers(inner.x))
                 scores.append((inner_model.answers(inner.inputs.apply(table.x[rows])) - inner_centre) / inner_spread)
-                labels.append(table.y[rows])
+                scored.append(rows)
         # A class that no held-out row shows gets the scores of its training rows.
-        unseen = ~np.isin(table.y[training.rows], np.concatenate(labels))
+        unseen = ~np.isin(table.y[training.rows], table.y[np.concatenate(scored)])
         scores.append((own_scores[unseen] - centre) / spread)
-        labels.append(table.y[training.rows][unseen])
-        scale, offset = calibration(np.vstack(scores), training.labels(np.concatenate(labels)), centre, spread)
+        rows = np.concatenate([*scored, training.rows[unseen]])
+        weights = None if table.weights is None else table.weights[rows]
+        scale, offset = calibration(np.vstack(scores), training.labels(table.y[rows]), weights, centre, spread)
         return replace(model, scale=scale, offset=offset)

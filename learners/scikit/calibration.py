@@ -23,33 +23,35 @@ def moments(scores: Floats) -> tuple[Floats, Floats]:
     return scores.mean(axis=0), np.where(spread > LEAST_SPREAD, spread, 1)
 
 
-def calibration(scores: Floats, labels: Ints, centre: Floats, spread: Floats) -> tuple[Floats, Floats]:
+def calibration(
+    scores: Floats, labels: Ints, weights: Floats | None, centre: Floats, spread: Floats
+) -> tuple[Floats, Floats]:
     """A `LibraryModel`'s scale and offset, from held-out z-scores (rows, classes) and the moments of its own scores."""
     from sklearn.linear_model import LogisticRegression
 
     n_classes = scores.shape[1]
     if n_classes > MOST_CROSSED_CLASSES:
-        priors = np.log(np.bincount(labels))
+        priors = np.log(np.bincount(labels, weights))
         scale = np.full(n_classes, _sharpness(scores, priors, labels)) / spread
         return scale, priors - centre * scale
     with quiet_libraries():
-        fitted = LogisticRegression(C=LOGISTIC_C, max_iter=300).fit(scores, labels)
+        fitted = LogisticRegression(C=LOGISTIC_C, max_iter=300).fit(scores, labels, weights)
     halves = np.array([-0.5, 0.5]) if n_classes == 2 else 1.0
     scale = fitted.coef_.T * halves / spread[:, None]
     return scale, fitted.intercept_ * halves - centre @ scale
 
 
-def untilting(probabilities: Floats, labels: Ints) -> Floats | None:
+def untilting(probabilities: Floats, labels: Ints, weights: Floats | None = None) -> Floats | None:
     """A factor for each class that makes the training rows' probabilities (rows, classes) average to its share.
 
     Class weights, priors and resampling all tilt an estimator that way, under any name. None if there is no tilt.
     """
-    wanted, factors = np.bincount(labels) / len(labels), np.ones(probabilities.shape[1])
+    wanted, factors = shares(np.bincount(labels, weights).astype(np.float64)), np.ones(probabilities.shape[1])
     standard_errors = np.sqrt(wanted * (1 - wanted) / len(labels))
-    if (np.abs(probabilities.mean(axis=0) - wanted) <= EVIDENT_TILT * standard_errors).all():
+    if (np.abs(np.average(probabilities, 0, weights) - wanted) <= EVIDENT_TILT * standard_errors).all():
         return None
     for _ in range(UNTILTING_STEPS):
-        found = shares(probabilities * factors).mean(axis=0)
+        found = np.average(shares(probabilities * factors), 0, weights)
         factors *= np.divide(wanted, found, np.ones(len(found)), where=found > 0)
     return shares(factors)
 

@@ -51,6 +51,7 @@ class Rounds(ModelPath):
 @dataclass(frozen=True, kw_only=True)
 class GradientBoosting(Learner):
     is_quick: ClassVar[bool] = False
+    fits_quantiles: ClassVar[bool] = True
 
     rounds: Annotated[int, Ge(1), Le(MOST_ROUNDS)] = 200
     learning_rate: Annotated[float, Gt(0), Le(1)] = 0.1
@@ -100,8 +101,8 @@ class GradientBoosting(Learner):
             "random_state": 0,
         }
         if isinstance(loss := training.loss, DistanceLoss):
-            name = "absolute_error" if loss.name == "absolute" else "squared_error"
-            return HistGradientBoostingRegressor(loss=name, **settings)
+            name = loss.name if loss.name in ("quantile", "poisson") else f"{loss.name}_error"
+            return HistGradientBoostingRegressor(loss=name, quantile=loss.quantile, **settings)
         return HistGradientBoostingClassifier(**settings)
 
 

@@ -118,7 +118,7 @@ class ScikitLearn(Refitted):
         model, loss = super()._fit_one(k, training, seed), training.loss
         if isinstance(loss, CostLoss) and loss.class_weights is not None and model.scale is None:
             labels = training.labels(training.sample.table.y[training.rows])
-            return replace(model, class_factors=untilting(model.answers(training.x.copy()), labels))
+            return replace(model, class_factors=untilting(model.answers(training.x.copy()), labels, training.weights))
         return model
 
     def seconds(self, sample: Sample) -> float:

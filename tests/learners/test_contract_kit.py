@@ -95,6 +95,14 @@ def test_counts_equal_repeated_rows(case):
         case.agrees_with(repeated)
 
 
+def test_whole_weights_fit_as_counts_do(case):
+    weighted = case.refit(replace(case.table, weights=np.maximum(COUNTS, 1.0)), COUNTS > 0)
+    if case.learner.is_random or case.option == "gradient_boosting":  # whose bins and least leaf count rows
+        assert_sound(weighted, case.table)
+    else:
+        case.agrees_with(weighted)
+
+
 def test_each_member_on_its_own_equals_its_column_of_the_path(case):
     for position in np.flatnonzero(case.path.fitted):
         np.testing.assert_allclose(case.path.at(position).predict(case.table.x), case.outputs[:, position], 1e-7, 1e-10)
