@@ -8,6 +8,8 @@ positive: null  # the class that you are looking for, under auc, f1 and the like
 ignore: []  # columns to leave out: data.ignore=[notes,ward]
 keep: []  # columns to use although they look like an identifier or a copy of the target
 nominal: []  # columns whose numbers are codes, not amounts
+text: []  # columns to split into words although they look like names or categories
+date_parts: true  # a date also offers its weekday, month and hour
 missing: []  # more values that mean missing, in any column: data.missing=[-200,refused]
 group: null  # rows that share a value of this column stay on one side of every split
 time: null  # the column that orders the rows, so that no split trains on the future

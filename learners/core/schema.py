@@ -1,10 +1,13 @@
 """What the numbers in a table stand for."""
 
 from dataclasses import dataclass
+from typing import Literal
 
 from learners.core.target import Target
 
 MAX_LEVELS = 65_000  # a tree keeps each cell's code, and one code for "missing", in 16 bits
+
+DatePart = Literal["weekday", "month", "hour"]
 
 
 @dataclass(frozen=True)
@@ -14,6 +17,9 @@ class Column:
     name: str
     levels: tuple[str, ...] | None = None
     is_date: bool = False
+    # For a column that the reader derives: the user's column of dates, and what this one takes from it.
+    date_column: str | None = None
+    date_part: DatePart | None = None
 
     @property
     def is_nominal(self) -> bool:
@@ -30,6 +36,11 @@ class Schema:
     def names(self) -> list[str]:
         """Of all the predictors, in the order of a model's importances."""
         return [*(column.name for column in self.columns), *self.texts]
+
+    @property
+    def needed_names(self) -> list[str]:
+        """Of the columns that new rows must have."""
+        return [*dict.fromkeys(column.date_column or column.name for column in self.columns), *self.texts]
 
     @property
     def n_outputs(self) -> int:

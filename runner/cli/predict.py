@@ -45,8 +45,8 @@ def main(argv: list[str]) -> int:
     reader = NewRows(model.schema, model.spelling, options, "--{} ")
 
     def chunks() -> Iterator[dict[str, Any]]:
-        for raw, columns in reader.chunks(arguments.file):
-            outputs = model.answer(columns, lambda outputs: outputs)
+        for raw, rows in reader.chunks(arguments.file):
+            outputs = model.answer(rows, lambda outputs: outputs)
             yield _beside(raw, _answers(model, outputs, arguments.rank, arguments.proba))
 
     try:

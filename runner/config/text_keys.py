@@ -7,11 +7,11 @@ TEXT_KEYS = frozenset(
     {"path", "target", "positive", "sheet", "separator", "encoding", "group", "time", "weight"}
     | {"uri", "experiment", "address"}
 )
-TEXT_LIST_KEYS = frozenset({"ignore", "keep", "nominal", "numeric", "missing"})
+TEXT_LIST_KEYS = frozenset({"ignore", "keep", "nominal", "numeric", "text", "missing"})
 # These cannot be unset, so here even `null` is a name.
 NEVER_NULL_KEYS = frozenset({"path", "target"})
 # Outside `data` these are numbers or switches, as selection.weight is.
-_ONLY_UNDER_DATA = frozenset({"positive", "weight"})
+_ONLY_UNDER_DATA = frozenset({"positive", "weight", "text"})
 # What lies under this key is for a library, to which the same words may mean anything.
 _LIBRARY_KEY = "estimator"
 

@@ -15,6 +15,7 @@ class DataSummary(TypedDict):
     numeric: list[str]
     nominal: list[str]
     text: list[str]
+    date_parts: list[str]  # derived, such as "day (weekday)". The other lists hold the table's own columns
     ignored: dict[str, str]
     classes: dict[str, int] | None  # the rows in each class, or that have each label
     labels: list[str] | None  # the target's columns, if there are several

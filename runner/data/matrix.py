@@ -3,11 +3,13 @@
 import os
 from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
 from typing import TypeVar
 
 import numpy as np
 
 from learners.core.arrays import Floats
+from learners.core.words import Inputs, Words
 
 Item = TypeVar("Item")
 Done = TypeVar("Done")
@@ -18,14 +20,25 @@ THREADED_CELLS = 300_000  # below this, starting threads costs more than it save
 MOST_THREADS = 8
 
 
-def stack(columns: Sequence[Floats], start: int = 0, stop: int | None = None) -> Floats:
-    """C-ordered rows, with one NaN for every missing or infinite cell and no negative zero: equal rows hash alike."""
-    stop = len(columns[0]) if stop is None else min(stop, len(columns[0]))
-    x = np.empty((stop - start, len(columns)))
+@dataclass(frozen=True, eq=False)
+class ByColumn:
+    """Rows as they were read. Only a block of them at a time need be turned into what a model takes."""
 
-    def fill(rows: slice) -> None:
-        block = x[rows]
-        first = start + rows.start
+    n_rows: int
+    columns: Sequence[Floats]
+    words: Words | None = None
+
+    def inputs(self, rows: range) -> Inputs:
+        return Inputs(stack(self.columns, rows), self.words and self.words.of_rows(np.arange(rows.start, rows.stop)))
+
+
+def stack(columns: Sequence[Floats], rows: range) -> Floats:
+    """C-ordered rows, with one NaN for every missing or infinite cell and no negative zero: equal rows hash alike."""
+    x = np.empty((len(rows), len(columns)))
+
+    def fill(part: slice) -> None:
+        block = x[part]
+        first = rows.start + part.start
         for place, column in enumerate(columns):
             np.add(column[first : first + len(block)], 0.0, out=block[:, place])
         finite = np.isfinite(block)
@@ -43,7 +56,7 @@ def has_fraction(values: Floats) -> bool:
 def map_blocks(function: Callable[[slice], Done], shape: tuple[int, ...]) -> list[Done]:
     """`function` of each block of the rows of an array."""
     n_rows, n_columns = shape
-    step = max(FEWEST_BLOCK_ROWS, BLOCK_CELLS // n_columns)
+    step = max(FEWEST_BLOCK_ROWS, BLOCK_CELLS // max(1, n_columns))
     return map_threaded(function, (slice(first, first + step) for first in range(0, n_rows, step)), n_rows * n_columns)
 
 

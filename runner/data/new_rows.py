@@ -11,18 +11,21 @@ import numpy as np
 from learners.core.arrays import Flags, Floats
 from learners.core.errors import BestkError, suggest
 from learners.core.schema import Column, Schema
+from learners.core.target import Labels
 from runner.data.arrow import has_character, is_text
 from runner.data.formats.files import read_file
 from runner.data.formats.frame import read_frame
-from runner.data.matrix import map_threaded
+from runner.data.matrix import ByColumn, map_threaded
 from runner.data.options import FileOptions
 from runner.data.phrases import counted, listing, quote
 from runner.data.raw_table import RawTable
 from runner.data.types.categories import Categories
-from runner.data.types.columns import read_as
+from runner.data.types.columns import Amounts, read_as
+from runner.data.types.date_parts import part_values
 from runner.data.types.declared import as_declared
 from runner.data.types.levels import Levels
 from runner.data.types.spelling import Spelling
+from runner.data.types.words import words_of
 
 LISTED_ROWS = 10
 PANDAS_CURE = "If pandas read the rows, give it dtype=str and keep_default_na=False"
@@ -48,7 +51,9 @@ class NewRows:
         self._schema, self._learnt = schema, spelling or {}
         self._spelling = Spelling(FileOptions(**options), option, self._learnt)
         ignores_case = self._learnt.get("case") == "merge"
-        self._categories = {c.name: Categories(c.levels, ignores_case) for c in schema.columns if c.levels is not None}
+        written = (Column(c.date_column, is_date=True) if c.date_column else c for c in schema.columns)
+        self._written = list(dict.fromkeys(written))  # the user's own columns, but for free text
+        self._categories = {c.name: Categories(c.levels, ignores_case) for c in self._written if c.levels is not None}
         self.header_notes: tuple[str, ...] = ()
         self.notes: list[str] = []  # the rows that get no answer, and the sheets
         self.n_rows = 0
@@ -57,9 +62,9 @@ class NewRows:
         self._unseen: dict[str, _Rows] = defaultdict(_Rows)
         self._far: dict[str, _Rows] = defaultdict(_Rows)
 
-    def chunks(self, rows: Any) -> Iterator[tuple[RawTable, list[Floats]]]:
+    def chunks(self, rows: Any) -> Iterator[tuple[RawTable, ByColumn]]:
         """Each chunk of a file, or a whole DataFrame, with the values of each of the model's columns."""
-        names = [column.name for column in self._schema.columns]
+        names = self._schema.needed_names
         if isinstance(rows, str | os.PathLike):
             tables = read_file(rows, self._spelling.options, names, whole=False)
         else:
@@ -68,9 +73,6 @@ class NewRows:
             self.header_notes, self.notes = raw.header.notes, raw.notes
             self.n_rows += raw.n_rows
             yield raw, self._values(self._as_trained(raw, names))
-
-    def columns(self, rows: Any) -> Iterator[list[Floats]]:
-        return (columns for _, columns in self.chunks(rows))
 
     @property
     def column_warnings(self) -> list[str]:
@@ -90,7 +92,7 @@ class NewRows:
                     f"Column '{column.name}' lies far outside its training range, {least} to {most}, in "
                     f"{counted(rows.count, 'row')}: {listing(rows.first, LISTED_ROWS, rows.count)}."
                 )
-        if self.n_rows and (empty := [repr(c.name) for c in self._schema.columns if c.name not in self._filled]):
+        if self.n_rows and (empty := [repr(name) for name in self._schema.needed_names if name not in self._filled]):
             warnings.append(f"The model uses {listing(empty)}, where every row is empty.")
         return warnings
 
@@ -104,7 +106,9 @@ class NewRows:
         columns = raw.columns | {name: raw.columns[written] for name, written in own.items()}
         decoded = {name: raw.decoded[written] for name, written in own.items() if written in raw.decoded}
         decoded = {} if self._spelling.is_format_1 else decoded  # it learnt from the cells as they were written
-        raw = replace(raw, columns=columns, decoded=decoded, nominal=frozenset(self._categories))
+        raw = replace(
+            raw, columns=columns, decoded=decoded, nominal=frozenset([*self._categories, *self._schema.texts])
+        )
         return as_declared(raw, self._learnt.get("missing", ()))
 
     def _names_in(self, raw: RawTable, wanted: list[str]) -> list[str]:
@@ -120,19 +124,32 @@ class NewRows:
                 f"{listing(map(repr, lacking), 20)}. Add or rename; cells may be empty. {hint}".strip()
             )
         # With no header, a column that is absent shifts those after it into the wrong names.
-        trained, target = self._learnt.get("header"), self._schema.target.name
-        if trained and raw.header.is_absent and len(raw.columns) < len(trained) - (trained[-1] == target):
+        trained, target = self._learnt.get("header") or [], self._schema.target
+        targets = target.labels if isinstance(target, Labels) else (target.name,)
+        if raw.header.is_absent and any(name not in targets for name in trained[len(raw.columns) :]):
             raise BestkError(
                 f"The table has no header and {counted(len(raw.columns), 'column')}, where training had "
-                f"{len(trained)}. Keep every column in its place; the cells of {target} may be empty."
+                f"{len(trained)}. Keep every column in its place; the cells of {target.name} may be empty."
             )
         return [name for name in found if name]
 
-    def _values(self, raw: RawTable) -> list[Floats]:
-        def values_of(column: Column) -> Floats:
-            return self._codes(raw, column) if column.is_nominal else self._amounts(raw, column)
+    def _values(self, raw: RawTable) -> ByColumn:
+        def read(column: Column) -> tuple[str, Amounts]:
+            return column.name, Amounts(self._codes(raw, column)) if column.is_nominal else self._amounts(raw, column)
 
-        return map_threaded(values_of, self._schema.columns, raw.n_rows * len(self._schema.columns))
+        def values_of(column: Column) -> Floats:
+            amounts = written[column.date_column or column.name]
+            return part_values(column.date_part, amounts.clock) if column.date_part else amounts.values
+
+        written = dict(map_threaded(read, self._written, raw.n_rows * len(self._written)))
+        words = words_of([self._text(raw, name) for name in self._schema.texts])
+        return ByColumn(raw.n_rows, list(map(values_of, self._schema.columns)), words)
+
+    def _text(self, raw: RawTable, name: str) -> Levels:
+        levels = Levels.of(raw.columns[name])
+        if not levels.is_missing_word.all():
+            self._filled.add(name)
+        return levels.without(levels.is_missing_word)
 
     def _codes(self, raw: RawTable, column: Column) -> Floats:
         name, categories, levels = column.name, self._categories[column.name], Levels.of(raw.columns[column.name])
@@ -149,7 +166,7 @@ class NewRows:
             self._faults[name] = f"holds the number {merged}, which fits several codes of training. {PANDAS_CURE}"
         return levels.spread(codes, np.nan)
 
-    def _amounts(self, raw: RawTable, column: Column) -> Floats:
+    def _amounts(self, raw: RawTable, column: Column) -> Amounts:
         name, cells = column.name, raw.columns[column.name]
         unit = trained_unit = self._learnt.get("units", {}).get(name, "")
         trained_range = self._learnt.get("ranges", {}).get(name)
@@ -167,7 +184,7 @@ class NewRows:
                 values, self._faults[name] = _percentages(values, trained_range, has_signs=bool(unit))
         if trained_range and (is_far := _lie_far_outside(values, *trained_range)).any():
             self._far[name].add(raw, name, is_far)
-        return values
+        return replace(amounts, values=values)
 
 
 def _percentages(values: Floats, trained_range: list[float], has_signs: bool) -> tuple[Floats, str]:

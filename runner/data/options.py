@@ -47,6 +47,8 @@ class Options(FileOptions):
     keep: tuple[str, ...] = ()
     nominal: tuple[str, ...] = ()
     numeric: tuple[str, ...] = ()
+    text: tuple[str, ...] = ()
+    date_parts: bool = True
     missing: tuple[str | int | float, ...] = ()
     group: str | None = None
     time: str | None = None
@@ -62,5 +64,5 @@ class Options(FileOptions):
     @property
     def named_columns(self) -> tuple[str, ...]:
         """The columns that the table must have, the target first."""
-        lists = (*self.ignore, *self.keep, *self.nominal, *self.numeric)
+        lists = (*self.ignore, *self.keep, *self.nominal, *self.numeric, *self.text)
         return tuple(name for name in (*self.targets, self.group, self.time, self.weight, *lists) if name is not None)

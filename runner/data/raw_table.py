@@ -13,7 +13,7 @@ from runner.data.arrow import Array, where
 
 # Stripped from both ends of every name and cell.
 SPACES = " \t\r\n\0\x1a\xa0\u2009\u200b\u202f\u3000\ufeff"
-LIST_KEYS = ("data.target", "data.ignore", "data.keep", "data.nominal", "data.numeric")
+LIST_KEYS = ("data.target", "data.ignore", "data.keep", "data.nominal", "data.numeric", "data.text")
 
 
 @dataclass(frozen=True)
@@ -68,6 +68,10 @@ class RawTable:
     @property
     def n_rows(self) -> int:
         return len(self.rows)
+
+    @property
+    def n_cells(self) -> int:
+        return self.n_rows * len(self.columns)
 
     def where(self, kept: Flags) -> "RawTable":
         if kept.all():

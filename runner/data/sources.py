@@ -43,7 +43,8 @@ class TableSource(Options, DataSource):
     def _load_whole(self) -> Dataset:
         import pyarrow
 
-        from runner.data.assemble import assemble, read_columns
+        from runner.data.assemble import assemble
+        from runner.data.reading import read_columns
 
         try:
             raw, name, source = self._read()

@@ -29,6 +29,7 @@ def summarise(
     notes: Sequence[str] = (),
 ) -> DataSummary:
     schema, target, hashed = table.schema, table.schema.target, digest(table)
+    own = [column for column in schema.columns if not column.date_part]
     return DataSummary(
         name=name,
         source=source,
@@ -38,9 +39,10 @@ def summarise(
         whole_rows=table.n_rows,
         target=target.name,
         task=target.task,
-        numeric=[column.name for column in schema.columns if not column.is_nominal],
-        nominal=[column.name for column in schema.columns if column.is_nominal],
+        numeric=[column.name for column in own if not column.is_nominal],
+        nominal=[column.name for column in own if column.is_nominal],
         text=list(schema.texts),
+        date_parts=[column.name for column in schema.columns if column.date_part],
         ignored=dict(ignored or {}),
         classes=_class_counts(table),
         labels=list(target.labels) if isinstance(target, Labels) else None,
@@ -88,7 +90,8 @@ def _hash_of(block: NDArray[Any]) -> bytes:
 
 
 def _missing_cells(table: Table) -> int:
-    return int(np.count_nonzero(np.isnan(table.x)))
+    parts = [place for place, column in enumerate(table.schema.columns) if column.date_part]
+    return int(np.count_nonzero(np.isnan(table.x)) - np.count_nonzero(np.isnan(table.x[:, parts])))
 
 
 def _class_counts(table: Table) -> dict[str, int] | None:

@@ -18,7 +18,7 @@ def _from_format_1(record: dict[str, Any]) -> dict[str, Any]:
     thin = thinned(cast(Record, record))
     diagnostics = thin["diagnostics"]
     data = record["data"]
-    added: dict[str, Any] = {"text": [], "labels": None, "positive": None, "weight": None}
+    added: dict[str, Any] = {"text": [], "date_parts": [], "labels": None, "positive": None, "weight": None}
     return {
         **thin,
         "data": data | added | {"whole_digest": data["digest"], "whole_rows": data["rows"]},

@@ -18,7 +18,7 @@ from learners.core.predictor import Predictor
 from learners.core.schema import Schema
 from learners.core.target import Amount, Label
 from learners.store.folder import described_predictor, read_description, reporting_damage, save_predictor
-from runner.data.matrix import map_threaded, stack
+from runner.data.matrix import ByColumn, map_threaded
 from runner.results.layout import RECORD_FILE
 from runner.results.model_entries import entries_of, read_entries
 
@@ -62,7 +62,8 @@ class Model:
 
     @property
     def column_names(self) -> list[str]:
-        return [column.name for column in self.schema.columns]
+        """Of the columns that new rows must have, in the order of the training table."""
+        return list((self.spelling or {}).get("order") or self.schema.needed_names)
 
     def require_classes(self, wanted: str) -> None:
         if isinstance(self.schema.target, Amount):
@@ -70,16 +71,17 @@ class Model:
                 f"This model predicts the amount '{self.schema.target.name}', so it has no class {wanted}."
             )
 
-    def answer(self, columns: Sequence[Floats], convert: Callable[[Floats], NDArray[Any]]) -> NDArray[Any]:
-        """`convert` of the outputs for encoded columns, a block at a time."""
-        n_rows, step = len(columns[0]), max(1, BLOCK_CELLS // max(len(columns), self.schema.n_outputs))
+    def answer(self, rows: ByColumn, convert: Callable[[Floats], NDArray[Any]]) -> NDArray[Any]:
+        """`convert` of the outputs for rows that were read, a block at a time."""
+        n_rows, n_columns = rows.n_rows, len(self.schema.names)
+        step = max(1, BLOCK_CELLS // max(n_columns, self.schema.n_outputs))
         if not n_rows:
             return convert(np.empty((0, self.schema.n_outputs)))
 
         def block(start: int) -> NDArray[Any]:
-            return convert(self.predictor.predict(stack(columns, start, start + step)))
+            return convert(self.predictor.predict_inputs(rows.inputs(range(start, min(start + step, n_rows)))))
 
-        return np.concatenate(map_threaded(block, range(0, n_rows, step), (n_rows - step) * len(columns)))
+        return np.concatenate(map_threaded(block, range(0, n_rows, step), (n_rows - step) * n_columns))
 
     def labels_of(self, decisions: NDArray[Any]) -> NDArray[Any]:
         return decisions if isinstance(self.schema.target, Amount) else self._labels.take(decisions)
@@ -107,9 +109,7 @@ class Model:
             return cls(schema, loss, described_predictor(description, folder, schema, received), spelling)
 
     def __repr__(self) -> str:
-        return (
-            f"<bestk model: {self.predictor.kind}, {len(self.schema.columns)} columns -> {self.schema.target.name!r}>"
-        )
+        return f"<bestk model: {self.predictor.kind}, {len(self.column_names)} columns -> {self.schema.target.name!r}>"
 
     @cached_property
     def _labels(self) -> NDArray[Any]:
@@ -121,7 +121,7 @@ class Model:
 
         reader = NewRows(self.schema, self.spelling, keywords)
         source = rows if isinstance(rows, str | os.PathLike) else self._as_frame(rows)
-        answers = [self.answer(columns, convert) for columns in reader.columns(source)]
+        answers = [self.answer(chunk, convert) for _, chunk in reader.chunks(source)]
         for warning in reader.warnings:
             warnings.warn(warning, stacklevel=3)
         return answers[0] if len(answers) == 1 else np.concatenate(answers)

@@ -6,8 +6,9 @@ from typing import Any, get_args
 import numpy as np
 
 from learners.core.loss import BrierLoss, CostLoss, Distance, DistanceLoss, LogLoss, Loss
-from learners.core.schema import MAX_LEVELS, Column, Schema
+from learners.core.schema import MAX_LEVELS, Column, DatePart, Schema
 from learners.core.target import Amount, Classes, Labels, Target
+from runner.data.types.date_parts import part_column
 
 
 def entries_of(schema: Schema, loss: Loss, spelling: dict[str, Any] | None) -> dict[str, Any]:
@@ -16,7 +17,8 @@ def entries_of(schema: Schema, loss: Loss, spelling: dict[str, Any] | None) -> d
         "classes": schema.target.labels or None,
         "positive": schema.target.positive if isinstance(schema.target, Classes) else None,
         "label_spellings": schema.target.spellings if isinstance(schema.target, Labels) else None,
-        "columns": [{"name": c.name, "levels": c.levels, "is_date": c.is_date} for c in schema.columns],
+        "columns": [vars(column) for column in schema.columns],
+        "texts": schema.texts,
         "loss": loss.name,
         "costs": loss.weighted_costs.tolist() if isinstance(loss, CostLoss) else None,
         "level": loss.level if isinstance(loss, DistanceLoss) else None,
@@ -33,14 +35,21 @@ def read_entries(content: dict[str, Any]) -> tuple[Schema, Loss, dict[str, Any] 
 
 
 def _schema(content: dict[str, Any]) -> Schema:
-    columns = tuple(
-        Column(column["name"], _tuple(column["levels"]), bool(column["is_date"])) for column in content["columns"]
-    )
-    _require(bool(columns) and all(isinstance(column.name, str) for column in columns), "a column has no name")
-    for levels in (column.levels for column in columns if column.levels is not None):
+    schema = Schema(tuple(map(_column, content["columns"])), _target(content), tuple(content.get("texts", ())))
+    names = [*schema.names, *schema.needed_names]
+    _require(bool(names) and all(isinstance(name, str) for name in names), "a column has no name")
+    return schema
+
+
+def _column(entry: dict[str, Any]) -> Column:
+    if entry.get("date_part") is not None:
+        _require(entry["date_part"] in get_args(DatePart), "a part of a date is unknown")
+        return part_column(entry["date_column"], entry["date_part"])
+    levels = _tuple(entry["levels"])
+    if levels is not None:
         are_texts = all(isinstance(level, str) for level in levels)
         _require(are_texts and len(set(levels)) == len(levels) <= MAX_LEVELS, "a column's categories are unsound")
-    return Schema(columns, _target(content))
+    return Column(entry["name"], levels, bool(entry["is_date"]))
 
 
 def _target(content: dict[str, Any]) -> Target:

@@ -4,6 +4,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from learners.core.arrays import Floats, Ints
+from learners.core.words import Words
 from runner.data.matrix import map_blocks
 
 Hashes = NDArray[np.uint64]
@@ -17,6 +18,14 @@ def row_hashes(x: Floats, part: slice) -> Hashes:
     )
     hashes: Hashes = np.concatenate(blocks)
     return hashes
+
+
+def text_hashes(words: Words, column: int) -> Floats:
+    """For each row, a fraction that it shares with the rows that have the same words in this column."""
+    entries = cell_hashes(words.count.astype(np.float64), words.word) * (words.column[words.word] == column)
+    sums = np.diff(np.append(np.uint64(0), np.cumsum(entries))[words.first])
+    fractions: Floats = sums / 2.0**64
+    return fractions
 
 
 def cell_hashes(cells: Floats, positions: Ints | int) -> Hashes:

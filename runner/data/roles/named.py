@@ -1,10 +1,10 @@
 """The columns that the options name, and the two that shape the splits: group and time."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
-from learners.core.arrays import Floats, Ints
+from learners.core.arrays import Ints
 from learners.core.errors import BestkError, suggest
 from runner.data.options import Options
 from runner.data.phrases import counted, quote
@@ -26,6 +26,7 @@ class Roles:
     keep: frozenset[str]
     nominal: frozenset[str]
     numeric: frozenset[str]
+    text: frozenset[str]
 
     @classmethod
     def of(cls, raw: RawTable, options: Options) -> "Roles":
@@ -41,7 +42,7 @@ class Roles:
             return frozenset(raw.find(name, f"data.{key}") for name in getattr(options, key))
 
         targets = tuple(raw.find(_unbracketed(name, raw), "data.target") for name in options.targets)
-        lists = map(several, ("ignore", "keep", "nominal", "numeric"))
+        lists = map(several, ("ignore", "keep", "nominal", "numeric", "text"))
         return cls(targets, one("group"), one("time"), one("weight"), *lists)
 
     def __post_init__(self) -> None:
@@ -54,12 +55,20 @@ class Roles:
             "data.target and data.group": {self.group} & targets,
             "data.target and data.time": {self.time} & targets,
             "data.target and data.weight": {self.weight} & targets,
+            "data.target and data.text": self.text & targets,
+            "data.text and data.nominal": self.text & self.nominal,
+            "data.text and data.numeric": self.text & self.numeric,
             "data.ignore and data.keep": self.ignore & self.keep,
             "data.nominal and data.numeric": self.nominal & self.numeric,
         }
         for keys, names in clashes.items():
             if names:
                 raise BestkError(f"Column '{min(map(str, names))}' is named by both {keys}. Take it out of one.")
+
+    def overrule(self, raw: RawTable) -> RawTable:
+        """The options have the last word over what the format declares."""
+        nominal = raw.nominal - self.numeric | self.nominal | self.text
+        return replace(raw, nominal=nominal, numeric=raw.numeric - nominal | self.numeric)
 
     def reason_to_skip(self, name: str) -> str | None:
         if name in self.ignore:
@@ -82,7 +91,7 @@ def read_groups(raw: RawTable, name: str) -> Ints:
     return np.where(levels.codes < 0, len(levels) + np.arange(raw.n_rows), levels.codes)
 
 
-def read_time(raw: RawTable, name: str, spelling: Spelling) -> Floats:
+def read_time(raw: RawTable, name: str, spelling: Spelling) -> Amounts:
     amounts = infer(raw, name, spelling)
     if not isinstance(amounts, Amounts) and all(text.isdecimal() for text in amounts.names) and len(amounts):
         amounts = read_as("number", raw, name, spelling)  # 01, 02, ... are in order, though they look like codes
@@ -95,4 +104,4 @@ def read_time(raw: RawTable, name: str, spelling: Spelling) -> Floats:
             f"data.time: column '{name}' has no time in {counted(len(unknown), 'row')}, the first being "
             f"{raw.place(unknown[0])}. Fill them in or remove them: they could lie in the future."
         )
-    return amounts.values + 0.0
+    return amounts

@@ -1,16 +1,17 @@
 """What one column holds: amounts, dates or categories."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from learners.core.arrays import Flags, Floats
 from runner.data.arrow import Array, floats, is_text, matches
 from runner.data.phrases import counted, listing, quote
 from runner.data.raw_table import RawTable
-from runner.data.types.dates import FORMAT_1_FORMS, FORMS, Dates, clock_hours, typed_seconds
+from runner.data.types.dates import FORMAT_1_FORMS, FORMS, Dates, clock_hours, typed_seconds, typed_zones
 from runner.data.types.levels import Levels
 from runner.data.types.numerals import MANY_VALUES, Numerals, has_padded_codes, main_unit, plain_numbers
 from runner.data.types.spelling import Spelling
@@ -18,6 +19,7 @@ from runner.data.types.spelling import Spelling
 Kind = Literal["number", "date"]
 
 SAMPLED_LEVELS = 200
+LONGEST_VALUE = 60  # characters, in a number or a date written out in full
 LISTED_CELLS = 3
 CATEGORY_SHARE = 0.05
 WORD_SHARE = 0.2
@@ -32,6 +34,12 @@ class Amounts:
     kind: Kind = "number"
     n_odd: int = 0  # the cells that are neither values nor gaps
     odd_cells: str = ""  # their count, and the first of them with their rows
+    zones: Floats | float = 0  # of dates: the seconds by which each one's clock is ahead of UTC
+
+    @property
+    def clock(self) -> Floats:
+        """Dates as they were written: midnight on Monday in Paris is still Sunday in UTC."""
+        return self.values + self.zones
 
 
 def infer(raw: RawTable, name: str, spelling: Spelling, with_dates: bool = True) -> Amounts | Levels:
@@ -44,6 +52,8 @@ def infer(raw: RawTable, name: str, spelling: Spelling, with_dates: bool = True)
     levels = Levels.of(column)
     sample = levels.texts[:SAMPLED_LEVELS]
     if not matches(sample, r"(?s).*\pN.*").any():
+        return levels
+    if np.median(floats(pc.utf8_length(sample))) > LONGEST_VALUE:
         return levels
     unit = _decide_unit(name, levels, spelling)
     numerals = Numerals.measured_in(unit, levels.texts)
@@ -58,7 +68,7 @@ def infer(raw: RawTable, name: str, spelling: Spelling, with_dates: bool = True)
         # Jan-15 is thin evidence of a date, so there it takes most of the cells.
         is_doubtful = dates.short_months == "days" or (dates.short_months and not _are_most(levels, dates.is_date))
         if _prevail(levels, dates.is_date, dates.is_date) and not is_doubtful:
-            return _amounts(raw, levels, dates.values(spelling.order(raw, name, dates, levels.texts)), "date")
+            return _dates(raw, name, levels, dates, spelling)
     hours = clock_hours(levels.texts)
     return _amounts(raw, levels, hours, "number") if _prevail(levels, hours >= 0, hours >= 0) else levels
 
@@ -73,7 +83,7 @@ def read_as(kind: Kind, raw: RawTable, name: str, spelling: Spelling, unit: str 
     levels = Levels.of(column)
     if kind == "date":
         dates = Dates.of(levels.texts, FORMAT_1_FORMS if spelling.is_format_1 else FORMS)
-        return _amounts(raw, levels, dates.values(spelling.order(raw, name, dates, levels.texts)), kind)
+        return _dates(raw, name, levels, dates, spelling)
     unit = _decide_unit(name, levels, spelling) if unit is None else unit
     numerals = Numerals.of(levels.texts, unit) if spelling.is_format_1 else Numerals.measured_in(unit, levels.texts)
     values = numerals.values(spelling.mark(raw, name, numerals))
@@ -90,7 +100,7 @@ def _typed(column: Array) -> Amounts | None:
     if pa.types.is_integer(column.type) or pa.types.is_floating(column.type):
         return Amounts(floats(column))
     if pa.types.is_timestamp(column.type) or pa.types.is_date(column.type):
-        return Amounts(typed_seconds(column), "date")
+        return Amounts(typed_seconds(column), "date", zones=typed_zones(column))
     return Amounts(typed_seconds(column)) if pa.types.is_duration(column.type) else None
 
 
@@ -114,6 +124,11 @@ def _prevail(levels: Levels, is_value: Flags, is_exact: Flags) -> bool:
     # A range or another unit begins as an amount does. Where many cells do not, the numbers are codes like them.
     n_words = counts[~is_value & matches(levels.texts, r"(?s)\pL.*")].sum()
     return _are_most(levels, is_value) and bool(n_words <= WORD_SHARE * counts.sum())
+
+
+def _dates(raw: RawTable, name: str, levels: Levels, dates: Dates, spelling: Spelling) -> Amounts:
+    amounts = _amounts(raw, levels, dates.values(spelling.order(raw, name, dates, levels.texts)), "date")
+    return replace(amounts, zones=levels.spread(dates.zones, 0)) if dates.zones.any() else amounts
 
 
 def _amounts(raw: RawTable, levels: Levels, by_level: Floats, kind: Kind, unit: str = "") -> Amounts:

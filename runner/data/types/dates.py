@@ -53,6 +53,7 @@ class Dates:
 
     day_first: Floats
     month_first: Floats
+    zones: Floats  # the seconds by which each text's clock is ahead of UTC
     short_months: Literal["years", "days"] | None = None  # what the number is in texts such as Jan-15
     may_be_swapped: bool = False
 
@@ -60,7 +61,7 @@ class Dates:
     def of(cls, texts: Array, forms: tuple[str, ...] = FORMS) -> "Dates":
         texts = pc.ascii_lower(texts)
         day_first, month_first = np.full((2, len(texts)), np.nan)
-        unread = np.ones(len(texts), np.bool_)
+        zones, unread = np.zeros(len(texts)), np.ones(len(texts), np.bool_)
         fields = {}
         for form in forms:
             if not unread.any():
@@ -72,9 +73,9 @@ class Dates:
                 day_first[places] = month_first[places] = _midnight(year, month, day) + clock
                 if form == _EITHER_ORDER:
                     month_first[places] = _midnight(year, day, month) + clock
-                unread[places] = False
+                zones[places], unread[places] = 60 * _zone_minutes(parts), False
         short = next((_years_or_days(*fields[form][:2]) for form in _SHORT_MONTHS if form in fields), None)
-        return cls(day_first, month_first, short, _may_be_swapped(fields))
+        return cls(day_first, month_first, zones, short, _may_be_swapped(fields))
 
     @property
     def is_date(self) -> Flags:
@@ -113,6 +114,13 @@ def typed_seconds(column: Array) -> Floats:
     per_second = {"s": 1, "ms": 10**3, "us": 10**6, "ns": 10**9}[column.type.unit]
     ticks = column.cast(pa.int64())
     return np.round(floats(ticks) / per_second, 6)
+
+
+def typed_zones(column: Array) -> Floats | float:
+    """The seconds by which the clock of each typed date or instant is ahead of UTC."""
+    if not getattr(column.type, "tz", None):
+        return 0
+    return np.round(typed_seconds(pc.local_timestamp(column)) - typed_seconds(column))
 
 
 def _years_or_days(year: Floats, month: Floats) -> Literal["years", "days"]:
@@ -164,9 +172,12 @@ def _month(parts: Array) -> Floats:
 def _clock_seconds(parts: Array) -> Floats:
     hour, afternoon = _field(parts, "hour"), _starts(parts, "half", "p")
     hour = np.where(afternoon | _starts(parts, "half", "a"), hour % 12 + 12 * afternoon, hour)
-    zone = (60 * _field(parts, "zone") + _field(parts, "zone_minute")) * np.where(_starts(parts, "sign", "-"), -1, 1)
     minute = _field(parts, "minute")
-    return np.where(minute < 60, 60 * (60 * hour + minute - zone) + _field(parts, "second"), np.nan)
+    return np.where(minute < 60, 60 * (60 * hour + minute - _zone_minutes(parts)) + _field(parts, "second"), np.nan)
+
+
+def _zone_minutes(parts: Array) -> Floats:
+    return (60 * _field(parts, "zone") + _field(parts, "zone_minute")) * np.where(_starts(parts, "sign", "-"), -1, 1)
 
 
 def _midnight(year: Floats, month: Floats, day: Floats) -> Floats:

@@ -23,7 +23,7 @@ def as_declared(raw: RawTable, missing: Sequence[str]) -> RawTable:
         column = plain(decoded if is_used else raw.columns[name])
         return _with_gaps(column, missing) if missing else column
 
-    columns = map_threaded(column_of, raw.columns, raw.n_rows * len(raw.columns) * bool(missing))
+    columns = map_threaded(column_of, raw.columns, raw.n_cells * bool(missing))
     return replace(raw, columns=dict(zip(raw.columns, columns, strict=True)), decoded={})
 
 

@@ -29,8 +29,8 @@ class Levels:
 
     @classmethod
     def of(cls, column: Array) -> "Levels":
-        raw = cls._encode(column)
-        trimmed = cls._encode(pc.utf8_trim(as_text(raw.texts), SPACES))
+        raw = cls.encode(column)
+        trimmed = cls.encode(pc.utf8_trim(as_text(raw.texts), SPACES))
         levels = cls(raw.spread(trimmed.codes, -1), trimmed.texts)
         levels = levels.without(flags(pc.is_in(levels.texts, text_array(BLANKS))))
         if flags(pc.string_is_ascii(levels.texts)).all():
@@ -38,7 +38,8 @@ class Levels:
         return levels.renamed([unicodedata.normalize("NFC", text) for text in levels.names])
 
     @classmethod
-    def _encode(cls, column: Array) -> "Levels":
+    def encode(cls, column: Array) -> "Levels":
+        """Of the cells just as they are."""
         encoded = column.dictionary_encode()
         encoded = encoded.combine_chunks() if isinstance(encoded, pa.ChunkedArray) else encoded
         return cls(to_numpy(encoded.indices, np.int32, -1), encoded.dictionary)
@@ -76,7 +77,7 @@ class Levels:
         """Levels given the same name become one."""
         if names == self.names:
             return self
-        merged = self._encode(text_array(names))
+        merged = self.encode(text_array(names))
         return Levels(self.spread(merged.codes, -1), merged.texts)
 
     def canonical(self) -> "Levels":

@@ -107,8 +107,10 @@ def assert_reads_as(path, frame, **options):
     dataset = File(path=str(path), **{"target": "y", **options}).load(0)
     table = dataset.table
     assert [table.schema.target.labels[code] for code in table.y] == frame[dataset.summary["target"]].tolist()
-    assert [column.name for column in table.schema.columns] == list(frame.columns.drop(table.schema.target.name))
+    assert table.schema.needed_names == list(frame.columns.drop(table.schema.target.name))
     for column, values in zip(table.schema.columns, table.x.T, strict=True):
+        if column.date_part:
+            continue
         cells = frame[column.name]
         if column.is_nominal:
             assert [column.levels[int(code)] for code in values[~np.isnan(values)]] == list(map(str, cells.dropna()))

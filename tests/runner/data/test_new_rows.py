@@ -20,7 +20,7 @@ def apply(read_column, tmp_path):
         spelling = {key: value for key, value in dataset.spelling.items() if not is_format_1 or key != "ranges"}
         (tmp_path / "new.csv").write_text("id,X\n" + "".join(f'r,"{cell}"\n' for cell in new), "utf-8")
         reader = NewRows(dataset.table.schema, spelling, {})
-        return np.concatenate([values for (values,) in reader.columns(tmp_path / "new.csv")]), reader.warnings
+        return np.concatenate([rows.columns[0] for _, rows in reader.chunks(tmp_path / "new.csv")]), reader.warnings
 
     return apply
 
@@ -67,5 +67,5 @@ def test_labelled_codes_take_the_type_of_training_whichever_of_them_occur(tmp_pa
     for name, rows in ("train", frame), ("new", frame.iloc[[14]]):
         pyreadstat.write_dta(rows, tmp_path / name, variable_value_labels=labels)
     dataset = File(path=str(tmp_path / "train"), target="y").load(0)
-    (columns,) = NewRows(dataset.table.schema, dataset.spelling, {}).columns(tmp_path / "new")
-    np.testing.assert_array_equal(np.ravel(columns), dataset.table.x[14])
+    ((_, rows),) = NewRows(dataset.table.schema, dataset.spelling, {}).chunks(tmp_path / "new")
+    np.testing.assert_array_equal(np.ravel(rows.columns), dataset.table.x[14])
