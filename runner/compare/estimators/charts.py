@@ -35,4 +35,4 @@ def _truth(entry: Entry, scale: ErrorScale) -> list[Series]:
         return []
     curve = CurveArrays.of(entry.record)
     at = curve.thinned(POINTS_DRAWN)
-    return [Series(f"true {scale.name}", GREY, curve.k[at], shown(curve.true[at], scale), dashed=True)]
+    return [Series(f"true {scale.name}", GREY, curve.k[at], shown(curve.true[at], scale))]

@@ -21,7 +21,7 @@ def estimators_section(study: EstimatorStudy) -> Section:
         Column("estimator", names),
         Column.of("chosen k", [describe_model(entry) for entry in entries], is_number=False),
         Column.of("over seeds", list(map(_range_of_k, estimators)), is_number=False, is_spare=True),
-        Column.of("estimated", [estimated(entry, scale) for entry in entries]),
+        Column.of("estimated", [estimated(entry, scale) for entry in entries], is_spare=study.is_ranked),
         *([true, *_accuracy_columns(study)] if estimators[0].least_true else [real]),
     ]
     explanation = (

@@ -36,7 +36,7 @@ def outlook(rows: Sequence[int], entries: Sequence[Entry], bayes_error: float | 
         # Where nothing has been learnt yet, a slope is only the baseline's luck.
         return "unlikely" if signals == {"none"} else "unclear"
     is_last = [size * LAST_SPAN >= rows[-1] or size in rows[-LAST_SIZES:] for size in rows]
-    errors, noise = np.array([_error_and_noise(entry) for entry in entries])[is_last].T
+    errors, noise = np.array([(error_of(entry), _noise_of(entry)) for entry in entries])[is_last].T
     floor = bayes_error or 0
     if errors[-1] <= floor:
         return "unlikely"
@@ -45,12 +45,17 @@ def outlook(rows: Sequence[int], entries: Sequence[Entry], bayes_error: float | 
     return "likely" if chance > LIKELY else "unlikely" if chance < UNLIKELY else "unclear"
 
 
-def _error_and_noise(entry: Entry) -> tuple[float, float]:
-    """The noise is that of the error's root, which unlike the error's own hardly depends on how the error fell."""
-    real = entry.real_error
-    assert real is not None
-    noise = standard_error(np.sqrt(max(real.low, 0)), np.sqrt(real.high))
-    return (real.estimate, noise) if entry.true is None else (entry.true, TRUE_TO_REAL * noise)
+def error_of(entry: Entry) -> float:
+    """The true error where it is known, and otherwise the real one."""
+    assert entry.real_error is not None
+    return entry.real_error.estimate if entry.true is None else entry.true
+
+
+def _noise_of(entry: Entry) -> float:
+    """That of the error's root, which unlike the error's own hardly depends on how the error happened to fall."""
+    assert entry.real_error is not None
+    noise = standard_error(np.sqrt(max(entry.real_error.low, 0)), np.sqrt(entry.real_error.high))
+    return noise if entry.true is None else TRUE_TO_REAL * noise
 
 
 def _chance_of_gain(shares: Floats, roots: Floats, noise: Floats, excess: Floats) -> float:

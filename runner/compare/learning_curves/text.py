@@ -3,10 +3,10 @@
 from dataclasses import replace
 
 from runner.compare.learning_curves.curves import LearningCurve, LearningCurves
-from runner.compare.learning_curves.outlook import WORTHWHILE
+from runner.compare.learning_curves.outlook import LAST_SIZES, WORTHWHILE, error_of
+from runner.compare.ranking.group import Group
 from runner.compare.ranking.text import about_seeds, bounds, describe_model, entry_colours, error_columns, problem_title
 from runner.compare.section import Cell, Column, Section
-from runner.report.error_scale import ErrorScale
 from runner.report.wording import baseline_name
 
 OUTLOOKS = {
@@ -27,7 +27,7 @@ def curves_section(found: LearningCurves) -> Section:
         Column.of("chosen k", list(map(describe_model, entries)), is_number=False),
         *error_columns(entries, scale),
     ]
-    sentences = [_about_curve(curve, scale) for curve in curves[:MOST_SENTENCES]]
+    sentences = [_about_curve(curve, found.largest) for curve in curves[:MOST_SENTENCES]]
     explanation = (
         f"The {scale.name} is {scale.meaning}. More rows count as a help if twice as many would remove over "
         f"{WORTHWHILE:.0%} of the error that is left. That is judged from the slope at the end of the curve and the "
@@ -43,20 +43,15 @@ def curve_colours(found: LearningCurves) -> dict[str, str]:
     return entry_colours([replace(curve.entries[-1], name=curve.name) for curve in found.curves])
 
 
-def _about_curve(curve: LearningCurve, scale: ErrorScale) -> str:
+def _about_curve(curve: LearningCurve, group: Group) -> str:
     """The figures are those that the outlook rests on: the true ones, where they are known."""
-    last = curve.entries[-1]
-    if not any(record["beats_baseline"] for record in last.records):
-        reason = f"On {curve.rows[-1]:,} rows it cannot be told from {baseline_name(last.record)}."
+    last, scale = curve.entries[-1], group.scale
+    if any(record["beats_baseline"] for record in last.records):
+        points = list(zip(curve.rows, curve.entries, strict=True))[-LAST_SIZES:]
+        figures = ", ".join(f"{scale.text(error_of(entry))} on {rows:,} rows" for rows, entry in points)
+        bound = "" if group.bayes_error is None else f", where no model can beat {scale.text(group.bayes_error)}"
+        reason = f"Its {'real' if last.true is None else 'true'} {scale.name} is {figures}{bound}."
     else:
-        kind = "real" if last.true is None else "true"
-        errors = [
-            each.real_error.estimate if each.true is None and each.real_error else each.true for each in curve.entries
-        ]
-        before = max((at for at, rows in enumerate(curve.rows) if 4 * rows <= curve.rows[-1]), default=0)
-        reason = (
-            f"From {curve.rows[before]:,} to {curve.rows[-1]:,} rows, its {kind} {scale.name} went from "
-            f"{scale.text(errors[before])} to {scale.text(errors[-1])}."
-        )
+        reason = f"On {curve.rows[-1]:,} rows it cannot be told from {baseline_name(last.record)}."
     cure = " Try more seeds, or sizes that lie further apart." if curve.outlook == "unclear" else ""
     return f"{curve.name}: {OUTLOOKS[curve.outlook].lower()}. {reason}{cure}"
