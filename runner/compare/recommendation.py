@@ -9,12 +9,12 @@ from runner.compare.leaderboard import Leaderboard
 from runner.compare.learning_curves.curves import largest_groups
 from runner.compare.learning_curves.text import OUTLOOKS
 from runner.compare.ranking.group import Group
-from runner.compare.ranking.text import NAMES_WIDTH, describe_entry, names_of
+from runner.compare.ranking.text import describe_entry
 from runner.compare.runs.competitor import Competitor
 from runner.compare.runs.names import folder_name
 from runner.report.wording import baseline_name, count_of, list_some
 
-LISTED_PROBLEMS = 4
+LISTED_PROBLEMS, LISTED_WIDTH = 4, 50
 
 
 @dataclass(frozen=True)
@@ -24,8 +24,8 @@ class Recommendation:
 
     @property
     def command(self) -> str | None:
-        folder = self.run and self.run.folder
-        return shlex.join(["bestk", "predict", folder_name(folder), "new.csv"]) if folder else None
+        folder = self.run and folder_name(self.run)
+        return shlex.join(["bestk", "predict", folder, "new.csv"]) if folder else None
 
 
 def recommend(board: Leaderboard) -> Recommendation:
@@ -59,7 +59,7 @@ def _a_model(group: Group) -> Recommendation:
         )
     text = f"Use {describe_entry(best)}. On new rows, expect its {scale.name} to be about {scale.text(real.estimate)}."
     if tied := [entry for entry in group.entries if entry.standing == "tied"]:
-        text += f" These rows cannot tell it from {names_of(tied)}."
+        text += f" These rows cannot tell it from {list_some([entry.name for entry in tied], LISTED_WIDTH)}."
     return Recommendation(text, group.winner.run)
 
 
@@ -86,7 +86,7 @@ def _a_learner(by_loss: list[TableRanks]) -> Recommendation:
         f"It has the best mean rank over {len(found.tables)} tables{judged}"
     )
     if found.tied_with_best:
-        text += f", though the tests cannot tell it from {list_some(found.tied_with_best, NAMES_WIDTH)}"
+        text += f", though the tests cannot tell it from {list_some(found.tied_with_best, LISTED_WIDTH)}"
     return Recommendation(f"{text}.")
 
 

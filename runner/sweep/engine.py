@@ -4,6 +4,7 @@ import tempfile
 from collections.abc import Callable
 from concurrent.futures import Future
 from contextlib import nullcontext
+from dataclasses import replace
 from pathlib import Path
 
 from learners.core.errors import BestkError
@@ -67,8 +68,9 @@ def _prepare(
             refused.append(FailedJob(job.label, reason_of(error)))
             continue
         ready[number] = experiment
-        if show_data and table_of(job) not in shown:
-            shown.add(table_of(job))
+        table = table_of(replace(job, source=job.source.whole))
+        if show_data and table not in shown:
+            shown.add(table)
             show_data(experiment.dataset.summary)
     if not ready:
         reasons = list(dict.fromkeys(job.reason for job in refused))

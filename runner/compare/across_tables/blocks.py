@@ -34,7 +34,7 @@ def _table(group: Group) -> Settings:
     """A file with fewer rows, or with a column left out, is no new evidence."""
     run, data = group.winner.run, group.record["data"]
     if group.record["population"]:
-        return {key: value for key, value in run.question.items() if key not in run.loss}
+        return run.table
     origin = data["source"] or run.data_settings.get("data.name") or run.table_digest
     return {"origin": origin, "sheet": run.data_settings.get("data.sheet", "null"), "target": data["target"]}
 

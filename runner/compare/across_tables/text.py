@@ -23,9 +23,9 @@ def ranks_section(found: TableRanks) -> Section:
         Column.of("not told apart", bars, is_number=False),
     ]
     explanation = (
-        "On each table the best learner has rank 1, the next 2, and so on. An upright bar joins learners that the tests cannot "
-        "tell apart, which is no proof that they are equal. Holm p says how often luck alone would put two learners "
-        "this far apart, allowing for the number of pairs."
+        "On each table the best learner has rank 1, the next 2, and so on. An upright bar joins learners that the "
+        "tests cannot tell apart, which is no proof that they are equal. Holm p says how often luck alone would put "
+        "two learners this far apart, allowing for the number of pairs."
     )
     return Section(f"Across {_tables(found)}", columns, _verdict(found), explanation)
 

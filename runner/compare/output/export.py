@@ -77,8 +77,7 @@ def _plain_winner(winner: Winner) -> dict[str, Any]:
 
 
 def _plain_run(run: Competitor) -> dict[str, Any]:
-    folder = run.folder and folder_name(run.folder)
-    return {"folder": folder, "seed": run.seed, "mlflow_run_id": run.record["mlflow_run_id"]}
+    return {"folder": folder_name(run), "seed": run.seed, "mlflow_run_id": run.record["mlflow_run_id"]}
 
 
 def _plain_study(study: EstimatorStudy) -> list[dict[str, Any]]:
@@ -121,7 +120,7 @@ def _row(entry: Entry, group: Group) -> dict[str, Any]:
         else:
             row |= value if key == "options" else {"chosen_learner" if key == "learner" else key: value}
     seeds = " ".join(map(str, entry.seeds))
-    folders = " ".join(folder_name(run.folder) for run in entry.runs if run.folder)
+    folders = " ".join(filter(None, map(folder_name, entry.runs)))
     corrected = group.winner.real_error if entry is group.entries[0] else None
     row |= {"runs": folders, "seeds": seeds, "baseline": group.baseline}
     return row | {

@@ -43,8 +43,8 @@ def as_page(board: Leaderboard, folder: Path) -> str:
 
 def _link(folder: Path, run: Competitor) -> str:
     """Relative, so that it holds after the project is moved."""
-    assert run.folder is not None
-    page = run.folder.resolve() / PAGE_FILE
+    assert run.place is not None
+    page = run.place / PAGE_FILE
     if page.drive != folder.drive:
         return page.as_uri()
     return quote(os.fsencode(Path(os.path.relpath(page, folder)).as_posix()))

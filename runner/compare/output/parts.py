@@ -18,6 +18,8 @@ from runner.compare.ranking.text import ranking_section
 from runner.compare.section import Section
 from runner.report.charts.line_chart import LineChart
 
+MOST_STUDIES = 6  # of estimators on one problem: those of the best methods. leaderboard.json has them all
+
 
 @dataclass(frozen=True, eq=False)
 class Part:
@@ -49,7 +51,8 @@ def main_parts(board: Leaderboard) -> list[Part]:
 
 def _parts_of(group: Group, board: Leaderboard) -> list[Part]:
     """Where the runs differ only in their estimators, there are no models to rank."""
-    parts = [Part(estimators_section(study), partial(estimator_charts, study)) for study in board.estimators[group]]
+    studies = board.estimators[group][:MOST_STUDIES]
+    parts = [Part(estimators_section(study), partial(estimator_charts, study)) for study in studies]
     if not board.only_estimators(group):
         parts.insert(0, Part(ranking_section(group), partial(ranking_charts, group)))
     return [replace(parts[0], entries=group.entries), *parts[1:]]

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from runner.common.text import shorten
 from runner.compare.ranking.group import Entry, Group, Interval
+from runner.compare.runs.competitor import SCORES_OF_ONE_CLASS
 from runner.compare.section import Cell, Column, Section, format_p
 from runner.compare.statistics import LEVEL
 from runner.report.colours import run_colours
@@ -54,8 +55,18 @@ def entry_colours(entries: Sequence[Entry]) -> dict[str, str]:
 
 
 def problem_title(group: Group, rows: str | None = None) -> str:
-    judged = f"by {group.scale.name}" if group.scale.higher_is_better else f"{group.loss.replace('_', '-')} loss"
-    return f"{group.data}: {rows or f'{group.rows:,}'} rows, target {group.target}, {judged}"
+    weight = group.record["data"]["weight"]
+    weighted = f" weighted by {weight}" if weight else ""
+    return f"{group.data}: {rows or f'{group.rows:,}'} rows{weighted}, target {group.target}, {judged_by(group)}"
+
+
+def judged_by(group: Group) -> str:
+    """Such as "zero-one loss", "quantile loss at 0.9" or "F1 of ill"."""
+    goal = group.record["goal"]
+    name = group.scale.name if group.scale.higher_is_better else f"{group.loss.replace('_', '-')} loss"
+    if goal["level"] is not None:
+        return f"{name} at {goal['level']:g}"
+    return f"{name} of {goal['positive']}" if group.loss in SCORES_OF_ONE_CLASS and goal["positive"] else name
 
 
 def describe_model(entry: Entry) -> str:

@@ -9,12 +9,13 @@ import numpy as np
 from learners.core.arrays import Floats
 from runner.compare.ranking.group import Entry, Interval, Winner
 from runner.compare.runs.competitor import Competitor, independent_samples
+from runner.compare.runs.row_losses import RowLosses, row_losses
 from runner.compare.statistics import standard_error
-from runner.results.row_outputs import RowOutputs
+from runner.report.error_scale import ErrorScale
 
 DRAWS = 2000
 BLOCKS = 256
-RATES = ("zero_one", "balanced")
+RATES = ("zero_one", "balanced", "hamming", "subset")
 
 
 def winner_of(entries: Sequence[Entry]) -> Winner:
@@ -26,31 +27,33 @@ def winner_of(entries: Sequence[Entry]) -> Winner:
     rivals = [entry for entry in entries if entry.real_error and not entry.is_worse_than_best]
     if len(rivals) == 1:
         return Winner(best.name, best.runs[0], own, "none")
-    method, estimate = ("nested", _nested(rivals)) if _can_nest(rivals) else ("redraws", _redrawn(rivals))
-    luck, most = max(estimate - own.estimate, 0), 1.0 if best.record["loss"] in RATES else np.inf
+    nested = _nested(rivals)
+    method, estimate = ("redraws", _redrawn(rivals)) if nested is None else ("nested", nested)
+    loss, luck = best.record["loss"], max(estimate - own.estimate, 0)
+    most = 1.0 if loss in RATES or ErrorScale.for_loss(loss).higher_is_better else np.inf
     # The luck is itself an estimate, so the interval keeps its lower end.
     corrected = Interval(min(own.estimate + luck, most), own.low, min(own.high + luck, most))
     return Winner(best.name, best.runs[0], corrected, method)
 
 
-def _can_nest(rivals: Sequence[Entry]) -> bool:
-    runs = [run for entry in rivals for run in entry.runs]
-    if not all(run.row_outputs and run.row_outputs.nested_weights.any() for run in runs):
-        return False
-    have_same_samples = len({frozenset(_by_sample(entry)) for entry in rivals}) == 1
-    return have_same_samples and not any(entry.optimistic for entry in rivals)
-
-
-def _nested(rivals: Sequence[Entry]) -> float:
+def _nested(rivals: Sequence[Entry]) -> float | None:
     """For each row, the loss of the rival that looked best when that row was left out of every search.
 
     Each rival stored both, so the choice among them is cross-validated with no refit.
+    None unless all of them were nested on the same rows.
     """
     samples = [_by_sample(entry) for entry in rivals]
+    if any(entry.optimistic for entry in rivals) or len(set(map(frozenset, samples))) > 1:
+        return None
     errors = np.array([[_real_error(by_sample[digest]) for digest in samples[0]] for by_sample in samples])
     chosen = []
     for number, digest in enumerate(samples[0]):
-        weights, losses, estimates = np.stack([_nested_rows(by_sample[digest]) for by_sample in samples], axis=1)
+        by_rival = []
+        for by_sample in samples:
+            if (rows := _nested_rows(by_sample[digest])) is None:
+                return None
+            by_rival.append(rows)
+        weights, losses, estimates = np.stack(by_rival, axis=1)
         if rivals[0].record["population"]:
             # The other samples count in the choice too, and unlike subsets of a table owe nothing to this one's rows.
             estimates += (errors.sum(axis=1) - errors[:, number])[:, None]
@@ -61,10 +64,12 @@ def _nested(rivals: Sequence[Entry]) -> float:
     return fmean(chosen)
 
 
-def _nested_rows(runs: Sequence[Competitor]) -> Floats:
+def _nested_rows(runs: Sequence[Competitor]) -> Floats | None:
     """(3, rows): each row's weight, loss and estimate, as means over the seeds that scored it."""
-    stored = [run.row_outputs for run in runs if run.row_outputs]
-    rows = np.array([[each.nested_weights, each.nested_losses, each.nested_estimates] for each in stored])
+    nested = [each for each in map(row_losses, runs) if each and each.estimates is not None]
+    if len(nested) < len(runs):
+        return None
+    rows = np.array([[each.weights, each.losses, each.estimates] for each in nested])
     is_scored = rows[:, :1] > 0
     means: Floats = (rows * is_scored).sum(axis=0) / np.maximum(is_scored.sum(axis=0), 1)
     return means
@@ -82,8 +87,8 @@ def _redrawn(rivals: Sequence[Entry]) -> float:
     offsets = {digest: offset for offset, digest in enumerate(digests)}
 
     def noise_of(run: Competitor) -> Floats:
-        if run.row_outputs:
-            return np.roll(draws @ _deviations(run.row_outputs), offsets[run.digest])
+        if rows := row_losses(run):
+            return np.roll(draws @ _deviations(rows), offsets[run.digest])
         # A run of format 1 kept no rows. To take its luck as its own, shared with no rival, errs on the safe side.
         real = run.record["real_error"]
         assert real is not None
@@ -101,15 +106,12 @@ def _redrawn(rivals: Sequence[Entry]) -> float:
     return float(np.mean(errors[picked] - noise[np.arange(len(noise)), picked]))
 
 
-def _deviations(rows: RowOutputs) -> Floats:
+def _deviations(rows: RowLosses) -> Floats:
     """(blocks,): what each block of whole groups adds to the error, beyond what its weight would give it."""
-    is_nested = rows.nested_weights.any()
-    weights, losses = (rows.nested_weights, rows.nested_losses) if is_nested else (rows.weights, rows.losses)
-    excess = losses - np.average(losses, weights=weights)
+    excess = rows.weights * (rows.losses - np.average(rows.losses, weights=rows.weights)) / rows.weights.sum()
     blocks = np.unique(rows.groups, return_inverse=True)[1] % BLOCKS
-    # A huge table keeps only a sample of its rows, which would overstate the noise.
-    share_kept = len(rows.rows) / (rows.rows[-1] + 1)
-    deviations: Floats = np.bincount(blocks, weights * excess, BLOCKS) / weights.sum() * np.sqrt(share_kept)
+    # A sample of the rows would overstate the noise.
+    deviations: Floats = np.bincount(blocks, excess, BLOCKS) * np.sqrt(rows.share_kept)
     return deviations
 
 

@@ -17,6 +17,7 @@ Item = TypeVar("Item")
 Settings = dict[str, str]
 
 METHOD_GROUPS = ("learner", "family", "estimator", "selection", "assessment")
+SCORES_OF_ONE_CLASS = ("f1", "average_precision")
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,8 +30,9 @@ class Competitor:
     outputs_in_memory: RowOutputs | None = None
 
     @cached_property
-    def row_outputs(self) -> RowOutputs | None:
-        return self.outputs_in_memory or (RowOutputs.load(self.folder) if self.folder else None)
+    def place(self) -> Path | None:
+        """The folder's own path, without links."""
+        return self.folder and self.folder.resolve()
 
     @property
     def seed(self) -> int:
@@ -44,12 +46,13 @@ class Competitor:
     @property
     def table_digest(self) -> str:
         """Of the table that `data.rows` took them from. Rows drawn from a population are a table of their own."""
-        return self.digest
+        return self.record["data"]["whole_digest"]
 
     @property
     def share_of_table(self) -> float:
-        """How much of its rows it shares, on average, with a run of another seed."""
-        return 0.0 if self.record["population"] else 1.0
+        """Which is also the share of its rows that a run of another seed has too."""
+        data = self.record["data"]
+        return 0.0 if self.record["population"] else data["rows"] / data["whole_rows"]
 
     @cached_property
     def data_settings(self) -> Settings:
@@ -62,12 +65,24 @@ class Competitor:
         own = {key: value for key, value in settings.items() if key != "loss.name" and not is_hidden(key)}
         return own | {"loss": self.record["loss"]}
 
+    @property
+    def table(self) -> Settings:
+        """A table counts by its content, weights included, and a population by its settings."""
+        if not self.record["population"]:
+            return {"digest": self.table_digest}
+        return {key: value for key, value in self.data_settings.items() if key != "data.rows"}
+
+    @property
+    def positive(self) -> Settings:
+        """Where the score is that of one class, a class taken by default counts as if it had been named."""
+        is_scored = self.record["loss"] in SCORES_OF_ONE_CLASS
+        label = self.record["goal"]["positive"] if is_scored else self.record["data"]["positive"]
+        return {} if label is None else {"data.positive": label}
+
     @cached_property
     def question(self) -> Settings:
-        """What is predicted, and how that is judged, on however many rows. A population counts by its settings."""
-        if not self.record["population"]:
-            return {"digest": self.table_digest} | self.loss
-        return {key: value for key, value in self.data_settings.items() if key != "data.rows"} | self.loss
+        """What is predicted, and how that is judged, on however many rows."""
+        return self.table | self.loss | self.positive
 
     @cached_property
     def problem(self) -> Settings:

@@ -2,6 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Sequence
+from functools import lru_cache
 from pathlib import Path
 
 from runner.common.text import shorten
@@ -36,7 +37,7 @@ def method_names(methods: Sequence[Settings], lead: str = "learner") -> list[str
 
 def data_names(runs: Sequence[Competitor]) -> list[str]:
     """For one run of each problem: the data's name, and the settings that tell it from a namesake."""
-    settings = [run.data_settings | run.loss for run in runs]
+    settings = [run.data_settings | run.loss | run.positive for run in runs]
     namesakes = defaultdict(list)
     for run, own in zip(runs, settings, strict=True):
         namesakes[_title(run)].append(own)
@@ -50,12 +51,14 @@ def data_names(runs: Sequence[Competitor]) -> list[str]:
     return names
 
 
-def folder_name(folder: Path) -> str:
+def folder_name(run: Competitor) -> str | None:
     """So that the project can be moved: the name of a folder in outputs/, or else its path from here."""
-    project, folder = Path.cwd().resolve(), folder.resolve()
-    if folder.parent == (project / "outputs").resolve():
-        return folder.name
-    return (folder.relative_to(project) if folder.is_relative_to(project) else folder).as_posix()
+    if run.place is None:
+        return None
+    project, outputs = _project_and_outputs(Path.cwd())
+    if run.place.parent == outputs:
+        return run.place.name
+    return (run.place.relative_to(project) if run.place.is_relative_to(project) else run.place).as_posix()
 
 
 def numbered(names: Sequence[str]) -> list[str]:
@@ -65,6 +68,11 @@ def numbered(names: Sequence[str]) -> list[str]:
         seen[name] += 1
         distinct.append(f"{name} ({seen[name]})" if counts[name] > 1 else name)
     return distinct
+
+
+@lru_cache(maxsize=1)
+def _project_and_outputs(working_folder: Path) -> tuple[Path, Path]:
+    return working_folder.resolve(), (working_folder / "outputs").resolve()
 
 
 def _title(run: Competitor) -> tuple[str, int, str, str]:

@@ -26,7 +26,7 @@ def run_of(learner, errors=FLAT, real="the mean", *, seed=0, splits="folds", row
     record = record_of(**changes)
     if rows == "drawn":
         record, rows = known_population(record), f"drawn with {seed}"
-    record["data"]["digest"] = rows
+    record["data"] |= {"digest": rows, "whole_digest": rows, "whole_rows": record["data"]["rows"]}
     record["chosen"]["learner"] = learner
     record["real_error"] = real and {"estimate": real, "low": real - 0.04, "high": real + 0.08, "method": "bbc"}
     record["pairing"] = {
