@@ -7,7 +7,7 @@ import pytest
 from PIL import Image
 
 from runner.cli.main import dispatch
-from tests.commands import call_bestk
+from tests.commands import call_bestk, write_table
 from tests.runner.compare.made_up import DIFFERENCES, FLAT, run_of, save
 
 FILES = {"leaderboard.csv", "leaderboard.json", "curves.png", "report.html"}
@@ -128,3 +128,23 @@ def test_a_real_sweep_ends_in_the_leaderboard_that_compare_gives(tmp_path, monke
         ("tree", "best", 2),
         ("majority", "worse", 2),
     ]
+
+
+def test_failed_jobs_are_named_by_every_later_comparison_until_they_succeed(tmp_path, monkeypatch, capsys):
+    monkeypatch.chdir(tmp_path)
+    write_table("a.csv")
+    sweep = ["-m", "data=file", "data.path=a.csv,b.csv", "data.target=y", "assessment=bbc", "tracking=none"]
+    assert call_bestk(capsys, *sweep)[0] == 1
+    (page,) = tmp_path.glob("outputs/sweeps/*/report.html")
+    assert "data.path=b.csv" in page.read_text()
+    assert re.search(r"1 of 2 jobs failed.\s+data.path=b.csv: ", printed(capsys))
+    assert "data.path=b.csv" in page.read_text()
+    assert [job["label"] for job in json.loads(printed(capsys, "--all", "--json"))["failures"]] == ["data.path=b.csv"]
+    write_table("b.csv", seed=1)
+    assert call_bestk(capsys, *sweep)[0] == 0
+    assert "failed" not in printed(capsys) + page.read_text()
+
+
+def test_rows_that_cannot_be_read_do_not_stop_a_comparison(outputs, capsys):
+    (save(run_of("id3", FLAT + DIFFERENCES - 0.019), outputs, sweep="late") / "out_of_sample.npz").write_text("PK")
+    assert json.loads(printed(capsys, "--json"))["best"]["real_error"]["estimate"] > 0.2

@@ -222,3 +222,14 @@ def test_names_show_what_differs_and_where_the_work_ran_does_not():
         "tree folds criterion=entropy": [0],
         "tree folds criterion=gini": [0, 1],
     }
+
+
+def test_among_many_entries_only_the_tests_shown_are_made_and_no_p_is_the_smaller_for_it(monkeypatch):
+    rng = np.random.default_rng(0)
+    runs = [run_of(f"m{index}", FLAT + index / 200 + rng.normal(0, 0.004, 10)) for index in range(12)]
+    in_full = [entry.paired for entry in entries_of(*runs).values()][1:]
+    monkeypatch.setattr("runner.compare.ranking.standings.MOST_PAIRS", 5)
+    in_part = [entry.paired for entry in entries_of(*runs).values()][1:]
+    assert [(test.against, test.p) for test in in_part] == [(1, test.p) for test in in_full]
+    assert all(part.p_adjusted >= full.p_adjusted for part, full in zip(in_part, in_full, strict=True))
+    assert in_part[-1].p_adjusted < 0.001
