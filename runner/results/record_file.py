@@ -149,6 +149,10 @@ def _check_sense(record: Record) -> None:
         raise ValueError("the chosen k is not on the curve")
     if not any(entry["status"] == "chosen" for entry in record["search"]):
         raise ValueError("no candidate is the chosen one")
+    if (scores := record["diagnostics"]) and (labels := scores["labels"]):
+        is_square = [len(row) for row in scores["confusion"] or []] == [len(labels)] * len(labels)
+        if not is_square or set(labels) != set(scores["per_class"] or {}):
+            raise ValueError("the confusion matrix does not fit the classes")
 
 
 def _as_json(content: object) -> bytes:

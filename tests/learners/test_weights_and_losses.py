@@ -63,7 +63,7 @@ def test_neighbours_with_light_and_heavy_rows_equal_a_full_sort():
 
 def test_an_estimator_that_takes_no_weights_gets_copies_of_the_rows():
     estimator = {"_target_": "sklearn.neighbors.KNeighborsRegressor"}
-    learner = learner_named("sklearn", estimator=estimator, parameter="n_neighbors", family={"values": [4]})
+    learner = learner_named("sklearn", estimator=estimator, parameter="n_neighbors", values=[4])
     table = replace(table_of([0, 1, 9], [0, 8, 50], regression=True), weights=np.array([3.0, 1, 1]))
     assert fit(learner, table).predict(np.zeros((1, 1))).item() == pytest.approx(2)
 
