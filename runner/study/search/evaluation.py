@@ -1,7 +1,7 @@
 """One fit for each split, scored at every k."""
 
 from collections import deque
-from collections.abc import Iterator, Sequence
+from collections.abc import Container, Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import islice
 from statistics import fmean, median
@@ -76,12 +76,16 @@ class Evaluation:
             )
         return self._tally.scores()
 
-    def out_of_sample(self, position: int, pools: Pools) -> OutOfSample:
-        """Each row's output from the first split that held it out. A model that was not kept is fitted again."""
+    def out_of_sample(self, position: int, pools: Pools, numbers: Container[int] | None = None) -> OutOfSample:
+        """Each row's output from the first split that held it out. A model that was not kept is fitted again.
+
+        With `numbers`, the rows of other splits may be left out.
+        """
         if self._shortcut:
             return self._shortcut.out_of_sample(position)
-        metric, fresh = self.splits.metric, self._fresh
-        kept = (Prediction(fitted, metric, position, fresh[number], number) for number, fitted in self._kept.items())
+        metric = self.splits.metric
+        fresh = {number: rows for number, rows in self._fresh.items() if numbers is None or number in numbers}
+        kept = (Prediction(self._kept[n], metric, position, fresh[n], n) for n in fresh if n in self._kept)
         parts = list(pools.run_here(kept))
         if lost := fresh.keys() - self._kept.keys():
             pools.progress.start("Scoring the chosen model", len(lost))
