@@ -1,2 +1,2 @@
-# Naive Bayes on the k best columns, for classes. Try: bestk learner=naive_bayes estimator=loo
+# Naive Bayes on the k best columns or words, for classes. Try: bestk learner=naive_bayes estimator=loo
 _target_: learners.naive_bayes.learner.NaiveBayes

@@ -13,15 +13,15 @@ LEAST_VARIANCE_LEFT = 1e-3
 
 
 def predict_without(
-    tallies: Tallies, x: Floats, y: Ints, copies: Floats, k: Floats, loss: Loss
+    tallies: Tallies, x: Floats, y: Ints, weights: Floats, k: Floats, loss: Loss
 ) -> tuple[Floats, Flags]:
     """(rows, k, classes), and the few rows for which that is inaccurate and a real refit is needed."""
     own_class = np.equal.outer(y, np.arange(len(tallies.class_rows))) * 1.0
-    class_rows = tallies.class_rows - own_class * copies[:, None]
+    class_rows = tallies.class_rows - own_class * weights[:, None]
 
     scores = tallies.scores(x)
-    gaussians = Gaussians.of(tallies.moments[:, None] - moments_of(scores, copies)[..., None] * own_class[:, None])
-    nominal_evidence, merit = _nominal_without(tallies, x, y, copies, own_class)
+    gaussians = Gaussians.of(tallies.moments[:, None] - moments_of(scores, weights)[..., None] * own_class[:, None])
+    nominal_evidence, merit = _nominal_without(tallies, x, y, weights, own_class)
 
     merit = np.hstack([gaussians.merit, merit])
     evidence = np.hstack([gaussians.log_densities(scores), nominal_evidence])
@@ -31,9 +31,9 @@ def predict_without(
     return posteriors(class_rows, ranked, k, floor_of(class_rows, loss)), needs_refit
 
 
-def _nominal_without(tallies: Tallies, x: Floats, y: Ints, copies: Floats, own_class: Floats) -> tuple[Floats, Floats]:
+def _nominal_without(tallies: Tallies, x: Floats, y: Ints, weights: Floats, own_class: Floats) -> tuple[Floats, Floats]:
     levels, is_present = tallies.levels(x)
-    removed = is_present * copies[:, None]
+    removed = is_present * weights[:, None]
     removed_by_class = removed[..., None] * own_class[:, None]
     present = tallies.by_column(tallies.level_rows) - removed_by_class
     matching = tallies.level_rows[levels] - removed_by_class

@@ -6,7 +6,7 @@ from typing import ClassVar
 import numpy as np
 
 from learners.core.arrays import Flags, Floats, Ints
-from learners.core.cells import slices
+from learners.core.cells import slices, sums_by
 from learners.core.contract import Grid, ModelPath
 from learners.core.predictor import Predictor
 from learners.core.schema import Schema
@@ -53,14 +53,26 @@ class NaiveBayesModel(Predictor):
             outputs[part] = posteriors(self.tallies.class_rows, evidence, k, self.floor)
         return outputs
 
+    def log_odds(self, x: Floats) -> Floats:
+        """(rows, classes), up to a constant for each row."""
+        sums = np.empty((len(x), len(self.floor)))
+        for part in slices(len(x), 8 * x.shape[1] * len(self.floor)):
+            sums[part] = self.tallies.evidence(x[part])[:, self.best].sum(axis=1)
+        with np.errstate(divide="ignore"):
+            return sums + np.log(self.tallies.class_rows)
+
     def check(self, schema: Schema) -> None:
         self.tallies.check(schema)
         check_indices("best", self.best, (None,), len(self.tallies.merit))
         check_array("floor", self.floor, (schema.n_outputs,))
 
-    def importances(self, schema: Schema) -> Floats | None:
+    def merits(self, schema: Schema) -> Floats:
+        """For each of `schema.names`; 0 where it is not used."""
         columns = np.concatenate([self.tallies.encoding.numeric, self.tallies.nominal])
-        merit = np.bincount(columns[self.best], np.maximum(self.tallies.merit[self.best], 0), len(schema.columns))
+        return sums_by(columns[self.best], np.maximum(self.tallies.merit[self.best], 0), len(schema.names))
+
+    def importances(self, schema: Schema) -> Floats | None:
+        merit = self.merits(schema)
         return merit / merit.sum() if merit.any() else None
 
 

@@ -1,7 +1,7 @@
 """All that naive Bayes needs to know of a sample, and the formulas over it.
 
 Arrays end in (columns, classes). The formulas accept more axes before those, so that one for each left-out row
-gives leave-one-out without a refit.
+gives leave-one-out without a refit. Rows are counted by their weights.
 """
 
 from dataclasses import dataclass
@@ -33,7 +33,7 @@ def n_seen(by_class: Floats) -> Floats:
 
 
 def x_log_x(counts: Floats) -> Floats:
-    products: Floats = counts * np.log(np.maximum(counts, 1))
+    products: Floats = counts * np.log(np.maximum(counts, TINY))
     return products
 
 
@@ -49,11 +49,11 @@ class Gaussians(NamedTuple):
     def of(cls, moments: Floats) -> "Gaussians":
         """`moments` stacks the number of cells present, their sum and their sum of squares."""
         rows, sums, squares = moments
-        all_rows = np.maximum(total(rows), 1)
+        all_rows = np.maximum(total(rows), TINY)
         overall_mean = total(sums) / all_rows
         overall_variance = np.maximum(total(squares) / all_rows - overall_mean**2, 1e-12)
-        mean = np.where(rows > 0, sums / np.maximum(rows, 1), overall_mean[..., None])
-        scatter = np.maximum(squares - sums * mean, 0) * (rows > 1)
+        mean = np.where(rows > 0, sums / np.maximum(rows, TINY), overall_mean[..., None])
+        scatter = np.maximum(squares - sums * mean, 0) * (rows > 0)
         variance = (scatter + BORROWED_ROWS * overall_variance[..., None]) / (rows + BORROWED_ROWS)
         return cls(rows, mean, variance, overall_variance)
 
@@ -66,7 +66,7 @@ class Gaussians(NamedTuple):
     @property
     def merit(self) -> Floats:
         """The log-likelihood gained by a mean for each class, less the parameters that it takes."""
-        all_rows = np.maximum(total(self.rows), 1)
+        all_rows = np.maximum(total(self.rows), TINY)
         within = total(self.rows * self.variance) / all_rows
         gain = 0.5 * all_rows * np.log(self.overall_variance / np.maximum(within, TINY))
         merit: Floats = gain - (n_seen(self.rows) - 1)
@@ -114,20 +114,20 @@ class Tallies(Part):
         tallies = cls(np.zeros(n_classes), encoding, moments, nominal, n_levels, level_rows)
         for part in slices(len(sample.rows), 4 * len(table.schema.columns)):
             rows = sample.rows[part]
-            tallies._add(table.x[rows], table.y[rows], sample.counts[rows].astype(np.float64))
+            tallies._add(table.x[rows], table.y[rows], sample.weights[rows])
         return tallies
 
-    def _add(self, x: Floats, y: Ints, copies: Floats) -> None:
+    def _add(self, x: Floats, y: Ints, weights: Floats) -> None:
         n_classes = len(self.class_rows)
-        np.add.at(self.class_rows, y, copies)
+        np.add.at(self.class_rows, y, weights)
         cells = (np.arange(self.moments.shape[1]) * n_classes + y[:, None]).ravel()
-        for moment, terms in zip(self.moments, moments_of(self.scores(x), copies), strict=True):
+        for moment, terms in zip(self.moments, moments_of(self.scores(x), weights), strict=True):
             np.add.at(moment.reshape(-1), cells, terms.ravel())
         levels, is_present = self.levels(x)
         np.add.at(
             self.level_rows.reshape(-1),
             (levels * n_classes + y[:, None]).ravel(),
-            (is_present * copies[:, None]).ravel(),
+            (is_present * weights[:, None]).ravel(),
         )
 
     def scores(self, x: Floats) -> Floats:
@@ -186,7 +186,7 @@ def _nominal_columns(sample: Sample) -> Ints:
     return np.array([at for at, column in enumerate(schema.columns) if column.levels and at not in noise], np.int32)
 
 
-def moments_of(scores: Floats, copies: Floats) -> Floats:
+def moments_of(scores: Floats, weights: Floats) -> Floats:
     """(3, rows, columns): what each row adds to the moments of its class."""
-    weights, values = ~np.isnan(scores) * copies[:, None], np.nan_to_num(scores)
-    return np.stack([weights, weights * values, weights * values**2])
+    present, values = ~np.isnan(scores) * weights[:, None], np.nan_to_num(scores)
+    return np.stack([present, present * values, present * values**2])

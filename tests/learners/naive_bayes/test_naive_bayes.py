@@ -8,24 +8,39 @@ from hypothesis import strategies as st
 from learners.core.loss import LogLoss
 from learners.core.sample import Sample
 from learners.naive_bayes.learner import NaiveBayes
+from learners.naive_bayes.tallies import Gaussians
 from tests.fits import cross_validated, fit, refitted_without_each_row, with_k
-from tests.tables import default_loss, table_from_csv, table_of
+from tests.tables import default_loss, mixed_table, table_from_csv, table_of
 
 
 @settings(max_examples=30)
-@given(st.integers(0, 999), st.sampled_from([4, 12, 30]), st.booleans())
-def test_the_shortcut_equals_refitting_and_reranking_without_each_row(seed, n_rows, under_log_loss):
+@given(st.integers(0, 999), st.sampled_from([4, 12, 30]), st.booleans(), st.booleans())
+def test_the_shortcut_equals_refitting_and_reranking_without_each_row(seed, n_rows, under_log_loss, is_weighted):
     rng = np.random.default_rng(seed)
     y = np.append(rng.integers(2, size=n_rows - 1), 2)
     rare_value, outlier = np.arange(n_rows) == 1, rng.normal(size=n_rows) + 1e9 * (np.arange(n_rows) == 2)
     nominal = [rng.integers(3, size=n_rows), (y + rng.integers(2, size=n_rows)) % 3, rare_value]
     x = np.column_stack([*nominal, rng.normal(size=n_rows) + y, rng.integers(2, size=n_rows), rare_value, outlier])
     x[rng.random(x.shape) < 0.15] = np.nan
-    table = table_of(x, y, {0: 4, 1: 3, 2: 2})
+    table = table_of(x, y, {0: 4, 1: 3, 2: 2}).weighted(rng.lognormal(-0.5, 1, n_rows) if is_weighted else None)
     counts = (rng.integers(0, 3, n_rows) + (np.arange(n_rows) < 2)).astype(np.int32)
     loss, grid = LogLoss() if under_log_loss else default_loss(table), fit(NaiveBayes(), table).grid
     shortcut = np.vstack(list(NaiveBayes().leave_one_out(Sample(table, counts), loss, grid)))
     np.testing.assert_allclose(shortcut, refitted_without_each_row(NaiveBayes(), table, grid, counts, loss), atol=1e-8)
+
+
+def test_whole_weights_fit_as_repeated_rows_do():
+    table, weights = mixed_table(60), np.random.default_rng(0).integers(1, 5, 60)
+    repeated = fit(NaiveBayes(), table, counts=weights).predict(table.x)
+    np.testing.assert_allclose(fit(NaiveBayes(), table.weighted(weights * 1.0)).predict(table.x), repeated)
+    assert not np.allclose(fit(NaiveBayes(), table).predict(table.x), repeated, atol=0.01)
+
+
+def test_a_class_that_weighs_less_than_one_row_keeps_its_own_mean():
+    table = table_of([0, 1, 2, 3, 50, 51], [0, 0, 0, 0, 1, 1]).weighted(np.array([1.4, 1.4, 1.5, 1.5, 0.1, 0.1]))
+    tallies = fit(NaiveBayes(), table).largest.tallies
+    means = Gaussians.of(tallies.moments).mean[0] * tallies.encoding.scale + tallies.encoding.centre
+    assert means[table.y[-1]] == pytest.approx(50.5)
 
 
 @pytest.mark.parametrize("name", ["house-votes", "soybean"])

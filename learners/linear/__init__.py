@@ -1,0 +1,1 @@
+"""Linear and logistic models, with the whole path of a ridge or lasso penalty from one fit."""
