@@ -107,4 +107,4 @@ def _positive(target: Classes, rows_of: dict[Label, float]) -> Label:
     """The user's, or else the rarer. Of two equal classes, the later by name, as "yes" is after "no"."""
     if target.positive is not None and target.positive in rows_of:
         return target.positive
-    return min(sorted(rows_of, key=str, reverse=True), key=rows_of.__getitem__)
+    return min(sorted(rows_of, reverse=True), key=rows_of.__getitem__)

@@ -120,7 +120,8 @@ class TrainingTerms:
 
 def _damped(times: Ints) -> Floats:
     """1 for a word that a text has once. Each repeat says less."""
-    return np.log2(times + 1.0, dtype=np.float64)
+    values: Floats = np.log2(times + 1.0)
+    return values
 
 
 def _level_shares(table: Table, column: int, rows: Ints, weights: Floats) -> Floats:

@@ -166,7 +166,7 @@ def test_the_default_range_starts_near_the_constant_and_can_be_widened_until_it_
     path, sample = fit(learner, table), Sample.whole(table)
     assert path.predict(table.x)[:, 0].std() < 0.02 * table.y.std()
     capacity = learner.capacity(path, sample)
-    assert capacity[0] == pytest.approx(1, abs=0.1) and 10 < capacity[-1] < 12.1
+    assert capacity[0] == pytest.approx(1, abs=0.1) and capacity[-1] == pytest.approx(10, abs=0.1)
     grid = path.grid
     while wider := learner.wider(grid, "most_complex", sample):
         grid = wider

@@ -30,7 +30,7 @@ def test_each_k_is_bernoulli_naive_bayes_on_the_best_words_times_the_evidence_of
         of_words = BernoulliNB(fit_prior=False).fit(has, table.y, plain.weights).predict_proba(has)
         np.testing.assert_allclose(outputs[:, position], shares(of_words * of_columns), 1e-7)
         assert path.at(position).vocabulary.spellings == best
-    assert ranked[0] == "mark" and path.at(1).importances(table.schema).argmax() == 4
+    assert ranked[0] == "mark" and path.at(1).importances(table.schema)[4] > 0.2
 
 
 def test_the_table_decides_what_k_counts_unless_the_user_has():

@@ -33,7 +33,8 @@ def test_a_words_merit_is_the_likelihood_ratio_of_its_table_of_classes():
     rng = np.random.default_rng(0)
     y = rng.integers(3, size=300)
     has = rng.random(300) < 0.1 + 0.3 * y
-    ranked = ranked_words(Sample.whole(beside_a_column(planted(noise_texts(300, rng), "mark", has), y, rng)))
+    texts = planted(noise_texts(300, rng), "mark", has)
+    ranked = ranked_words(Sample.whole(with_texts(table_of(np.zeros((300, 0)), y), note=texts)))
     counts = [np.bincount(y[flags]) for flags in (has, ~has)]
     assert ranked.vocabulary.spellings[0] == "mark"
     assert ranked.merit[0] == pytest.approx(chi2_contingency(counts, lambda_="log-likelihood").statistic)
@@ -59,11 +60,13 @@ def test_a_text_is_believed_for_many_weak_words():
     assert len(ranked.vocabulary) > 350 and ranked.merit[0] < 18  # chance alone could give the best word that much
 
 
-def test_a_word_is_found_behind_a_much_stronger_column():
+@pytest.mark.parametrize("regression", [True, False])
+def test_a_word_is_found_behind_a_much_stronger_column(regression):
     rng = np.random.default_rng(0)
-    x, has = rng.normal(size=300), rng.random(300) < 0.2
-    table = table_of(x, 100 * x + has + 0.3 * rng.normal(size=300), regression=True)
-    assert used(with_texts(table, note=planted(noise_texts(300, rng), "mark", has)))[0] == "mark"
+    x, has = rng.normal(size=800), rng.random(800) < 0.3
+    y = (100 if regression else 2.5) * x + has + 0.2 * rng.normal(size=800)
+    table = table_of(x, y if regression else y > 0, regression=regression)
+    assert used(with_texts(table, note=planted(noise_texts(800, rng), "mark", has)))[0] == "mark"
 
 
 def test_each_text_is_judged_by_itself_and_noise_is_kept_only_if_there_is_nothing_else():

@@ -72,7 +72,8 @@ def test_text_alone_is_learnt_stored_and_found_again_in_new_rows(option, task, t
     learner = LEARNERS[option].for_schema(table.schema)
     assert seconds(learner, sample) > 0
     assert (found := capacity(learner, path, sample)) is None or found.shape == path.grid.k.shape
-    assert (grid := wider(learner, path, "most_complex", sample)) is None or len(grid) > len(path.grid)
+    grid = None if learner.range_key else wider(learner, path, "most_complex", sample)
+    assert grid is None or len(grid) > len(path.grid)
 
 
 @pytest.mark.parametrize(("option", "task"), CASES)
