@@ -43,8 +43,11 @@ def coefficients_table(record: Record) -> list[list[str]]:
     """A header, then the terms that matter most first. Empty unless the model is linear."""
     if not (terms := record["coefficients"]):
         return []
+    has_several_labels = len({term["label"] for term in terms}) > 1
+    if has_several_labels:  # their intercepts would fill the first rows
+        terms = sorted(terms, key=lambda term: term["column"] is None)
     columns = {"term": [_term_name(term) for term in terms]}
-    if len({term["label"] for term in terms}) > 1:
+    if has_several_labels:
         columns["for"] = [term["label"] or "" for term in terms]
     columns["coefficient"] = [format_number(term["value"]) for term in terms]
     if _multiplied(record, terms):
@@ -53,10 +56,11 @@ def coefficients_table(record: Record) -> list[list[str]]:
 
 
 def explain_coefficients(record: Record) -> str:
-    step = "One more unit of a column, or having the level or word named,"
-    if multiplied := _multiplied(record, record["coefficients"] or []):
-        return f"{step} multiplies {multiplied} by the factor. The coefficient is the factor's logarithm."
-    return f"{step} adds the coefficient to the predicted {quoted(record['data']['target'])}."
+    step = "One more unit of a column (a day, for a date), or having the level or word named,"
+    if not (multiplied := _multiplied(record, record["coefficients"] or [])):
+        return f"{step} adds the coefficient to the predicted {quoted(record['data']['target'])}."
+    when = ", before the probabilities are calibrated" if record["goal"]["calibrated"] else ""
+    return f"{step} multiplies {multiplied} by the factor{when}. The coefficient is the factor's logarithm."
 
 
 def _multiplied(record: Record, terms: list[Term]) -> str | None:
@@ -64,7 +68,9 @@ def _multiplied(record: Record, terms: list[Term]) -> str | None:
     labels = {term["label"] for term in terms if term["label"] is not None}
     if len(labels) == 1:
         return f"the odds of {quoted(labels.pop())}"
-    return "the odds of that answer" if labels else LOG_LOSSES.get(record["loss"])
+    if labels:
+        return "the odds of that label" if record["data"]["labels"] else "the relative chance of that class"
+    return LOG_LOSSES.get(record["loss"])
 
 
 def _term_name(term: Term) -> str:

@@ -16,6 +16,8 @@ def test_log_odds_come_with_their_factors_however_small_the_unit():
         ["ward: a", "-0.6931", "0.5000"],
     ]
     assert "odds of 'ill'" in explain_coefficients(record)
+    record["goal"]["calibrated"] = True
+    assert "before the probabilities are calibrated" in explain_coefficients(record)
 
 
 def test_a_regression_adds_its_terms_unless_it_is_fitted_to_logarithms():
@@ -27,4 +29,5 @@ def test_a_regression_adds_its_terms_unless_it_is_fitted_to_logarithms():
 
 def test_terms_of_several_classes_say_whose_they_are():
     rows = coefficients_table(record_of(coefficients=terms("ill") + terms("well")))
-    assert [row[1] for row in rows] == ["for", *["ill"] * 3, *["well"] * 3]
+    assert [row[1] for row in rows] == ["for", "ill", "ill", "well", "well", "ill", "well"]
+    assert rows[-1][0] == "(intercept)"
