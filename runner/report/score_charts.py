@@ -62,7 +62,7 @@ def _calibration(curves: Sequence[Curves]) -> ScoreChart:
         _shares("Probability given", "{} given", top),
         _shares("How often it came true", top=top),
         [*_lines(curves, lambda each: each["calibration"], continuous=False), _diagonal("", 0, top)],
-        start_at=curves[0]["calibration"][-1][0],
+        start_at=top / 2,
     )
     explanation = "On the dashed line, the probabilities can be taken at their word: 70% comes true 7 times in 10."
     return ScoreChart("Calibration", explanation, chart)
