@@ -27,7 +27,7 @@ def headline(record: Record) -> str:
 
 
 def what_to_expect(record: Record) -> list[str]:
-    parts = (_real_error, _unseen_subjects, _wrong_answers, _baseline)
+    parts = (_real_error, _unseen_subjects, _wrong_answers, _wrong_labels, _baseline)
     return [sentence for part in parts if (sentence := part(record))]
 
 
@@ -70,6 +70,14 @@ def _wrong_answers(record: Record) -> str | None:
         return None
     frequency = describe_frequency(confusion.wrong.sum() / confusion.counts.sum())
     return f"It gave the wrong class to {frequency} rows that were held out."
+
+
+def _wrong_labels(record: Record) -> str | None:
+    per_label = record["diagnostics"] and record["diagnostics"]["per_label"]
+    if record["loss"] == "hamming" or not per_label:
+        return None
+    frequency = describe_frequency(sum(scores["error"] for scores in per_label.values()) / len(per_label))
+    return f"It got {frequency} labels wrong on rows that were held out."
 
 
 def _baseline(record: Record) -> str:

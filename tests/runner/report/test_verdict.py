@@ -108,3 +108,4 @@ def test_several_labels_name_those_missed_most():
     text = words(labels_record())
     assert "about 32 in 100 labels will be wrong" in text
     assert "misses 'rash' in 60% and 'fever' in 10%" in text
+    assert "got about 10 in 100 labels wrong" in words(labels_record() | {"loss": "f1"})
