@@ -10,7 +10,6 @@ from runner.compare.estimators.charts import estimator_charts
 from runner.compare.estimators.text import estimators_section
 from runner.compare.leaderboard import Leaderboard
 from runner.compare.learning_curves.charts import learning_charts
-from runner.compare.learning_curves.curves import largest_groups
 from runner.compare.learning_curves.text import curves_section
 from runner.compare.ranking.charts import ranking_charts
 from runner.compare.ranking.group import Entry, Group
@@ -31,10 +30,11 @@ class Part:
 
 
 def problem_parts(board: Leaderboard) -> list[Part]:
-    on_curves = {entry for found in board.learning_curves for curve in found.curves for entry in curve.entries}
-    largest, parts = set(largest_groups(board.groups)), []
+    curves = [curve.entries for found in board.learning_curves for curve in found.curves]
+    ends, earlier = {entries[-1] for entries in curves}, {entry for entries in curves for entry in entries[:-1]}
+    parts = []
     for group in board.groups:
-        is_minor = on_curves.issuperset(group.entries) and (group not in largest or len(group.entries) == 1)
+        is_minor = earlier.issuperset(group.entries) or (len(group.entries) == 1 and group.entries[0] in ends)
         parts += [replace(part, is_minor=is_minor) for part in _parts_of(group, board)]
     return parts
 

@@ -25,7 +25,7 @@ def method_names(methods: Sequence[Settings], lead: str = "learner") -> list[str
     everywhere = _differing(methods)
 
     def is_telling(key: str, method: Settings) -> bool:
-        group = "learner" if key == "family" else key.partition(".")[0]
+        group = "learner" if key in ("family", "version") else key.partition(".")[0]
         return key != lead and key in (everywhere if group == key else differing[group, method[group]])
 
     names = [
