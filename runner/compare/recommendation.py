@@ -12,7 +12,7 @@ from runner.compare.ranking.group import Group
 from runner.compare.ranking.text import describe_entry
 from runner.compare.runs.competitor import Competitor
 from runner.compare.runs.names import folder_name
-from runner.report.wording import baseline_name, count_of, list_some
+from runner.report.wording import baseline_name, count_of, list_some, setting
 
 LISTED_PROBLEMS, LISTED_WIDTH = 4, 50
 
@@ -42,6 +42,8 @@ def recommend(board: Leaderboard) -> Recommendation:
     sentences = [advice.text]
     if len(groups) == 1 and board.learning_curves:
         sentences.append(_about_rows(board))
+    if advice.run and 0 < advice.run.share_of_table < 1:
+        sentences.append(f"Leave out data.rows to learn from all {advice.run.record['data']['whole_rows']:,} rows.")
     if board.failures:
         sentences.append(f"{count_of(len(board.failures), 'job')} failed, and took no part.")
     return replace(advice, text=" ".join(sentences))
@@ -57,10 +59,19 @@ def _a_model(group: Group) -> Recommendation:
             f"Rely on none of these models yet: not even the best, {best.name}, can be told from "
             f"{baseline_name(group.record)}."
         )
-    text = f"Use {describe_entry(best)}. On new rows, expect its {scale.name} to be about {scale.text(real.estimate)}."
-    if tied := [entry for entry in group.entries if entry.standing == "tied"]:
-        text += f" These rows cannot tell it from {list_some([entry.name for entry in tied], LISTED_WIDTH)}."
-    return Recommendation(text, group.winner.run)
+    delivered = replace(best, k=group.record["chosen"]["k"])  # of several seeds, the first
+    sentences = [
+        f"Use {describe_entry(delivered)}.",
+        f"On new rows, expect its {scale.name} to be about {scale.text(real.estimate)}.",
+    ]
+    if unseen := group.record["unseen_subjects"]:
+        sentences.append(
+            f"On new values of {unseen['column']}, expect {scale.text(unseen['real_error']['estimate'])}; "
+            f"if those are what you will predict, compare again with {setting('data.group', unseen['column'])}."
+        )
+    if tied := [entry.name for entry in group.entries if entry.standing == "tied"]:
+        sentences.append(f"These rows cannot tell it from {list_some(tied, LISTED_WIDTH)}.")
+    return Recommendation(" ".join(sentences), group.winner.run)
 
 
 def _an_estimator(study: EstimatorStudy) -> Recommendation:

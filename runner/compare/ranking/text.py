@@ -43,7 +43,7 @@ def error_columns(entries: Sequence[Entry], scale: ErrorScale) -> list[Column]:
     errors = [entry.real_error for entry in entries]
     return [
         Column.of(f"real {scale.name}", [scale.text(real.estimate if real else None) for real in errors]),
-        Column("95% interval", [_interval_cell(real, scale) for real in errors]),
+        Column("95% interval", [_interval_cell(real, scale) for real in errors], is_spare=True),
         Column.of("true", [scale.text(entry.true) for entry in entries], is_spare=True),
     ]
 

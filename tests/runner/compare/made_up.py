@@ -12,12 +12,14 @@ from runner.compare.output.export import as_json
 from runner.compare.output.terminal import plain_lines
 from runner.compare.ranking.text import ranking_section
 from runner.compare.runs.competitor import Competitor
+from runner.populations.led import Led
 from runner.results.record_file import write_record
 from tests.runner.report.records import known_population, record_of
 
 # Of mean 0.02. At a ratio of 1/9 the corrected t is 3.7697, and p is 0.00442.
 DIFFERENCES = np.array([0.02, 0.01, 0.03, 0, 0.04, 0.02, 0.01, 0.03, 0.02, 0.02])
 FLAT = np.full(10, 0.2)
+SUMMARY = Led(rows=200).load(0).summary  # a real one has every field
 
 
 def run_of(learner, errors=FLAT, real="the mean", *, seed=0, splits="folds", rows="same", wrong=None, **changes):
@@ -29,8 +31,8 @@ def run_of(learner, errors=FLAT, real="the mean", *, seed=0, splits="folds", row
     record = record_of(**changes)
     if rows == "drawn":
         record, rows = known_population(record), f"drawn with {seed}"
-    whole = {"whole_digest": rows, "whole_rows": record["data"]["rows"]}
-    record["data"] |= {"digest": rows} | whole | (changes.get("data") or {})
+    digests = {"digest": rows, "whole_digest": rows}
+    record["data"] = SUMMARY | record["data"] | digests | (changes.get("data") or {})
     record["chosen"]["learner"] = learner
     interval = None if real is None else {"estimate": real, "low": real - 0.04, "high": real + 0.08, "method": "bbc"}
     record["real_error"] = interval
