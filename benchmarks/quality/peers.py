@@ -4,6 +4,7 @@ import hashlib
 import json
 import subprocess
 import tempfile
+from collections.abc import Callable
 from pathlib import Path
 
 import numpy as np
@@ -17,11 +18,16 @@ J48 = ["java", "-cp", "/usr/share/java/weka.jar", Path(__file__).with_name("J48E
 
 
 def peer_errors(table: Path, folds: np.ndarray, cache: Path) -> list[float]:
-    """Percent wrong, for each of PEERS. They are slow, so each answer is kept in the folder `cache`."""
-    kept = cache / f"{table.stem}-{hashlib.sha256(table.read_bytes() + folds.tobytes()).hexdigest()[:12]}.json"
+    """Percent wrong, for each of PEERS."""
+    return remembered(cache, table, folds.tobytes(), lambda: [100 * n / folds.size for n in _count_wrong(table, folds)])
+
+
+def remembered(cache: Path, table: Path, question: bytes, answer: Callable[[], list]) -> list:
+    """Peers are slow, so each answer is kept in the folder `cache`."""
+    kept = cache / f"{table.stem}-{hashlib.sha256(table.read_bytes() + question).hexdigest()[:12]}.json"
     if not kept.exists():
         cache.mkdir(parents=True, exist_ok=True)
-        kept.write_text(json.dumps([100 * wrong / folds.size for wrong in _count_wrong(table, folds)]))
+        kept.write_text(json.dumps(answer()))
     return json.loads(kept.read_text())
 
 

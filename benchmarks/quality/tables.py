@@ -18,6 +18,10 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
+from learners.core.schema import Column
+from learners.core.table import Table, make_table
+from learners.core.target import Classes
+
 FOLDS = 10
 # Small tables give noisy errors, so their cross-validation is repeated until about this many rows are scored.
 SCORED_ROWS, MOST_REPEATS = 5000, 5
@@ -25,6 +29,17 @@ SCORED_ROWS, MOST_REPEATS = 5000, 5
 
 def read(path: Path) -> pd.DataFrame:
     return pd.read_csv(path, keep_default_na=False, na_values=[""])
+
+
+def as_table(frame: pd.DataFrame) -> Table:
+    cells, columns = [], []
+    for name, values in frame.iloc[:, :-1].items():
+        codes, levels = pd.factorize(values, sort=True)
+        is_numeric = pd.api.types.is_numeric_dtype(values)
+        cells.append(values.to_numpy(float) if is_numeric else np.where(codes < 0, np.nan, codes))
+        columns.append(Column(name, None if is_numeric else tuple(levels)))
+    codes, classes = pd.factorize(frame.iloc[:, -1], sort=True)
+    return make_table(np.column_stack(cells), codes, columns, Classes(frame.columns[-1], tuple(classes)))
 
 
 def outer_folds(frame: pd.DataFrame, most_repeats: int = MOST_REPEATS) -> np.ndarray:

@@ -4,3 +4,5 @@ criterion: entropy  # gini, entropy, gain_ratio or c45; regression always uses s
 nominal_splits: subsets  # subsets: two branches; levels: a branch for each value
 min_leaf: auto  # rows in a leaf: 1, or 5 where a regression tree uses a column of many levels
 pruning_fraction: 0.333  # the rows that family=reduced_error holds out
+search_leaves: 32  # family=searched searches trees of up to this size; larger ones are greedy
+search_width: 8  # the splits that it tries at the root; all tries every tree, on tiny tables

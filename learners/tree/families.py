@@ -1,12 +1,13 @@
 """How each family of trees is fitted."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from typing import Literal, Protocol
 
 import numpy as np
 
-from learners.core.arrays import Floats
-from learners.core.contract import Grid, Learner, ModelPath, SeparateModels
+from learners.core.arrays import Floats, Ints
+from learners.core.contract import Family, Grid, ModelPath, SeparateModels
 from learners.core.loss import Loss
 from learners.core.sample import Sample
 from learners.tree import nesting
@@ -19,19 +20,37 @@ from learners.tree.model import TreeModel
 from learners.tree.outputs import NodeOutputs
 from learners.tree.path import NestedTrees
 from learners.tree.pessimistic import prune_pessimistically
+from learners.tree.searched.family import searched_path
+from learners.tree.searched.search import Search
 from learners.tree.training import Training
 
 CONFIDENCES = (1e-9, 1e-6, 1e-4, 0.001, 0.01, 0.05, 0.1, 0.25, 0.5)
 LEAF_SIZES_TRIED = 14
 
 
+class TreeSettings(Protocol):
+    """What the families ask of their learner."""
+
+    @property
+    def family(self) -> Family: ...
+    @property
+    def family_name(self) -> str: ...
+    @property
+    def pruning_fraction(self) -> float: ...
+    @property
+    def search_leaves(self) -> int: ...
+    @property
+    def search_width(self) -> int | Literal["all"]: ...
+
+    def grid_of(self, default: Sequence[float] | Floats | Ints) -> Grid: ...
+
+
 @dataclass(frozen=True, eq=False)
 class TreeFit:
     """What one fit is given."""
 
-    learner: Learner  # asked only for its family
+    learner: TreeSettings
     rules: Rules
-    pruning_fraction: float
     training: Training
     loss: Loss
     grid: Grid | None
@@ -58,7 +77,7 @@ def _pruned(fit: TreeFit) -> ModelPath:
 def _reduced_error(fit: TreeFit) -> ModelPath:
     """Weakest links by the loss on held-out rows. The largest member is the classic reduced-error tree."""
     sample = fit.sample
-    growing, pruning = sample.holdout(fit.pruning_fraction, fit.rng) if sample.n_units > 1 else (sample, sample)
+    growing, pruning = sample.holdout(fit.learner.pruning_fraction, fit.rng) if sample.n_units > 1 else (sample, sample)
     grown = fit.training.grow(weights_of(growing), fit.rules)
     outputs = node_outputs(grown, fit.loss)
     nested = nesting.by_alpha(grown, risk_on(pruning, grown, outputs, fit.loss), pruning.weights.sum())
@@ -75,6 +94,12 @@ def _leaves(fit: TreeFit) -> ModelPath:
     nested = nesting.best_first(grown)
     grid = fit.grid or nesting.nearest_sizes(nesting.leaves_grid(nested), fit.learner.family.values)
     return NestedTrees.cut(nested, node_outputs(grown, fit.loss), grid)
+
+
+def _searched(fit: TreeFit) -> ModelPath:
+    search = Search(fit.training, fit.rules, fit.loss, fit.learner.search_leaves)
+    search.run(fit.learner.search_width)
+    return searched_path(search, fit.grid, fit.learner.family.values)
 
 
 def _depth(fit: TreeFit) -> ModelPath:
@@ -103,6 +128,7 @@ FITTERS: dict[str, Callable[[TreeFit], ModelPath]] = {
     "pruned": _pruned,
     "reduced_error": _reduced_error,
     "leaves": _leaves,
+    "searched": _searched,
     "depth": _depth,
     "min_leaf": _min_leaf,
     "confidence": _confidence,

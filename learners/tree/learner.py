@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from typing import Annotated, ClassVar, Literal
 
 import numpy as np
-from annotated_types import Ge, Gt, Lt
+from annotated_types import Ge, Gt, Le, Lt
 
 from learners.core.arrays import Floats
 from learners.core.contract import End, Grid, Learner, Measure, ModelPath
@@ -25,6 +25,7 @@ LEAF_SIZE_BESIDE_RANKS = 5
 FAMILIES = {
     "pruned": Measure("leaves"),
     "leaves": Measure("leaves"),
+    "searched": Measure("leaves"),
     "depth": Measure("depth", least=0),
     "reduced_error": Measure("leaves"),
     "min_leaf": Measure("rows per leaf", simpler="higher"),
@@ -42,6 +43,9 @@ class Tree(Learner):
     nominal_splits: Literal["subsets", "levels"] = "subsets"
     min_leaf: LeafSize = "auto"
     pruning_fraction: Annotated[float, Gt(0), Lt(1)] = 0.333
+    # Each searched size is a tree of its own, so the nodes of all of them grow as the square of this.
+    search_leaves: Annotated[int, Ge(2), Le(256)] = 32
+    search_width: Annotated[int, Ge(1)] | Literal["all"] = 8
 
     def __post_init__(self) -> None:
         if self.family_name == "confidence":  # it bounds a count of errors
@@ -62,7 +66,7 @@ class Tree(Learner):
 
         training = Training.of(sample)
         rules = self._rules(sample, training.n_rows, has_ranks=bool(training.orders))
-        return TreeFit(self, rules, self.pruning_fraction, training, loss, grid, rng).path()
+        return TreeFit(self, rules, training, loss, grid, rng).path()
 
     def _rules(self, sample: Sample, n_rows: int, has_ranks: bool) -> Rules:
         is_regression = isinstance(sample.table.schema.target, Amount)
@@ -85,7 +89,7 @@ class Tree(Learner):
         return is_short or unbounded.wider(grid, end, sample) is not None
 
     def seconds(self, sample: Sample) -> float:
-        return tree_seconds(sample) * {"min_leaf": 8, "confidence": 6}.get(self.family_name, 1)
+        return tree_seconds(sample) * {"searched": 8, "min_leaf": 8, "confidence": 6}.get(self.family_name, 1)
 
     def capacity(self, path: ModelPath, sample: Sample) -> Floats:
         """The free parameters: each split adds a column, a threshold and a leaf's value."""

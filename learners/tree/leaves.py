@@ -17,22 +17,33 @@ from learners.tree.structure import leaves_of
 SAME_WEIGHT = 1e-10
 
 
-def node_outputs(grown: GrownTree, loss: Loss, wanted: Flags | None = None) -> NodeOutputs:
-    """(nodes, n_outputs). Nodes that are not `wanted` may be left at 0, to save room."""
-    facts = grown.facts
+def node_outputs(
+    grown: GrownTree, loss: Loss, wanted: Flags | None = None, whole: GrownTree | None = None
+) -> NodeOutputs:
+    """(nodes, n_outputs). Nodes that are not `wanted` may be left at 0, to save room.
+
+    Where the tree is to be a branch of a larger one, `whole` holds all the rows, towards which its nodes are smoothed.
+    """
+    facts, whole = grown.facts, whole or grown
     if not isinstance(loss, DistanceLoss):
-        return class_shares(grown.counts, facts.parent, grown.table.schema.n_outputs, loss, wanted)
+        return class_shares(grown.counts, facts.parent, grown.table.schema.n_outputs, loss, wanted, whole.counts)
     if loss.quantile is not None:
         values, weights = grown.table.y[grown.members], grown.weights[grown.members].astype(np.float64)
         return _quantiles(values, weights, facts.start, facts.end, loss.quantile)[:, None]
     if loss.name == "poisson":  # with one imaginary row of the mean, since a rate of 0 would make any count impossible
-        rates = (facts.target_sum + facts.target_sum[0] / facts.weight[0]) / (facts.weight + 1) + grown.origin
+        mean = whole.facts.target_sum[0] / whole.facts.weight[0] + (whole.origin - grown.origin)
+        rates = (facts.target_sum + mean) / (facts.weight + 1) + grown.origin
         return loss.decide(rates[:, None])[:, None]
     return (facts.target_sum / facts.weight + grown.origin)[:, None]
 
 
 def class_shares(
-    counts: ClassCounts, parent: Ints, n_classes: int, loss: Loss, wanted: Flags | None = None
+    counts: ClassCounts,
+    parent: Ints,
+    n_classes: int,
+    loss: Loss,
+    wanted: Flags | None = None,
+    whole: ClassCounts | None = None,
 ) -> SparseOutputs:
     """Classes that tie in a node are told apart by its parent, which has seen more rows."""
     wanted = np.ones(len(parent), np.bool_) if wanted is None else wanted
@@ -44,7 +55,8 @@ def class_shares(
     label, value = label[: first[-1]].copy(), value[: first[-1]].copy()
     if not is_smoothed:
         return SparseOutputs(first, label, value, n_classes)
-    at_root = np.bincount(counts.label[: sizes[0]], counts.weight[: sizes[0]], n_classes).astype(np.float64)
+    whole = whole or counts
+    at_root = np.bincount(whole.label[: whole.first[1]], whole.weight[: whole.first[1]], n_classes).astype(np.float64)
     return SparseOutputs(first, label, value, n_classes, imaginary_row(at_root, loss))
 
 

@@ -52,9 +52,9 @@ class TreeModel(Predictor):
     def n_leaves(self) -> int:
         return int(np.count_nonzero(self.column == LEAF))
 
-    def pruned_to(self, is_split: Flags) -> "TreeModel":
-        """The tree that splits only the nodes flagged, whose ancestors must be flagged too."""
-        branches, kept = subtree(self.branches, is_split)
+    def pruned_to(self, is_split: Flags, root: int = 0) -> "TreeModel":
+        """The tree that splits only the nodes flagged, whose ancestors from `root` down must be flagged too."""
+        branches, kept = subtree(self.branches, is_split, root)
         outputs = self.outputs.of_nodes(kept) if isinstance(self.outputs, SparseOutputs) else self.outputs[kept]
         return TreeModel(*branches, outputs, self.rows[kept], self.gain[kept] * is_split[kept])
 

@@ -30,6 +30,12 @@ class Nesting:
         split_from[is_split] = np.searchsorted(grid.k if grid.match is None else grid.match, self.stage[is_split])
         return split_from
 
+    def risk_by_position(self, grid: Grid, risk: Floats) -> Floats:
+        """The summed `risk` (nodes,) of each member's leaves."""
+        saved = risk - np.bincount(self.grown.facts.parent[1:], risk[1:], len(risk))
+        risks: Floats = risk[0] - np.cumsum(np.bincount(self.split_from(grid), saved, len(grid) + 1)[:-1])
+        return risks
+
     @property
     def stages(self) -> Floats:
         return np.unique(self.stage[self.stage < np.inf])

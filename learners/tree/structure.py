@@ -62,6 +62,19 @@ def leaves_of(tree: Branches, x: Floats, rows: Ints | None = None) -> Ints:
     return nodes
 
 
+def children_reached(tree: Branches, node: int, x: Floats, rows: Ints) -> Ints:
+    """The child (0, 1, ...) to which the split of `node` sends each of `rows`, whether or not they reach that node."""
+    children = np.empty(len(rows), np.intp)
+    _fill_children(tree, node, x, rows, children)
+    return children
+
+
+@lean_kernel
+def _fill_children(tree: Branches, node: int, x: Floats, rows: Ints, children: Ints) -> None:
+    for index in range(len(rows)):
+        children[index] = np.intp(next_node(tree, np.uintp(node), x, np.uintp(rows[index]))) - tree.first_child[node]
+
+
 def parents_of(tree: Branches) -> Ints:
     """(nodes,). The root is its own parent."""
     parent = np.zeros(len(tree.column), np.intp)
@@ -69,10 +82,10 @@ def parents_of(tree: Branches) -> Ints:
     return parent
 
 
-def subtree(tree: Branches, is_split: Flags) -> tuple[Branches, Ints]:
+def subtree(tree: Branches, is_split: Flags, root: int = 0) -> tuple[Branches, Ints]:
     """The root and the children of the nodes flagged, as a tree; and the numbers that those nodes had."""
     is_kept = np.zeros(len(is_split), np.bool_)
-    is_kept[0] = is_kept[joined_ranges(tree.first_child[is_split], tree.n_children[is_split])] = True
+    is_kept[root] = is_kept[joined_ranges(tree.first_child[is_split], tree.n_children[is_split])] = True
     kept = np.flatnonzero(is_kept)
     split = is_split[kept]
     n_routes = (tree.route_end[kept] - tree.route_start[kept]) * split

@@ -18,7 +18,7 @@ from learners.tree.training import Training
 from tests.fits import fit
 from tests.tables import table_of
 
-FOR_ANY_TARGET = [Tree(family=Family(name)) for name in ("pruned", "leaves", "depth", "min_leaf")]
+FOR_ANY_TARGET = [Tree(family=Family(name)) for name in ("pruned", "leaves", "searched", "depth", "min_leaf")]
 FOR_ANY_TARGET += [Tree(criterion="gini", min_leaf=3)]
 FOR_CLASSES = [ID3(), C45(), AdaBoost(members=6)]
 RANDOM = [Tree(family=Family("reduced_error")), Bagging(members=5), Forest(members=5)]
