@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from itertools import zip_longest
 from typing import ClassVar
 
 import numpy as np
@@ -59,12 +60,11 @@ class EachLabel(WrappedModel):
 
     def linear_terms(self, schema: Schema) -> list[Coefficient] | None:
         """Each member's are those of its positive class, which is to have the label."""
-        terms = [
-            replace(term, label=own.target.name)
+        by_label = [
+            [replace(term, label=own.target.name) for term in member.linear_terms(own) or ()]
             for member, own in zip(self.members, _schemas(schema), strict=True)
-            for term in member.linear_terms(own) or ()
         ]
-        return terms or None
+        return [term for rank in zip_longest(*by_label) for term in rank if term] or None
 
 
 @dataclass(frozen=True, eq=False)

@@ -60,12 +60,12 @@ class Grid:
         return Grid(self.k[positions], None if self.match is None else self.match[positions])
 
 
-def spread_over(n_members: int) -> Ints:
-    """At most FEW_MEMBERS positions: each of the first ones, where a curve moves fast, and ever fewer after them."""
-    if n_members <= FEW_MEMBERS:
+def spread_over(n_members: int, most: int = FEW_MEMBERS) -> Ints:
+    """Up to `most` positions: each of the first ones, where a curve moves fast, and ever fewer after them."""
+    if n_members <= most:
         return np.arange(n_members)
-    steps = np.arange(FEW_MEMBERS)
-    return steps + np.geomspace(1, n_members - FEW_MEMBERS + 1, FEW_MEMBERS).round().astype(np.intp) - 1
+    steps = np.arange(most)
+    return steps + np.geomspace(1, n_members - most + 1, most).round().astype(np.intp) - 1
 
 
 class ModelPath(ABC):

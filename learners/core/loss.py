@@ -143,6 +143,10 @@ class LabelsLoss:
     each: CostLoss | ProbabilityLoss
     thresholds: Floats | float = 0.5  # a label is given where its probability is above its own
 
+    @classmethod
+    def named(cls, name: str, thresholds: Floats | float = 0.5) -> "LabelsLoss":
+        return cls(name, loss_for_classes(name, 2), thresholds)
+
     def decide(self, outputs: Floats) -> Flags:
         return outputs > self.thresholds + TIE
 
@@ -175,6 +179,13 @@ class Thresholds(LogLoss):
 
 
 Loss = CostLoss | ProbabilityLoss | DistanceLoss | LabelsLoss
+
+
+def loss_for_classes(name: str, n_classes: int) -> CostLoss | ProbabilityLoss:
+    """What models are fitted by under the option of this name."""
+    if name == "brier":
+        return BrierLoss(n_classes)
+    return CostLoss.zero_one(n_classes) if name in ("zero_one", "hamming", "subset") else LogLoss()
 
 
 def _sum_of_squares(outputs: Floats) -> Floats:

@@ -66,9 +66,9 @@ class Conformal(Part):
         kept = np.quantile(ratios, levels, weights=weights, method="inverted_cdf")
         return cls(factors, kept, n_rows, is_never_negative=bool(table.y.min() >= 0))
 
-    def interval(self, x: Floats, predicted: Floats, level: float) -> Floats:
-        """(rows, 2). Each end leaves out half of the rest."""
-        below, above = self._ratios_at(level)
+    def interval(self, x: Floats, predicted: Floats, ratios: Floats) -> Floats:
+        """(rows, 2), for the two `ratios_at` some level."""
+        below, above = ratios
         size = math.prod((factor.of_rows(x, predicted) for factor in self.factors), start=np.ones(len(predicted)))
         lower = predicted + min(below, 0) * size
         if self.is_never_negative:
@@ -83,8 +83,8 @@ class Conformal(Part):
             if factor.column not in range(PREDICTION, len(schema.columns)) or not len(factor.values):
                 raise ValueError("the size of the misses depends on no column")
 
-    def _ratios_at(self, level: float) -> Floats:
-        """A new ratio is as likely to fall in any of the gaps between the known ones, and beyond either end."""
+    def ratios_at(self, level: float) -> Floats:
+        """Each end leaves out half of the rest. A new ratio is as likely to fall in any gap between the known ones."""
         if not 0 < level < 1:
             raise BestkError(f"The level of an interval lies between 0 and 1, such as 0.9; it cannot be {level:g}.")
         rank = (1 - level) / 2 * (self.n_rows + 1)

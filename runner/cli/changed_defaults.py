@@ -96,6 +96,7 @@ def _changes_in_errors(differing: Collection[str], stored: Record, experiment: E
 
 def _roles(summary: DataSummary) -> dict[str, str]:
     roles = {"numeric": summary["numeric"], "nominal": summary["nominal"], "left out": list(summary["ignored"])}
+    roles["free text"] = summary["text"]
     return {name: role for role, names in roles.items() for name in names}
 
 

@@ -19,7 +19,6 @@ from runner.results.lookup import find_run
 
 if TYPE_CHECKING:
     from runner.data.raw_table import RawTable
-    from runner.results.model import Model
 
 
 def main(argv: list[str]) -> int:
@@ -35,19 +34,18 @@ def main(argv: list[str]) -> int:
     if arguments.run in ("latest", "best"):
         print(printable(f"Using the model of {run}."), file=sys.stderr)
 
+    from runner.data.arrow import from_numpy
     from runner.data.new_rows import NewRows
     from runner.data.write import write_table
     from runner.results.model import Model
 
     model = Model.load(run / MODEL_FOLDER)
-    if arguments.rank or arguments.proba:
-        model.require_classes("ranking" if arguments.rank else "probabilities")
+    columns_of = model.answer_columns(arguments.proba, arguments.rank, arguments.interval)
     reader = NewRows(model.schema, model.spelling, options, "--{} ")
 
     def chunks() -> Iterator[dict[str, Any]]:
         for raw, rows in reader.chunks(arguments.file):
-            outputs = model.answer(rows, lambda outputs: outputs)
-            yield _beside(raw, _answers(model, outputs, arguments.rank, arguments.proba))
+            yield _beside(raw, {name: from_numpy(values) for name, values in columns_of(rows).items()})
 
     try:
         write_table(chunks(), None if output == Path("-") else output)
@@ -58,18 +56,6 @@ def main(argv: list[str]) -> int:
     if output not in (None, Path("-")):
         print(printable(f"Wrote {counted(reader.n_rows, 'prediction')} of '{model.schema.target.name}' to {output}."))
     return 0
-
-
-def _answers(model: "Model", outputs: Any, with_ranking: bool, with_probabilities: bool) -> dict[str, Any]:
-    from runner.data.arrow import from_numpy
-
-    answers = {"prediction": model.labels_of(model.loss.decide(outputs))}
-    if with_ranking:
-        answers |= zip(model.rank_names, model.labels_of(model.ranking(outputs)).T, strict=True)
-    if with_probabilities:
-        names = [f"probability_{label}" for label in model.classes]
-        answers |= zip(names, model.probabilities(outputs).T, strict=True)
-    return {name: from_numpy(values) for name, values in answers.items()}
 
 
 def _beside(raw: "RawTable", answers: dict[str, Any]) -> dict[str, Any]:
@@ -103,6 +89,14 @@ def _parser() -> argparse.ArgumentParser:
     )
     parser.add_argument("--proba", "--probabilities", action="store_true", help="add each class's probability")
     parser.add_argument("--rank", "--ranking", action="store_true", help="add the classes from best to worst")
+    parser.add_argument(
+        "--interval",
+        nargs="?",
+        type=float,
+        const=0.9,
+        metavar="LEVEL",
+        help="for an amount, add the range in which it lies in this share of rows (default: 0.9)",
+    )
     saved = parser.add_argument_group("how the file was saved, where it does not tell")
     saved.add_argument("--sheet", help="a name, or a number from 1")
     saved.add_argument("--header", action=argparse.BooleanOptionalAction)

@@ -2,7 +2,7 @@
 
 import os
 import warnings
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -11,18 +11,24 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from learners.core.arrays import Floats, Ints
+from learners.core.arrays import Floats
 from learners.core.errors import BestkError
-from learners.core.loss import CostLoss, Loss
+from learners.core.loss import CostLoss, DistanceLoss, Loss
 from learners.core.predictor import Predictor
 from learners.core.schema import Schema
-from learners.core.target import Amount, Label
+from learners.core.target import Amount, Label, Labels
+from learners.core.words import Inputs
+from learners.core.wrapped import innermost
 from learners.store.folder import described_predictor, read_description, reporting_damage, save_predictor
+from learners.uncertainty.conformal import WithIntervals
 from runner.data.matrix import ByColumn, map_threaded
 from runner.results.layout import RECORD_FILE
 from runner.results.model_entries import entries_of, read_entries
 
 BLOCK_CELLS = 2**18  # of inputs or outputs, predicted at once
+
+Answering = Callable[[Inputs], NDArray[Any]]
+Columns = dict[str, NDArray[Any]]
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -37,64 +43,62 @@ class Model:
     predictor: Predictor
     spelling: dict[str, Any] | None = None
 
-    def predict(self, rows: Any, **saving: Any) -> NDArray[Any]:
-        """A label or a value for each row. Keywords such as `sheet` or `decimal` are those under `data`."""
-        return self.labels_of(self._apply(self.loss.decide, rows, saving))
+    def predict(self, rows: Any, **saving: Any) -> Any:
+        """An array with a class or an amount for each row; for several labels, a DataFrame with a column for each.
+
+        Keywords such as `sheet` or `decimal` are those under `data`.
+        """
+        predictor = self.predictor.for_decisions()
+        decisions = self._apply(lambda inputs: self.loss.decide(predictor.predict_inputs(inputs)), rows, saving)
+        return _frame(self._each_label(decisions), rows) if self._has_labels else self._spelt(decisions)
 
     def predict_proba(self, rows: Any, **saving: Any) -> Any:
         """A DataFrame with a column for each of `classes`."""
-        self.require_classes("probabilities")
-        return _frame(self._apply(self.probabilities, rows, saving), self.classes, rows)
+        self._require_classes("probabilities")
+        outputs = self._apply(self.predictor.predict_inputs, rows, saving)
+        return _frame(self._probabilities(outputs), rows)
 
     def rank(self, rows: Any, **saving: Any) -> Any:
         """A DataFrame of the classes from best to worst, in columns rank_1, rank_2, ... The first is the prediction."""
-        self.require_classes("ranking")
-        return _frame(self.labels_of(self._apply(self.ranking, rows, saving)), self.rank_names, rows)
+        self._require_classes("ranking")
+        return _frame(self._ranks(self._apply(self.predictor.predict_inputs, rows, saving)), rows)
+
+    def predict_interval(self, rows: Any, level: float = 0.9, **saving: Any) -> Any:
+        """A DataFrame of `lower` and `upper`, between which the amount lies in that share of new rows."""
+        ends = self._apply(self._interval_at(level), rows, saving)
+        return _frame({"lower": ends[:, 0], "upper": ends[:, 1]}, rows)
+
+    def answer_columns(
+        self, probabilities: bool = False, ranks: bool = False, level: float | None = None
+    ) -> Callable[[ByColumn], Columns]:
+        """What gives the columns of `bestk predict` for rows that were read. Raises at once if it cannot."""
+        if probabilities or ranks:
+            self._require_classes("ranking" if ranks else "probabilities")
+        interval = None if level is None else self._interval_at(level)
+        predictor = self.predictor if probabilities or ranks else self.predictor.for_decisions()
+
+        def columns_of(rows: ByColumn) -> Columns:
+            outputs = self._in_blocks(predictor.predict_inputs, rows)
+            decisions = self.loss.decide(outputs)
+            columns = _prefixed("prediction", self._each_label(decisions)) if self._has_labels else {}
+            columns = columns or {"prediction": self._spelt(decisions)}
+            columns |= self._ranks(outputs) if ranks else {}
+            columns |= _prefixed("probability", self._probabilities(outputs)) if probabilities else {}
+            if interval:
+                columns["lower"], columns["upper"] = self._in_blocks(interval, rows).T
+            return columns
+
+        return columns_of
 
     @property
     def classes(self) -> list[Label]:
-        """Sorted; empty for regression."""
-        return sorted(self.schema.target.labels)
-
-    @property
-    def rank_names(self) -> list[str]:
-        return [f"rank_{place}" for place in range(1, self.schema.n_outputs + 1)]
+        """Sorted; several labels as they were listed; empty for regression."""
+        return list(self.schema.target.labels) if self._has_labels else sorted(self.schema.target.labels)
 
     @property
     def column_names(self) -> list[str]:
         """Of the columns that new rows must have, in the order of the training table."""
         return list((self.spelling or {}).get("order") or self.schema.needed_names)
-
-    def require_classes(self, wanted: str) -> None:
-        if isinstance(self.schema.target, Amount):
-            raise BestkError(
-                f"This model predicts the amount '{self.schema.target.name}', so it has no class {wanted}."
-            )
-
-    def answer(self, rows: ByColumn, convert: Callable[[Floats], NDArray[Any]]) -> NDArray[Any]:
-        """`convert` of the outputs for rows that were read, a block at a time."""
-        n_rows, n_columns = rows.n_rows, len(self.schema.names)
-        step = max(1, BLOCK_CELLS // max(n_columns, self.schema.n_outputs))
-        if not n_rows:
-            return convert(np.empty((0, self.schema.n_outputs)))
-
-        def block(start: int) -> NDArray[Any]:
-            return convert(self.predictor.predict_inputs(rows.inputs(range(start, min(start + step, n_rows)))))
-
-        return np.concatenate(map_threaded(block, range(0, n_rows, step), (n_rows - step) * n_columns))
-
-    def labels_of(self, decisions: NDArray[Any]) -> NDArray[Any]:
-        return decisions if isinstance(self.schema.target, Amount) else self._labels.take(decisions)
-
-    def probabilities(self, outputs: Floats) -> Floats:
-        """In the order of `classes`."""
-        return outputs[:, np.argsort(self._labels)]
-
-    def ranking(self, outputs: Floats) -> Ints:
-        """Class codes by expected loss. The decision comes first even where rounding alone would put it second."""
-        expected = outputs @ self.loss.weighted_costs if isinstance(self.loss, CostLoss) else -outputs
-        expected[np.arange(len(outputs)), self.loss.decide(outputs).astype(np.intp)] = -np.inf
-        return np.argsort(expected, axis=1, kind="stable")
 
     def save(self, folder: Path) -> None:
         save_predictor(self.predictor, folder, entries_of(self.schema, self.loss, self.spelling))
@@ -109,19 +113,71 @@ class Model:
             return cls(schema, loss, described_predictor(description, folder, schema, received), spelling)
 
     def __repr__(self) -> str:
-        return f"<bestk model: {self.predictor.kind}, {len(self.column_names)} columns -> {self.schema.target.name!r}>"
+        kind = innermost(self.predictor).kind
+        return f"<bestk model: {kind}, {len(self.column_names)} columns -> {self.schema.target.name!r}>"
 
     @cached_property
     def _labels(self) -> NDArray[Any]:
-        classes = self.schema.target.labels
-        return np.array(classes, object if any(isinstance(label, str) for label in classes) else None)
+        return _array_of(self.schema.target.labels)
 
-    def _apply(self, convert: Callable[[Floats], NDArray[Any]], rows: Any, keywords: dict[str, Any]) -> NDArray[Any]:
+    @property
+    def _has_labels(self) -> bool:
+        return isinstance(self.schema.target, Labels)
+
+    def _require_classes(self, wanted: str) -> None:
+        if isinstance(self.schema.target, Amount):
+            raise BestkError(
+                f"This model predicts the amount '{self.schema.target.name}', so it has no class {wanted}."
+            )
+
+    def _spelt(self, decisions: NDArray[Any]) -> NDArray[Any]:
+        return decisions if isinstance(self.schema.target, Amount) else self._labels.take(decisions)
+
+    def _each_label(self, decisions: NDArray[Any]) -> Columns:
+        """In the words that the training table had for no and yes."""
+        target = self.schema.target
+        assert isinstance(target, Labels)
+        columns = zip(target.labels, target.spellings, decisions.T, strict=True)
+        return {label: _array_of(spelling).take(flags.astype(np.intp)) for label, spelling, flags in columns}
+
+    def _probabilities(self, outputs: Floats) -> dict[Label, Floats]:
+        by_label = dict(zip(self.schema.target.labels, outputs.T, strict=True))
+        return {label: by_label[label] for label in self.classes}
+
+    def _ranks(self, outputs: Floats) -> Columns:
+        """By expected loss. The decision comes first even where rounding alone would put it second."""
+        expected = outputs @ self.loss.weighted_costs if isinstance(self.loss, CostLoss) else -outputs
+        if not self._has_labels:
+            expected[np.arange(len(outputs)), self.loss.decide(outputs).astype(np.intp)] = -np.inf
+        ranked = self._labels.take(np.argsort(expected, axis=1, kind="stable"))
+        return {f"rank_{place}": classes for place, classes in enumerate(ranked.T, 1)}
+
+    def _interval_at(self, level: float) -> Answering:
+        if not isinstance(loss := self.loss, DistanceLoss):
+            raise BestkError(
+                f"Intervals are for amounts, and this model predicts classes of '{self.schema.target.name}'. "
+                "Its probabilities say how sure it is."
+            )
+        if not isinstance(predictor := self.predictor, WithIntervals):
+            raise BestkError("This model was saved by a release without intervals. Run the experiment again.")
+        ends = predictor.conformal.ratios_at(level)
+        return lambda inputs: predictor.conformal.interval(
+            inputs.x, loss.decide(predictor.predict_inputs(inputs)), ends
+        )
+
+    def _in_blocks(self, answering: Answering, rows: ByColumn) -> NDArray[Any]:
+        n_rows, n_columns = rows.n_rows, len(self.schema.names)
+        step = max(1, BLOCK_CELLS // max(n_columns, self.schema.n_outputs))
+        blocks = [range(start, min(start + step, n_rows)) for start in range(0, max(n_rows, 1), step)]
+        answers = map_threaded(lambda block: answering(rows.inputs(block)), blocks, (n_rows - step) * n_columns)
+        return np.concatenate(answers)
+
+    def _apply(self, answering: Answering, rows: Any, keywords: dict[str, Any]) -> NDArray[Any]:
         from runner.data.new_rows import NewRows  # imports pyarrow
 
         reader = NewRows(self.schema, self.spelling, keywords)
         source = rows if isinstance(rows, str | os.PathLike) else self._as_frame(rows)
-        answers = [self.answer(chunk, convert) for _, chunk in reader.chunks(source)]
+        answers = [self._in_blocks(answering, chunk) for _, chunk in reader.chunks(source)]
         for warning in reader.warnings:
             warnings.warn(warning, stacklevel=3)
         return answers[0] if len(answers) == 1 else np.concatenate(answers)
@@ -142,8 +198,16 @@ class Model:
         return frame.set_axis([""] * frame.shape[1], axis="columns")  # col1, col2, ... as in a file with no header
 
 
-def _frame(values: NDArray[Any], names: Sequence[Label], rows: Any) -> Any:
+def _array_of(labels: Sequence[Label]) -> NDArray[Any]:
+    return np.array(labels, object if any(isinstance(label, str) for label in labels) else None)
+
+
+def _prefixed(prefix: str, columns: Mapping[Any, NDArray[Any]]) -> Columns:
+    return {f"{prefix}_{name}": values for name, values in columns.items()}
+
+
+def _frame(columns: Mapping[Any, NDArray[Any]], rows: Any) -> Any:
     import pandas as pd
 
     index = rows.index if isinstance(rows, pd.DataFrame) else None
-    return pd.DataFrame(values, index=index, columns=pd.Index(names), copy=False)
+    return pd.DataFrame(columns, index=index)

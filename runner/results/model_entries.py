@@ -1,11 +1,21 @@
 """The columns, labels and loss of a model, as entries of its stored description."""
 
 import math
-from typing import Any, get_args
+from typing import Any, cast, get_args
 
 import numpy as np
 
-from learners.core.loss import BrierLoss, CostLoss, Distance, DistanceLoss, LogLoss, Loss
+from learners.core.loss import (
+    BrierLoss,
+    CostLoss,
+    Distance,
+    DistanceLoss,
+    LabelsLoss,
+    LogLoss,
+    Loss,
+    Thresholds,
+    loss_for_classes,
+)
 from learners.core.schema import MAX_LEVELS, Column, DatePart, Schema
 from learners.core.target import Amount, Classes, Labels, Target
 from runner.data.types.date_parts import part_column
@@ -19,10 +29,7 @@ def entries_of(schema: Schema, loss: Loss, spelling: dict[str, Any] | None) -> d
         "label_spellings": schema.target.spellings if isinstance(schema.target, Labels) else None,
         "columns": [vars(column) for column in schema.columns],
         "texts": schema.texts,
-        "loss": loss.name,
-        "costs": loss.weighted_costs.tolist() if isinstance(loss, CostLoss) else None,
-        "level": loss.level if isinstance(loss, DistanceLoss) else None,
-        "floor": loss.floor if isinstance(loss, DistanceLoss) and math.isfinite(loss.floor) else None,
+        **_loss_entries(loss),
         "spelling": spelling,
     }
 
@@ -69,19 +76,34 @@ def _are_labels(values: tuple[Any, ...]) -> bool:
     return all(isinstance(value, str | int | float) for value in values)
 
 
+def _loss_entries(loss: Loss) -> dict[str, Any]:
+    """Only what decides. A class that is not sought has no threshold."""
+    entries: dict[str, Any] = {"loss": loss.name}
+    if isinstance(loss, CostLoss):
+        entries["costs"] = loss.weighted_costs.tolist()
+    if isinstance(loss, DistanceLoss):
+        entries |= {"level": loss.level, "floor": loss.floor if math.isfinite(loss.floor) else None}
+    if isinstance(loss, Thresholds | LabelsLoss):
+        entries["thresholds"] = [None if math.isnan(each) else each for each in np.ravel(loss.thresholds).tolist()]
+    return entries
+
+
 def _loss(content: dict[str, Any], schema: Schema) -> Loss:
-    name = content["loss"]
+    name = str(content["loss"])
     if isinstance(schema.target, Amount):
         _require(name in get_args(Distance), "its loss does not suit a regression")
-        floor = content.get("floor")
-        return DistanceLoss(name, float(content.get("level", 0.5)), -math.inf if floor is None else float(floor))
-    if name == BrierLoss.name:
-        return BrierLoss(schema.n_outputs)
-    if name == LogLoss().name:
-        return LogLoss()
+        floor = -math.inf if content.get("floor") is None else float(content["floor"])
+        return DistanceLoss(cast(Distance, name), float(content.get("level", 0.5)), floor)
+    if "thresholds" in content:
+        thresholds = np.broadcast_to(np.array(content["thresholds"], np.float64), schema.n_outputs)
+        is_several = isinstance(schema.target, Labels)
+        return LabelsLoss.named(name, thresholds) if is_several else Thresholds(thresholds=thresholds)
+    _require(isinstance(schema.target, Classes), "its loss does not suit several labels")
+    if name in (BrierLoss.name, LogLoss.name):
+        return loss_for_classes(name, schema.n_outputs)
     costs = np.array(content["costs"], np.float64)
     _require(costs.shape == (schema.n_outputs,) * 2 and bool(np.isfinite(costs).all()), "its costs are unsound")
-    return CostLoss(str(name), costs)
+    return CostLoss(name, costs)
 
 
 def _tuple(items: list[Any] | None) -> tuple[Any, ...] | None:

@@ -7,6 +7,7 @@ from typing import Annotated, ClassVar
 import numpy as np
 from annotated_types import Ge
 
+from learners.adapters.fit import seconds
 from learners.committee import Ballot, Combine, CommitteeModel, GrowingCommittee
 from learners.core.arrays import Floats, Ints
 from learners.core.contract import Grid, Learner, Measure, ModelPath
@@ -66,7 +67,7 @@ class Committee(Learner):
         return GrowingCommittee(grid, CommitteeModel(tuple(members[member] for member in order), ballot))
 
     def seconds(self, sample: Sample) -> float:
-        return 1e-3 + (self.folds + 2) * sum(learner.seconds(sample) for learner in self._serving(sample))
+        return 1e-3 + (self.folds + 2) * sum(seconds(learner, sample) for learner in self._serving(sample))
 
     def _serving(self, sample: Sample) -> list[Learner]:
         schema = sample.table.schema

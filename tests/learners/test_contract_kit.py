@@ -103,6 +103,11 @@ def test_whole_weights_fit_as_counts_do(case):
         case.agrees_with(weighted)
 
 
+def test_no_rows_get_no_answers(case):
+    model = case.path.at(np.flatnonzero(case.path.fitted)[-1])
+    assert model.predict(case.table.x[:0]).shape == (0, case.table.schema.n_outputs)
+
+
 def test_each_member_on_its_own_equals_its_column_of_the_path(case):
     for position in np.flatnonzero(case.path.fitted):
         np.testing.assert_allclose(case.path.at(position).predict(case.table.x), case.outputs[:, position], 1e-7, 1e-10)

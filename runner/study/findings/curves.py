@@ -2,39 +2,52 @@
 
 import numpy as np
 
-from learners.core.arrays import Floats
+from learners.core.arrays import Flags, Floats
 from runner.study.fields import Curves
 from runner.study.metrics.ranking import Weights
 
-MOST_CLASSES, MOST_POINTS, CALIBRATION_BINS = 6, 60, 10
-DIGITS = 6
+MOST_CLASSES, CALIBRATION_BINS, DIGITS = 6, 10, 6
+# Closer together at the start, where the curves of a rare class are decided.
+FALSE_SHARES = np.linspace(0, 1, 61) ** 3
 
 
-def curves(scores: Floats, steps: Weights, labels: list[str]) -> list[Curves]:
-    """Of the commonest classes. `scores` and `steps` are those of a ranking with a line for each of `labels`."""
-    sizes = steps.own.sum(axis=1) * steps.others.any(axis=1)
-    commonest = sorted(np.flatnonzero(sizes).tolist(), key=lambda line: (-sizes[line], labels[line]))[:MOST_CLASSES]
-    return [_curves(labels[line], scores[line], steps.own[line], steps.others[line]) for line in commonest]
+def curves(by_split: list[Weights], scores: Floats, is_own: Flags, weights: Floats, labels: list[str]) -> list[Curves]:
+    """Of the commonest classes. `by_split`, `scores` and `is_own` have a line for each of `labels`."""
+    shares = np.einsum("cr,r->c", is_own, weights) / weights.sum()
+    found: list[Curves] = []
+    for line in sorted(range(len(labels)), key=lambda line: (-shares[line], labels[line]))[:MOST_CLASSES]:
+        steps = [(own[line], others[line]) for own, others in by_split if own[line].any() and others[line].any()]
+        if not steps:
+            continue
+        share, recall = float(shares[line]), _mean_recall(steps)
+        flagged = share * recall + (1 - share) * FALSE_SHARES
+        found.append(
+            {
+                "label": labels[line],
+                "share": share,
+                "roc": [[0.0, 0.0], *_points(FALSE_SHARES, recall)],
+                "precision_recall": _points(recall[recall > 0], share * recall[recall > 0] / flagged[recall > 0]),
+                "calibration": _calibration(scores[line], is_own[line], weights, share),
+            }
+        )
+    return found
 
 
-def _curves(label: str, scores: Floats, own: Floats, others: Floats) -> Curves:
-    hits, alarms = own.cumsum(), others.cumsum()
-    recall, false_share = hits / hits[-1], alarms / alarms[-1]
-    # Evenly along the ROC curve, so that its steep start keeps its points however rare the class.
-    along = (recall + false_share) / 2
-    kept = np.unique(np.searchsorted(along, np.linspace(0, along[-1], MOST_POINTS)))
-    return {
-        "label": label,
-        "share": float(hits[-1] / (hits[-1] + alarms[-1])),
-        "roc": [[0.0, 0.0], *_points(false_share[kept], recall[kept])],
-        "precision_recall": _points(recall[kept], (hits / (hits + alarms))[kept]),
-        "calibration": _calibration(scores, own, own + others, along),
-    }
+def _mean_recall(steps: list[tuple[Floats, Floats]]) -> Floats:
+    """At each of FALSE_SHARES. Each split has its own curve, for the reason that it has its own AUC."""
+    hits = sum(
+        np.interp(FALSE_SHARES * others.sum(), np.append(0, others.cumsum()), np.append(0, own.cumsum()))
+        for own, others in steps
+    )
+    recall: Floats = np.asarray(hits) / sum(float(own.sum()) for own, _ in steps)
+    return recall
 
 
-def _calibration(scores: Floats, own: Floats, rows: Floats, along: Floats) -> list[list[float]]:
-    bins = np.ceil(along * CALIBRATION_BINS - 1e-9).astype(np.intp)
-    given, happened, sizes = (np.bincount(bins, each)[::-1] for each in (scores * rows, own, rows))
+def _calibration(scores: Floats, is_own: Flags, weights: Floats, share: float) -> list[list[float]]:
+    """The bins are of equal width for a common class, and narrower near 0 for a rare one."""
+    power = np.clip(np.log(0.5) / np.log(share), 0.5, 1)
+    bins = np.minimum(scores**power * CALIBRATION_BINS, CALIBRATION_BINS - 1).astype(np.intp)
+    given, happened, sizes = (np.bincount(bins, each * weights) for each in (scores, is_own, 1.0))
     given, happened, sizes = (each[sizes > 0] for each in (given, happened, sizes))
     return _points(given / sizes, happened / sizes, sizes / sizes.sum())
 

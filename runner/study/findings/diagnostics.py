@@ -19,6 +19,7 @@ from runner.study.findings.curves import curves
 from runner.study.findings.misses import misses
 from runner.study.metrics.auc import areas
 from runner.study.metrics.average_precision import average_precisions
+from runner.study.metrics.f1 import f1_scores
 from runner.study.metrics.positive import sought_classes
 from runner.study.metrics.score import Answers, has_class
 from runner.study.resampling.automatic import OWN_FOLDS
@@ -37,15 +38,16 @@ def diagnose(found: OutOfSample, ranked: OutOfSample, table: Table) -> Diagnosti
         return diagnostics
     sought = sought_classes(table)
     is_own, is_given = has_class(answers.y, sought), has_class(found.decisions, sought)
-    pooled, area = answers.ranking(sought), areas(ranked.answers(table), sought)
-    steps, brier = pooled.weights(answers.weights), BrierLoss(target.n_outputs if isinstance(target, Classes) else 2)
+    by_split, steps = ranked.answers(table).steps_by_split(sought), answers.ranking(sought).weights(answers.weights)
+    area, brier = areas(by_split), BrierLoss(target.n_outputs if isinstance(target, Classes) else 2)
     hits, given, actual = np.einsum("acr,r->ac", [is_own & is_given, is_given, is_own], answers.weights)
-    f1 = np.where(actual > 0, 2 * hits / np.maximum(given + actual, 1e-300), np.nan)
+    f1 = f1_scores(is_own, is_given, answers.weights)
     squares = (brier if isinstance(target, Classes) else LabelsLoss("brier", brier)).per_row(found.outputs, answers.y)
     diagnostics["auc"], diagnostics["f1"] = _mean(area), _mean(f1)
     diagnostics["average_precision"] = _mean(np.where(actual > 0, average_precisions(steps), np.nan))
     diagnostics["brier"] = float(np.average(squares, weights=answers.weights))
-    diagnostics["curves"] = curves(pooled.scores, steps, [str(target.labels[code]) for code in sought])
+    labels = [str(target.labels[code]) for code in sought]
+    diagnostics["curves"] = curves(by_split, found.outputs[:, sought].T, is_own, answers.weights, labels)
     if isinstance(target, Labels):
         by_label = zip(target.labels, *(each.tolist() for each in (hits, given, actual, f1, area)), strict=True)
         total = float(answers.weights.sum())

@@ -1,5 +1,6 @@
 """The area under the ROC curve. The error is the share of pairs of rows that are put in the wrong order."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, ClassVar
 
@@ -7,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from learners.core.arrays import Flags, Floats
-from runner.study.metrics.ranking import from_end, ratio
+from runner.study.metrics.ranking import Weights, from_end, ratio
 from runner.study.metrics.score import Answers, Score, has_class, losses_of_ratio
 
 
@@ -25,6 +26,9 @@ class Auc(Score):
     def name(self) -> str:
         return "auc"
 
+    def _scores(self, answers: Answers) -> Floats:
+        return areas(answers.steps_by_split(self.sought))
+
     def _by_line(self, answers: Answers, decisions: NDArray[Any] | None) -> tuple[Floats, Flags]:
         n_members, is_own = answers.outputs.shape[1], has_class(answers.y, self.sought)
         lost, rivals = np.empty((n_members * len(is_own), len(answers.y))), np.empty(is_own.shape)
@@ -38,13 +42,10 @@ class Auc(Score):
         return losses, np.any(rivals > 0, axis=1)
 
 
-def areas(answers: Answers, sought: tuple[int, ...]) -> Floats:
-    """(sought,), of one member. NaN where no split has a pair of rows to compare."""
-    lost, pairs = np.zeros((2, len(sought)))
-    for split in answers.by_split():
-        own, others = answers.ranking(sought, split).weights(answers.weights[split])
-        lost += (own * _above(others)).sum(axis=1)
-        pairs += own.sum(axis=1) * others.sum(axis=1)
+def areas(by_split: Sequence[Weights]) -> Floats:
+    """(lines,). NaN where no split has a pair of rows to compare."""
+    lost = np.sum([(own * _above(others)).sum(axis=1) for own, others in by_split], axis=0)
+    pairs = np.sum([own.sum(axis=1) * others.sum(axis=1) for own, others in by_split], axis=0)
     return np.where(pairs > 0, 1 - ratio(lost, pairs), np.nan)
 
 

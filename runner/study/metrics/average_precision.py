@@ -13,11 +13,15 @@ from runner.study.metrics.score import Answers, Score
 
 @dataclass(frozen=True, eq=False)
 class AveragePrecision(Score):
-    """All splits are ranked together, since on a few rows of a class the score is too high."""
+    """Small splits are ranked together, since on a few rows of a class the score is too high."""
 
     @property
     def name(self) -> str:
         return "average_precision"
+
+    def _scores(self, answers: Answers) -> Floats:
+        steps = answers.ranking(self.sought).weights(answers.weights)
+        return np.where(steps.own.any(axis=1), average_precisions(steps), np.nan)
 
     def _by_line(self, answers: Answers, decisions: NDArray[Any] | None) -> tuple[Floats, Flags]:
         ranking = answers.ranking(self.sought)

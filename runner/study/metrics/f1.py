@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from learners.core.arrays import Flags, Floats
 from learners.core.loss import LabelsLoss, Loss, Thresholds
-from runner.study.metrics.ranking import Ranking
+from runner.study.metrics.ranking import Ranking, ratio
 from runner.study.metrics.score import Answers, Score, has_class, losses_of_ratio
 
 PARTS = 5
@@ -30,6 +30,12 @@ class F1(Score):
         thresholds = [self._thresholds(ranking, answers, answers.weights * (parts != part)) for part in range(PARTS)]
         return self._rule(np.array(thresholds)[parts]).decide(answers.outputs)
 
+    def _scores(self, answers: Answers) -> Floats:
+        """At the best thresholds for these very rows, as befits an apparent error."""
+        rule = self._rule(self._thresholds(answers.ranking(self.sought), answers, answers.weights))
+        is_own, is_given = has_class(answers.y, self.sought), has_class(rule.decide(answers.outputs), self.sought)
+        return f1_scores(is_own, is_given.transpose(2, 0, 1), answers.weights).ravel()
+
     def _by_line(self, answers: Answers, decisions: NDArray[Any] | None) -> tuple[Floats, Flags]:
         is_own = has_class(answers.y, self.sought)
         is_given = has_class(self.decide(answers) if decisions is None else decisions, self.sought).transpose(2, 0, 1)
@@ -44,5 +50,11 @@ class F1(Score):
 
     def _rule(self, thresholds: Floats) -> Loss:
         if isinstance(self.loss, LabelsLoss):
-            return replace(self.loss, name=self.name, thresholds=thresholds)
+            return replace(self.loss, thresholds=thresholds)
         return Thresholds(thresholds=thresholds)
+
+
+def f1_scores(is_own: Flags, is_given: Flags, weights: Floats) -> Floats:
+    """From (classes, rows) and (..., classes, rows). NaN for a class that no row has."""
+    hits, given, actual = (np.einsum("...r,r->...", each, weights) for each in (is_own & is_given, is_given, is_own))
+    return np.where(actual > 0, ratio(2 * hits, given + actual), np.nan)

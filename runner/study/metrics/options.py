@@ -9,7 +9,13 @@ from typing import Annotated, Literal, cast
 from annotated_types import Gt, Lt
 
 from learners.core.errors import BestkError, suggest
-from learners.core.loss import BrierLoss, CostLoss, Distance, DistanceLoss, LabelsLoss, LogLoss, ProbabilityLoss
+from learners.core.loss import (
+    CostLoss,
+    Distance,
+    DistanceLoss,
+    LabelsLoss,
+    loss_for_classes,
+)
 from learners.core.table import Table
 from learners.core.target import Amount, Classes, Label, Labels, Target
 from runner.study.metrics.auc import Auc
@@ -52,14 +58,10 @@ class NamedLoss(LossOption):
         _check_suits(name, target)
         if isinstance(target, Amount):
             return _for_amounts(cast(Distance, name), table)
-        if name in SCORES:
-            loss = LabelsLoss("log", LogLoss()) if isinstance(target, Labels) else LogLoss()
-            return SCORES[name](loss, sought_classes(table))
-        if isinstance(target, Labels):
-            return Metric(LabelsLoss(name, _for_classes(name, 2)))
         if name == "balanced":
             return BalancedError(replace(CostLoss.zero_one(target.n_outputs), name=name))
-        return Metric(_for_classes(name, target.n_outputs))
+        loss = LabelsLoss.named(name) if isinstance(target, Labels) else loss_for_classes(name, target.n_outputs)
+        return SCORES[name](loss, sought_classes(table)) if name in SCORES else Metric(loss)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -139,12 +141,6 @@ def _for_amounts(name: Distance, table: Table) -> Metric:
             "Use loss=squared, absolute or quantile."
         )
     return PoissonDeviance(DistanceLoss(name)) if name == "poisson" else Metric(DistanceLoss(name, floor=0.0))
-
-
-def _for_classes(name: str, n_classes: int) -> CostLoss | ProbabilityLoss:
-    if name == "brier":
-        return BrierLoss(n_classes)
-    return LogLoss() if name == "log" else CostLoss.zero_one(n_classes)
 
 
 def _code(key: Label, classes: tuple[Label, ...]) -> int:

@@ -13,14 +13,15 @@ import numpy as np
 from numpy.typing import NDArray
 
 from learners.core.arrays import Flags, Floats, Ints
-from learners.core.contract import ModelPath
+from learners.core.contract import FEW_MEMBERS, ModelPath
 from learners.core.loss import Loss
 from learners.core.sample import Sample
 from runner.study.metrics.metric import Metric
-from runner.study.metrics.ranking import Ranking
+from runner.study.metrics.ranking import Ranking, Weights
 
 # Outputs that are held to be judged together, and those that are ranked at once.
 HELD_CELLS, RANKED_CELLS = 2**24, 2**17
+FEWEST_MEMBERS = 16
 
 
 class Answers(NamedTuple):
@@ -51,6 +52,9 @@ class Answers(NamedTuple):
         is_own = np.tile(has_class(self.y[among], sought), (len(scores), 1))
         return Ranking.of(np.ascontiguousarray(scores).reshape(is_own.shape), is_own)
 
+    def steps_by_split(self, sought: tuple[int, ...]) -> list[Weights]:
+        return [self.ranking(sought, split).weights(self.weights[split]) for split in self.by_split()]
+
 
 @dataclass(frozen=True, eq=False)
 class Score(Metric, ABC):
@@ -63,8 +67,17 @@ class Score(Metric, ABC):
     sought: tuple[int, ...]
 
     @abstractmethod
+    def _scores(self, answers: Answers) -> Floats:
+        """(k x sought,), and NaN where these rows cannot judge the class."""
+
+    @abstractmethod
     def _by_line(self, answers: Answers, decisions: NDArray[Any] | None) -> tuple[Floats, Flags]:
         """Losses (k x sought, rows), and for each of `sought` whether these rows can judge it."""
+
+    @property
+    def most_members(self) -> int:
+        """Each costs a ranking of the rows for every class."""
+        return max(FEWEST_MEMBERS, min(FEW_MEMBERS, 2 * FEW_MEMBERS // len(self.sought)))
 
     @property
     def worst(self) -> float:
@@ -85,9 +98,20 @@ class Score(Metric, ABC):
         for part in range(min(n_parts, len(scored.rows))):
             rows = scored.rows[part::n_parts]
             answers = Answers.of(path.predict_inputs(table.inputs(rows)), scored, rows)
+            if n_blocks == 1:
+                sums[:, 0] += (
+                    np.concatenate([self._errors(each) for each in answers.by_members()]) * answers.weights.sum()
+                )
+                continue
             for member, losses in enumerate(self.losses(answers).T):
                 sums[member] += np.bincount(blocks[part::n_parts], losses * answers.weights, n_blocks)
         return sums.T
+
+    def _errors(self, answers: Answers) -> Floats:
+        """(k,), which takes less work than the rows' losses do."""
+        scores = self._scores(answers).reshape(-1, len(self.sought))
+        is_judged = ~np.isnan(scores[0])
+        return 1 - scores[:, is_judged].mean(axis=1) if is_judged.any() else np.full(len(scores), self.unjudged)
 
     def _mean_of_lines(self, losses: Floats, is_judged: Flags) -> Floats:
         by_class = losses.reshape(-1, len(self.sought), losses.shape[1])

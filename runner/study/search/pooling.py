@@ -6,10 +6,12 @@ import numpy as np
 
 from learners.core.arrays import Flags, Floats
 from learners.core.sample import Sample
-from runner.study.metrics.score import HELD_CELLS, Answers, Score
+from runner.study.metrics.score import HELD_CELLS, Answers, Score, has_class
 from runner.study.search.blocks import Placed
 from runner.study.search.splits import NumberedSplit, SharedSplits
 from runner.study.search.tally import SplitSums, Tally, summed_by
+
+ROWS_TO_JUDGE_A_CLASS = 200
 
 
 @dataclass(eq=False)
@@ -20,11 +22,14 @@ class Pooled:
 
     @classmethod
     def of(cls, splits: SharedSplits, n_members: int) -> "Pooled | None":
-        """None where the outputs are too many to hold. Each split then has rows enough to be judged alone."""
-        if not isinstance(splits.metric, Score):
+        """None where each split has rows enough to be judged alone, or the outputs are too many to hold."""
+        score, sample = splits.metric, splits.sample
+        if not isinstance(score, Score):
             return None
-        fits = splits.n_scored * n_members * splits.sample.table.schema.n_outputs <= HELD_CELLS
-        return cls(splits.metric, splits) if fits else None
+        shares = has_class(sample.table.y[sample.rows], score.sought).mean(axis=1)
+        is_small = np.minimum(shares, 1 - shares).min() * splits.n_scored / splits.count < ROWS_TO_JUDGE_A_CLASS
+        fits = splits.n_scored * n_members * sample.table.schema.n_outputs <= HELD_CELLS
+        return cls(score, splits) if is_small and fits else None
 
     def add(self, split: NumberedSplit, placed: Placed, outputs: Floats, fitted: Flags, tally: Tally) -> None:
         """The tally hears of all the splits once the last has come."""

@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from learners.adapters.fit import capacity
+from learners.adapters.fit import capacity, wider
 from learners.core.arrays import Floats
 from learners.core.contract import End, Grid, Learner
 from learners.core.errors import BestkError
@@ -35,7 +35,7 @@ class Entrant:
         learner = self.candidate.learner
         if end is None or learner.range_key:
             return None
-        return learner.wider(self.fitted.path.grid, end, self.evaluation.splits.sample)
+        return wider(learner, self.fitted.path, end, self.evaluation.splits.sample)
 
 
 @dataclass(frozen=True, eq=False)

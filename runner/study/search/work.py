@@ -18,6 +18,7 @@ from learners.core.sample import Sample
 from learners.core.table import Table
 from runner.execution.pools import Answer, Work
 from runner.study.metrics.metric import Metric
+from runner.study.metrics.score import Score
 from runner.study.search.out_of_sample import OutOfSample
 from runner.study.search.tally import SplitSums
 from runner.study.seeds import Seeds
@@ -52,8 +53,8 @@ class Fit:
         train, started = Sample(table, self.counts), time.perf_counter()
         loss = self.metric.loss_for(train)
         path = fit_adapted(self.learner, train, loss, self.grid, self.seeds.rng())
-        if self.metric.compares_rows and self.grid is None and not self.learner.range_key:
-            path = path.only(spread_over(len(path.grid)))
+        if isinstance(self.metric, Score) and self.grid is None and not self.learner.range_key:
+            path = path.only(spread_over(len(path.grid), self.metric.most_members))
         return Fitted(path, loss, time.perf_counter() - started)
 
 

@@ -82,7 +82,9 @@ def prices(n_rows, seed):
 
 def covered(conclusion, x, y, level=0.9):
     predicted = conclusion.loss.decide(conclusion.predictor.predict(x))
-    lower, upper = conclusion.predictor.conformal.interval(x, predicted, level).T
+    lower, upper = conclusion.predictor.conformal.interval(
+        x, predicted, conclusion.predictor.conformal.ratios_at(level)
+    ).T
     assert (lower <= predicted).all() and (predicted <= upper).all()
     return (lower <= y) & (y <= upper), predicted
 
