@@ -83,7 +83,7 @@ def _an_estimator(study: EstimatorStudy) -> Recommendation:
     elif estimator.entry.optimistic:
         return Recommendation("Estimate with kfold instead. All of these score training rows, and so are optimistic.")
     elif estimator.is_default:
-        reason = "It is bestk's usual way, and these runs cannot show that another is better."
+        reason = "Cross-validation is bestk's usual way, and these runs cannot show that another is better."
     else:
         reason = "It averages the most splits without scoring training rows."
     return Recommendation(f"Estimate with {estimator.name}. {reason}")
