@@ -4,6 +4,7 @@ import shlex
 from dataclasses import dataclass, replace
 
 from runner.compare.across_tables.ranks import TableRanks
+from runner.compare.across_tables.text import standing_of_best
 from runner.compare.estimators.study import EstimatorStudy
 from runner.compare.leaderboard import Leaderboard
 from runner.compare.learning_curves.curves import largest_groups
@@ -94,7 +95,7 @@ def _a_learner(by_loss: list[TableRanks]) -> Recommendation:
     judged = f", by {next(iter(found.tables.values())).scale.name}" if by_loss[1:] else ""
     text = (
         f"On tables like these, start with {found.learners[0].name}. "
-        f"It has the best mean rank over {len(found.tables)} tables{judged}"
+        f"It {standing_of_best(found)} over {len(found.tables)} tables{judged}"
     )
     if found.tied_with_best:
         text += f", though the tests cannot tell it from {list_some(found.tied_with_best, LISTED_WIDTH)}"

@@ -16,7 +16,7 @@ def ranks_section(found: TableRanks) -> Section:
     learners, best, colours = found.learners, found.learners[0], learner_colours(found)
     bars = ["  ".join("|" if at in tie else " " for tie in found.ties).rstrip() for at in range(len(learners))]
     columns = [
-        Column("learner", [Cell(each.name, each is best, colours[each.name]) for each in learners]),
+        Column("learner", [Cell(each.name, each.mean_rank == best.mean_rank, colours[each.name]) for each in learners]),
         Column.of("mean rank", [format_rank(each) for each in learners]),
         Column.of("best on", [str(sum(_is_best(each, found))) for each in learners]),
         Column.of("Holm p", [format_p(found.p_adjusted.get((best.name, each.name))) for each in learners]),
@@ -41,7 +41,8 @@ def errors_section(found: TableRanks) -> Section:
         on_tables = zip(scales, learner.errors, _is_best(learner, found), learner.entries, strict=True)
         cells = [Cell(scale.text(error), is_best, run=entry.runs[0]) for scale, error, is_best, entry in on_tables]
         p = format_p(found.p_adjusted.get((best.name, learner.name)))
-        columns.append(Column(learner.name, [*cells, Cell(format_rank(learner), learner is best), Cell(p)], True))
+        summary = [Cell(format_rank(learner), learner.mean_rank == best.mean_rank), Cell(p)]
+        columns.append(Column(learner.name, cells + summary, is_number=True))
     title = f"Real {'error' if is_mixed else scales[0].name} on each table"
     return Section(title, columns, [f"The best is in bold. Holm p is against {best.name}, from {TESTS}."])
 
@@ -59,6 +60,11 @@ def pairs_section(found: TableRanks) -> Section:
 
 def learner_colours(found: TableRanks) -> dict[str, str]:
     return entry_colours([replace(learner.entries[0], name=learner.name) for learner in found.learners])
+
+
+def standing_of_best(found: TableRanks) -> str:
+    first, second = found.learners[:2]
+    return f"{'shares' if first.mean_rank == second.mean_rank else 'has'} the best mean rank"
 
 
 def format_rank(learner: RankedLearner) -> str:
@@ -79,7 +85,7 @@ def _tables(found: TableRanks) -> str:
 def _verdict(found: TableRanks) -> list[str]:
     best, tied = found.learners[0], found.tied_with_best
     rivals = f"cannot tell it from {list_some(tied, NAMES_WIDTH)}" if tied else "tell it from every other"
-    sentences = [f"{best.name} has the best mean rank, {format_rank(best)}. {TESTS} {rivals}."]
+    sentences = [f"{best.name} {standing_of_best(found)}, {format_rank(best)}. {TESTS} {rivals}."]
     if len(found.tables) < found.tables_needed:
         sentences.append(
             f"No test can succeed on {len(found.tables)} tables: to tell any of {len(found.learners)} learners apart "

@@ -23,6 +23,11 @@ def test_mean_ranks_share_tied_places_and_the_best_is_recommended():
     assert "Recommendation: On tables like these, start with knn" in said
 
 
+def test_of_equal_mean_ranks_the_lesser_errors_come_first():
+    said = said_of(*on_tables({"knn": [0.1, 0.1, 0.4, 0.4], "tree": [0.11, 0.11, 0.2, 0.2]}))
+    assert "start with tree. It shares the best mean rank" in said
+
+
 @pytest.mark.parametrize("errors", [{"tree": [0.1, 0.2], "knn": [0.2, 0.1]}, {"tree": [0.1, 0.2, 0.3]}])
 def test_it_takes_three_tables_and_two_learners(errors):
     assert across(*on_tables(errors)) is None
