@@ -36,6 +36,10 @@ class Point(NamedTuple):
     def cost(self, penalty_of: PenaltyOf) -> float:
         return self.value + penalty_of(self.coefficients)
 
+    def size(self, penalty_of: PenaltyOf) -> float:
+        """What a tolerance is a share of. An outlier can add any amount to a quantile's cost, which must not count."""
+        return min(self.cost(penalty_of), 1)
+
 
 def step_down(
     point: Point, direction: Floats, promise: float, design: Design, objective: Objective, penalty_of: PenaltyOf

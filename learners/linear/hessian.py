@@ -5,9 +5,9 @@ import numpy as np
 from learners.core.arrays import Floats
 from learners.linear.design import Design, gram
 
-MOST_TERMS_INVERTED = 250  # more dense terms are treated as words are
+MOST_TERMS_INVERTED = 100  # of more dense terms, as of words, the diagonal leads to the minimum sooner
 # A Hessian costs about as much as one gradient for every so many terms that it inverts.
-TERMS_PER_GRADIENT = 12
+TERMS_PER_GRADIENT = 8
 STEPS_PER_DIAGONAL = 10
 LEAST_CURVATURE = 1e-12
 
@@ -23,17 +23,19 @@ class Hessian:
         self.has_every_pair = not self._diagonal.size
         self.is_exact = self.has_every_pair and len(curvatures) == 1
         # It is worth renewing once the steps taken with it have cost as much as it did.
-        self.lifetime = 2 + len(inverted) // TERMS_PER_GRADIENT if self.has_every_pair else STEPS_PER_DIAGONAL
+        self.lifetime = 1 + len(inverted) // TERMS_PER_GRADIENT if self.has_every_pair else STEPS_PER_DIAGONAL
         self.set_ridge(ridge)
 
     def set_ridge(self, ridge: Floats) -> None:
-        of_blocks, of_diagonal = np.split(ridge + LEAST_CURVATURE, [self._blocks.shape[1]])
-        self._inverse_blocks = np.linalg.inv(self._blocks + np.diag(of_blocks))
-        self._inverse_diagonal = 1 / (self._diagonal + of_diagonal)
+        self._ridge = ridge + LEAST_CURVATURE
+        self._inverses: tuple[Floats, Floats] | None = None
 
     def solve(self, gradient: Floats) -> Floats:
         n = self._blocks.shape[1]
-        by_blocks = (self._inverse_blocks @ gradient[:, :n, None])[..., 0]
-        solved = np.concatenate([by_blocks, gradient[:, n:] * self._inverse_diagonal], axis=1)
+        if self._inverses is None:
+            of_blocks, of_diagonal = np.split(self._ridge, [n])
+            self._inverses = np.linalg.inv(self._blocks + np.diag(of_blocks)), 1 / (self._diagonal + of_diagonal)
+        blocks, diagonal = self._inverses
+        solved = np.concatenate([(blocks @ gradient[:, :n, None])[..., 0], gradient[:, n:] * diagonal], axis=1)
         # Adding the same to every class's score changes only the penalty, which the separate outputs cannot see.
         return solved - solved.mean(axis=0) if len(solved) > 1 else solved

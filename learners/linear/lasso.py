@@ -75,7 +75,7 @@ def _minimum(
     penalty_of = partial(_penalty_of, penalty)
     for _ in range(MOST_STEPS):
         gradient, curvatures = design.totals(point.slopes), objective.curvatures(point.scores)
-        enough, target = TOLERANCE * point.cost(penalty_of), point.coefficients.copy()
+        enough, target = TOLERANCE * point.size(penalty_of), point.coefficients.copy()
         for output, start in enumerate(point.coefficients):
             terms = _terms_to_move(start, gradient[output], penalty)
             target[output, terms] = parabolas.minimum(

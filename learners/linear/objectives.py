@@ -20,6 +20,7 @@ LARGEST_SCORE = 100.0  # its exponential is beyond any count, and can still be s
 # The corner of the quantile loss is rounded over this share of the target's spread. Less is slower and no better.
 ROUNDING = 0.05
 SHARE_OF_PARABOLA = 0.01
+FARTHEST = 1e8  # in spreads. A row pulls a quantile no harder from further off, but would hide the others' losses
 LEAST_MEAN = 1e-100
 
 
@@ -140,7 +141,7 @@ class Quantile(Objective):
         distances = np.abs(y - quantile(y, weights, 0.5))
         # Of the rows off the median, since a target that is mostly 0 has a spread too.
         self._scale = quantile(distances, weights * (distances > 0), 0.5) if distances.any() else 1.0
-        self._y, self.start = (y - self._centre) / self._scale, np.zeros(1)
+        self._y, self.start = np.clip((y - self._centre) / self._scale, -FARTHEST, FARTHEST), np.zeros(1)
 
     def at(self, scores: Floats) -> tuple[float, Floats]:
         excess = scores - self._y

@@ -16,9 +16,9 @@ from learners.linear.objectives import Objective
 
 REMEMBERED_STEPS = 8
 MOST_STEPS = 200
-# A search ends with a step that promises less than this share of the objective. With only a diagonal, each further
-# digit takes many steps, and changes no prediction that matters.
-TOLERANCE, TOLERANCE_BY_DIAGONAL = 1e-7, 1e-5
+# A search ends with a step that promises less than this share of the objective. It takes that step, and so ends closer.
+TOLERANCE = 1e-5
+STEPS_WITH_FRESH_HESSIAN = 2  # a search needs these in any case, so they are no reason to renew it
 
 
 class _Step(NamedTuple):
@@ -58,15 +58,14 @@ class QuasiNewton:
 
     def _minimum(self, point: Point) -> Point:
         gradient = self._gradient(point)
-        tolerance = TOLERANCE if self._hessian.has_every_pair else TOLERANCE_BY_DIAGONAL
-        for _ in range(MOST_STEPS):
-            if self._age >= self._hessian.lifetime:
+        for n_steps in range(MOST_STEPS):
+            self._extra_steps += n_steps >= STEPS_WITH_FRESH_HESSIAN
+            if self._extra_steps > self._hessian.lifetime:
                 self._renew_hessian(point)
-            self._age += 1
             direction = self._direction(gradient)
             promise = -float(np.vdot(gradient, direction))
             lower = step_down(point, direction, promise, self._design, self._objective, self._penalty_of)
-            if lower is None or promise <= tolerance * lower.cost(self._penalty_of):
+            if lower is None or promise <= TOLERANCE * lower.size(self._penalty_of):
                 return lower or point
             next_gradient = self._gradient(lower)
             self._remember(lower.coefficients - point.coefficients, next_gradient - gradient)
@@ -81,7 +80,8 @@ class QuasiNewton:
             self._steps.append(_Step(moved, turned, product))
 
     def _renew_hessian(self, point: Point) -> None:
-        self._hessian, self._age = Hessian(self._design, self._objective.curvatures(point.scores), self._ridge), 0
+        self._hessian = Hessian(self._design, self._objective.curvatures(point.scores), self._ridge)
+        self._extra_steps = 0
         if self._hessian.is_exact:  # older steps could only spoil it
             self._steps.clear()
 

@@ -90,7 +90,7 @@ def test_quantiles_have_slopes_of_their_own_and_ignore_outliers(learner, loss):
     rng = np.random.default_rng(0)
     x = rng.uniform(size=(400, 2))
     y = x[:, 0] + 3 * x[:, 1] * rng.exponential(size=400) + 1e6 * (np.arange(400) < 3)
-    ours = fit(learner, table_of(x, y, regression=True), loss=loss).predict(x)[:, -1, 0]
+    ours = fit(learner, table_of(x, np.where(y > 1e5, 1e30, y), regression=True), loss=loss).predict(x)[:, -1, 0]
     exact = peers.QuantileRegressor(quantile=loss.level, alpha=0).fit(x, y).predict(x)
     assert np.abs(ours - exact).mean() < 0.06
     assert (y < ours).mean() == pytest.approx(loss.level, abs=0.005)
