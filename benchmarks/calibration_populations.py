@@ -1,13 +1,11 @@
-"""The populations of the calibration study: some to choose the defaults on, and others kept apart to confirm them."""
+"""Populations of classes for the calibration study, each drawn by one function."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
 
-from runner.populations.led import Led
 from runner.populations.population import Population
-from runner.populations.waveform import Waveform
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -85,23 +83,3 @@ def six_clouds(n, rng):
     x = rng.normal(size=(n, 5))
     x[:, :2] += 2.5 * np.column_stack([np.cos(y * np.pi / 3), np.sin(y * np.pi / 3)])
     return x, y
-
-
-TUNING = (
-    Drawn(name="pure noise", rows=100, how=noise),
-    Drawn(name="pure noise", rows=600, how=noise),
-    Led(name="LED, 10 classes", rows=200),
-    Waveform(rows=300),
-    Waveform(rows=1000),
-    Drawn(name="twonorm", rows=200, how=twonorm),
-    Drawn(name="rare class", rows=500, how=rare_class),
-    Drawn(name="small true tree", rows=150, how=small_tree),
-    Drawn(name="circle", rows=2000, how=circle),
-)
-HELD_OUT = (
-    Drawn(name="pure noise, 3 classes", rows=200, how=noise_of_three, n_classes=3),
-    Drawn(name="ringnorm", rows=400, how=ringnorm),
-    Drawn(name="chessboard", rows=800, how=chessboard),
-    Drawn(name="weak slope", rows=250, how=weak_slope),
-    Drawn(name="six clouds", rows=120, how=six_clouds, n_classes=6),
-)
