@@ -9,6 +9,7 @@ from learners.core.errors import BestkError
 from learners.core.sample import Sample
 from learners.core.table import Table
 from runner.study.resampling.estimator import FEWEST_FOLDS_TO_JUDGE, Count, Estimator, EstimatorOption, Fraction
+from runner.study.resampling.gap import NEEDS_TIME, Gap
 from runner.study.resampling.kfold import KFold
 from runner.study.resampling.time_ordered import TimeOrdered
 
@@ -24,6 +25,7 @@ class AutomaticEstimator(EstimatorOption):
     repeats: Count = "auto"
     stratified: bool = True
     test_fraction: Fraction | None = None
+    gap: Gap = 0
 
     def for_table(self, table: Table) -> Estimator:
         if table.time is not None:
@@ -32,7 +34,10 @@ class AutomaticEstimator(EstimatorOption):
                     "estimator.repeats shuffles the rows again, so with data.time it would train on the future. "
                     "Leave out one of the two."
                 )
-            return TimeOrdered(folds=self.folds, test_fraction=self.test_fraction or TimeOrdered.test_fraction)
+            test_fraction = self.test_fraction or TimeOrdered.test_fraction
+            return TimeOrdered(folds=self.folds, test_fraction=test_fraction, gap=self.gap)
+        if self.gap:
+            raise BestkError(NEEDS_TIME)
         if self.test_fraction is not None:
             raise BestkError(
                 "estimator.test_fraction means nothing to cross-validation, which scores every row. "

@@ -58,7 +58,8 @@ class Estimator(EstimatorOption):
     def identity(self, sample: Sample, seed: int) -> object:
         """With the rows and the number of splits, all that decides the splits. Stored runs are paired by its repr."""
         is_by_time_alone = sample.table.time is not None and sample.table.groups is None
-        return self if is_by_time_alone else (self, seed)
+        scheme = self if is_by_time_alone else (self, seed)
+        return (scheme, sample.table.gap) if sample.table.gap else scheme
 
     def leaves_one_out(self, sample: Sample) -> bool:
         return False

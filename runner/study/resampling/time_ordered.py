@@ -1,7 +1,7 @@
 """Splits that never train on the future."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Annotated, ClassVar
 
 import numpy as np
@@ -10,7 +10,9 @@ from annotated_types import Ge
 from learners.core.arrays import Floats
 from learners.core.errors import BestkError
 from learners.core.sample import Sample
+from learners.core.table import Table
 from runner.study.resampling.estimator import FEWEST_FOLDS_TO_JUDGE, Estimator, Fraction, Split, by_group
+from runner.study.resampling.gap import Gap, check_room_for_gap, gap_in_words, table_with_gap
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -22,6 +24,10 @@ class TimeOrdered(Estimator):
 
     folds: Annotated[int, Ge(1)] = 10
     test_fraction: Fraction = 0.5
+    gap: Gap = field(default=0, repr=False)  # `identity` adds it only where there is one
+
+    def with_gap(self, table: Table) -> Table:
+        return table_with_gap(table, self.gap)
 
     def splits(self, sample: Sample, rng: np.random.Generator) -> Iterator[Split]:
         cuts = self._cuts(sample)
@@ -35,8 +41,9 @@ class TimeOrdered(Estimator):
         return len(self._cuts(sample))
 
     def describe(self, sample: Sample) -> str:
-        windows = self.n_splits(sample)
-        return f"{windows} time-ordered window{'s' * (windows > 1)}{by_group(sample)}, trained on the past"
+        count = self.n_splits(sample)
+        windows = f"{count} time-ordered window{'s' * (count > 1)}"
+        return f"{windows}{by_group(sample)}, trained on the past{gap_in_words(self.gap)}"
 
     @property
     def judges_full_fit(self) -> bool:
@@ -45,6 +52,7 @@ class TimeOrdered(Estimator):
     def check(self, sample: Sample) -> None:
         if sample.table.time is None:
             raise BestkError("estimator=time_ordered needs the column that orders the rows. Add data.time=COLUMN.")
+        check_room_for_gap(sample, self.test_fraction)
         super().check(sample)
 
     def _cuts(self, sample: Sample) -> Floats:
