@@ -68,7 +68,7 @@ def _like(table: Table, draw: Draw) -> Table:
 def _error(conclusion, metric, new: Table) -> float:
     rows = np.arange(new.n_rows)
     scored = OutOfSample.of(new, rows, conclusion.predictor.predict_inputs(new.inputs(rows)), conclusion.loss, metric)
-    return float(np.average(scored.losses, weights=metric.weigh(Sample.whole(new)).weights))
+    return float(np.average(scored.judged(new, metric).losses, weights=metric.weigh(Sample.whole(new)).weights))
 
 
 def _noise(draw: Draw, loss) -> float:
