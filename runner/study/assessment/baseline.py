@@ -7,6 +7,7 @@ import numpy as np
 from learners.core.arrays import Floats
 from learners.core.sample import Sample
 from learners.core.table import Table
+from learners.core.target import Classes
 from learners.fitting.targets import class_counts
 from learners.majority import Majority
 from runner.execution.pools import Pools
@@ -88,7 +89,7 @@ def _short_of_proof(error: RealError, bar: float, rare_class: RareClass | None) 
 def _rare_class(tuner: Tuner, tuned: Tuned, pools: Pools) -> RareClass | None:
     """Always answering the commonest class is hard to beat on mistakes, even where the columns do tell the others."""
     sample = tuned.splits.sample
-    if not tuner.metric.counts_mistakes:
+    if not (tuner.metric.counts_mistakes and isinstance(sample.table.schema.target, Classes)):
         return None
     sizes = class_counts(sample)
     is_rare = (sizes > 0) & (UNEVEN * sizes <= sizes.max())

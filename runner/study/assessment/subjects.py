@@ -53,8 +53,7 @@ class _Variances(NamedTuple):
 
 def subject_column(table: Table, found: OutOfSample, importances: Floats | None) -> int | None:
     """Of the columns that look like a subject, the one whose subjects differ most in the target."""
-    outputs = _commonest_outputs(table)
-    truth = np.equal.outer(table.y, outputs) * 1.0 if isinstance(table.schema.target, Classes) else table.y[:, None]
+    outputs, truth = _commonest_outputs(table)
     best, bar = None, MATERIAL * ((found.outputs[:, outputs] - truth[found.rows]) ** 2).sum(axis=1).mean()
     for column in _columns_of_codes(table, importances):
         rows = np.flatnonzero(~np.isnan(table.x[:, column]))
@@ -79,16 +78,22 @@ def _codes_and_sizes(cells: Floats) -> tuple[Ints, Ints]:
     return values.searchsorted(cells), sizes
 
 
-def _commonest_outputs(table: Table) -> Ints:
-    return np.argsort(-np.bincount(table.schema.target.strata(table.y)), kind="stable")[:CLASSES_TRIED]
+def _commonest_outputs(table: Table) -> tuple[Ints, Floats]:
+    """With what a model that is never wrong would give for them, as (rows, outputs)."""
+    if isinstance(table.schema.target, Classes):  # there may be too many for a column each
+        outputs = np.argsort(-np.bincount(table.y), kind="stable")[:CLASSES_TRIED]
+        return outputs, np.equal.outer(table.y, outputs) * 1.0
+    truth = table.schema.target.as_outputs(table.y)
+    outputs = np.argsort(-truth.sum(axis=0), kind="stable")[:CLASSES_TRIED]
+    return outputs, truth[:, outputs]
 
 
 def _columns_of_codes(table: Table, importances: Floats | None) -> list[int]:
     """Every nominal column of enough levels, and of those with whole numbers the first and the most important."""
     columns, first = table.schema.columns, table.x[:FIRST_ROWS]
     nominal = [index for index, column in enumerate(columns) if len(column.levels or ()) >= FEWEST_LISTED_SUBJECTS]
-    is_whole = ~(np.floor(first) < first).any(axis=0) & np.array([not (c.is_nominal or c.is_date) for c in columns])
-    whole = np.flatnonzero(is_whole)
+    is_number = np.array([not (column.is_nominal or column.is_date) for column in columns], np.bool_)
+    whole = np.flatnonzero(is_number & ~(np.floor(first) < first).any(axis=0))
     if importances is not None:
         heaviest = whole[np.argsort(-importances[whole], kind="stable")[:NUMERIC_COLUMNS_TRIED]]
         # A subject's number mostly comes first, and a model that knows subjects by their traits never looks at it.

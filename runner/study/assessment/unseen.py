@@ -68,5 +68,5 @@ def _grouped_by(table: Table, name: str, cells: Floats) -> Table:
     """The column itself is emptied: it says nothing of a new subject. A row without one is a subject of its own."""
     subjects = np.unique(cells, return_inverse=True, equal_nan=False)[1]
     x = table.x.copy()
-    x[:, [column.name == name for column in table.schema.columns]] = np.nan
+    x[:, np.flatnonzero([column.name == name for column in table.schema.columns])] = np.nan
     return replace(table, x=x, groups=renumbered(subjects if table.groups is None else joined(table.groups, subjects)))

@@ -1,5 +1,6 @@
 """What a study will cost, roughly. No result depends on it."""
 
+from learners.adapters.fit import seconds
 from learners.core.contract import Learner
 from runner.study.design.assessments import BiasCorrection, Nested
 from runner.study.design.design import Plan
@@ -13,20 +14,20 @@ LONG_SECONDS = 30
 
 
 def gains_from_threads(plan: Plan) -> bool:
-    return any(candidate.learner.seconds(plan.sample) >= SHORTEST_PARALLEL_FIT for candidate in plan.candidates)
+    return any(seconds(candidate.learner, plan.sample) >= SHORTEST_PARALLEL_FIT for candidate in plan.candidates)
 
 
 def notice_of_long_work(plan: Plan, n_jobs: int) -> str | None:
     sample, learners = plan.sample, [candidate.learner for candidate in plan.candidates]
     fits = [_resampled_fits(learner, plan) for learner in learners]
-    seconds = sum(each.seconds(sample) * (1 + n / min(n_jobs, n)) for each, n in zip(learners, fits, strict=True))
-    if seconds < LONG_SECONDS:
+    total = sum(seconds(each, sample) * (1 + n / min(n_jobs, n)) for each, n in zip(learners, fits, strict=True))
+    if total < LONG_SECONDS:
         return None
     cure = "estimator=kfold" if isinstance(plan.estimator, LeaveOneOut) else "estimator=holdout assessment=none"
     if plan.estimator.n_splits(sample) == 1:
         cure = "fewer rows"
     return (
-        f"This will take a long time: roughly {_duration(seconds)} for {sum(fits) + len(fits):,} fits on "
+        f"This will take a long time: roughly {_duration(total)} for {sum(fits) + len(fits):,} fits on "
         f"{sample.size:,} rows. It would be quicker with {cure}, fewer family.values or another learner."
     )
 
@@ -39,8 +40,8 @@ def _resampled_fits(learner: Learner, plan: Plan) -> int:
     return fits + OWN_FOLDS * draws_own_folds
 
 
-def _duration(seconds: float) -> str:
+def _duration(total: float) -> str:
     for unit, length in (("days", 86_400), ("hours", 3600), ("minutes", 60)):
-        if seconds >= 2 * length:
-            return f"{seconds / length:,.0f} {unit}"
-    return f"{round(seconds, -1):.0f} seconds"
+        if total >= 2 * length:
+            return f"{total / length:,.0f} {unit}"
+    return f"{round(total, -1):.0f} seconds"

@@ -32,7 +32,8 @@ class Holdout(Estimator):
 
     def describe(self, sample: Sample) -> str:
         if sample.table.time is not None:
-            return f"a holdout of the latest {self.test_fraction:.0%} of the rows{by_group(sample)}{gap_in_words(self.gap)}"
+            latest = f"the latest {self.test_fraction:.0%} of the rows"
+            return f"a holdout of {latest}{by_group(sample)}{gap_in_words(self.gap)}"
         return f"a holdout of {self.test_fraction:.0%} of the {sample.unit_name}"
 
     def check(self, sample: Sample) -> None:

@@ -55,7 +55,7 @@ def test_a_rare_class_that_the_columns_rank_gets_the_loss_that_uses_it(strength)
     rng = np.random.default_rng(0)
     is_rare = rng.random(2500) < 0.05
     said = verdict_on((rng.normal(size=2500) + strength * is_rare).round(1), np.where(is_rare, "fraud", "fine"))
-    assert ("loss=balanced" in said, "'fraud'" in said, "no signal" not in said) == (bool(strength),) * 3
+    assert ("loss=balanced" in said, "rare class, 'fraud'" in said, "no signal" not in said) == (bool(strength),) * 3
 
 
 def test_of_several_rare_classes_the_one_that_the_columns_rank_is_named():

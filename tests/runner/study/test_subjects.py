@@ -5,6 +5,11 @@ import pandas as pd
 import pytest
 
 import bestk
+from learners.core.schema import Column
+from learners.core.table import make_table
+from learners.core.target import Labels
+from runner.study.metrics.options import NamedLoss
+from tests.studies import study
 
 
 def panel(n_subjects=15, rows_each=16, seed=0):
@@ -32,7 +37,8 @@ def test_the_verdict_gives_both_figures_and_the_key_that_gives_the_second():
     assert (unseen["column"], unseen["subjects"], grouped.to_dict()["unseen_subjects"]) == ("q7", 15, None)
     assert unseen["real_error"] == pytest.approx(grouped.real_error)
     assert unseen["real_error"]["estimate"] > 30 * result.real_error["estimate"]
-    assert "data.group=q7" in result.verdict[2] and f"{unseen['real_error']['estimate']:.2f}"[:4] in result.verdict[2]
+    (sentence,) = (each for each in result.verdict if "data.group=q7" in each)
+    assert f"{unseen['real_error']['estimate'] ** 0.5:.3f}"[:3] in sentence
 
 
 @pytest.mark.parametrize(
@@ -73,3 +79,13 @@ def test_a_subject_known_by_its_traits_alone_is_found(name):
     frame = pd.DataFrame(rng.normal(size=(40, 25))[who] + 0.1 * rng.normal(size=(240, 25))).add_prefix("trait")
     frame = frame.assign(**{name: who}, y=rng.choice(["ill", "well"], 40)[who])
     assert run(frame).to_dict()["unseen_subjects"]["column"] == name
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("loss", ["hamming", "subset"])
+def test_subjects_are_found_under_several_labels(loss):
+    rng, subject = np.random.default_rng(0), np.arange(240) // 8
+    x = np.column_stack([subject, rng.normal(size=240)])
+    target = Labels(("a", "b"), ((0, 1), (0, 1)))
+    table = make_table(x, rng.random((30, 2))[subject] < 0.4, [Column("subject"), Column("noise")], target)
+    assert study(table, loss=NamedLoss(name=loss))["unseen_subjects"]["column"] == "subject"
