@@ -9,6 +9,7 @@ from numba.core import event
 
 from learners.core.compiling import watchers
 from learners.core.kernel_cache import keep_on_disk
+from learners.core.step_compiler import StepCompiler
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -32,7 +33,7 @@ def lean_kernel(function: Function) -> Function:
 def step(function: Function) -> Function:
     """A piece of a lean kernel, compiled into its caller and never called from Python."""
     options = {"no_cpython_wrapper": True, "no_cfunc_wrapper": True, "forceinline": True}
-    return cast(Function, numba.njit(_nrt=False, error_model="numpy", **options)(function))
+    return cast(Function, numba.njit(_nrt=False, error_model="numpy", pipeline_class=StepCompiler, **options)(function))
 
 
 def _cached(function: Function, **options: bool) -> Function:
