@@ -6,6 +6,6 @@ not agree, it is left out. If they do, a few levels are used as they are. Many a
 which a training row learns from other rows only, so that they look no better to the learner than they will on new rows.
 
 `columns` says what is judged, `examples` which rows are separate, `responses` what they may agree on, and `agreement`
-how far they do. What else the levels are tested on, and how effects reach a learner, is particular to the trees
-(`learners.tree.levels`) and to the learners that encode columns (`learners.fitting.many_levels`).
+and `scoring` how far they do. What else the levels are tested on, and how effects reach a learner, is particular to the
+trees (`learners.tree.levels`) and to the learners that encode columns (`learners.fitting.many_levels`).
 """

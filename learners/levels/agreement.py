@@ -4,17 +4,17 @@ Everything rests on products of two different examples' centred values. An examp
 level of one example is no evidence, and under noise the products average 0 however many levels there are.
 """
 
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 
 from learners.core.arrays import Floats, Ints
 from learners.core.cells import means_by, sums_by
+from learners.levels.scoring import ROUNDING, LevelSums, score_columns
 
 # Where a group meets more levels than this on average, levels are compared within groups.
 LEVELS_IN_A_GROUP = 2
-# Values are of about the size of 1, so anything smaller than this may be a rounding error.
-ROUNDING = 1e-12
 
 
 class Agreement(NamedTuple):
@@ -43,6 +43,7 @@ class ExampleLevels:
         self._first_example = every_example if self._is_crossed else firsts
         self._of_observation = of_example if self._is_crossed else self._of_batch
         self._sizes = np.bincount(self._of_observation, minlength=n_levels).astype(np.float64)
+        self._freedom = len(self._of_observation) - int(np.count_nonzero(self._sizes))
         self._weights = None  # of the observations, with a mean of 1
         if weights is not None:
             own = weights if self._is_crossed else means_by(self._batch_of_example, weights[:, None])[:, 0]
@@ -50,12 +51,27 @@ class ExampleLevels:
 
     def agreement(self, values: Floats) -> Agreement:
         """On all of `values` (examples, width) together."""
-        score, imaginary_rows = self._test(values, is_joint=True)
+        score, imaginary_rows = score_columns([self.sums(values, is_joint=True)])
         return Agreement(score.item(), imaginary_rows.item())
 
-    def scores(self, values: Floats) -> Floats:
-        """(width,): the score of each column of `values` alone."""
-        return self._test(values, is_joint=False)[0]
+    def sums(self, values: Floats, is_joint: bool) -> LevelSums:
+        """For a test of `values` (examples, width) together, or of each of their columns alone."""
+        is_joint &= values.shape[1] > 1
+        sums, squares, squared_squares = self._powers(values, is_joint)
+        own_products = squares
+        if self._is_crossed:
+            own_products = self._by_level(_squares(sums_by(self._batch_of_example, self._centred(values)), is_joint))
+        return LevelSums(
+            np.maximum(self._sizes, 1)[:, None],
+            _squares(sums, is_joint),
+            squares,
+            own_products,
+            squared_squares,
+            self._freedom,
+            self._n_pairs,
+            self._n_directions(values) if is_joint else 1,
+            not self._is_crossed,
+        )
 
     def effects(self, values: Floats, agreement: Agreement, folds: Ints | None = None, n_folds: int = 0) -> Floats:
         """(n_folds + 1, n_levels, width): each level's shrunken mean without each fold, and last from all examples.
@@ -96,42 +112,23 @@ class ExampleLevels:
         np.maximum.at(largest, self._of_batch, self._batch_sizes())
         return self._sizes - largest
 
-    def _test(self, values: Floats, is_joint: bool) -> tuple[Floats, Floats]:
-        """A score test of the products over pairs of batches with the same level.
+    def _powers(self, values: Floats, is_joint: bool) -> tuple[Floats, Floats, Floats]:
+        """For each level: the sums of the centred values, their `squares` and their `squared_squares`."""
+        centred = self._centred(values)
+        squares = _squares(centred, is_joint)
+        by_batch = sums_by(self._batch_of_example, squares) if self._is_crossed else squares
+        sums = sums_by(self._of_observation, centred, self.n_levels)
+        return sums, self._by_level(by_batch), self._by_level(by_batch**2)
 
-        Returns the fields of `Agreement`: as single numbers if the test is joint, and else for each column of `values`.
-        The variance goes by the products' own sizes, so that two outliers or rare cases in one level prove nothing.
-        """
-        observed, sizes = self._centred(values), np.maximum(self._sizes, 1)
-        square, sizes = (_squared_lengths, sizes) if is_joint else (np.square, sizes[:, None])
-        squares, squared_sums = square(observed), square(sums_by(self._of_observation, observed, self.n_levels))
-        batch_squares = sums_by(self._batch_of_example, squares) if self._is_crossed else squares
-        own_products = level_squares = self._by_level(batch_squares)
-        freedom = len(observed) - np.count_nonzero(self._sizes)
-        if self._is_crossed:
-            own_products = self._by_level(square(sums_by(self._batch_of_example, observed)))
+    def _n_directions(self, values: Floats) -> float:
+        centred = self._centred(values)
+        scatter = centred.T @ centred
+        return float(scatter.trace() ** 2 / (np.square(scatter).sum() or np.inf))
 
-        squared_products = level_squares**2 - self._by_level(batch_squares**2)
-        # A level has no say if its products are only rounding errors, as where all its values but one are 0.
-        weights = (squared_products > ROUNDING * level_squares**2 + ROUNDING**4) / sizes
-        spreads, all_squares = weights * np.sqrt(np.abs(squared_products)), level_squares.sum(axis=0)
-        variance = np.square(spreads).sum(axis=0)
-        with np.errstate(all="ignore"):
-            # Centring has made every pair disagree a little, unless it was done within groups.
-            by_centring = 0 if self._is_crossed else squared_products / all_squares
-            total = (weights * (squared_sums - own_products + by_centring)).sum(axis=0)
-            is_wide = is_joint and values.shape[1] > 1
-            n_directions = all_squares**2 / np.square(observed.T @ observed).sum() if is_wide else 1
-            degrees = n_directions * spreads.sum(axis=0) ** 2 / variance
-            score = _normal_score(total / np.sqrt(2 * variance / n_directions), degrees)
-            within = np.maximum(all_squares - (squared_sums / sizes).sum(axis=0), 0) / freedom
-            imaginary_rows = within * self._n_pairs() / total
-            return np.where(total > 0, score, -np.inf), np.where(total > 0, imaginary_rows, np.inf)
-
+    @cached_property
     def _n_pairs(self) -> float:
-        """A pair of observations in two batches counts the product of their weights, over its level's size."""
         if self._weights is None and not self._is_crossed:
-            return len(self._of_observation) - int(np.count_nonzero(self._sizes))
+            return self._freedom
         batches = np.bincount(self._batch_of_example[self._first_example], self._weights).astype(np.float64)
         return float(((self._by_level(batches) ** 2 - self._by_level(batches**2)) / np.maximum(self._sizes, 1)).sum())
 
@@ -165,13 +162,7 @@ def _weighted(values: Floats, weights: Floats | None) -> Floats:
     return values if weights is None else values * weights[:, None]
 
 
-def _squared_lengths(values: Floats) -> Floats:
-    squares: Floats = np.einsum("rw,rw->r", values, values)
+def _squares(values: Floats, is_joint: bool) -> Floats:
+    """(rows, tests)"""
+    squares: Floats = np.einsum("rw,rw->r", values, values)[:, None] if is_joint else values * values
     return squares
-
-
-def _normal_score(deviations: Floats, degrees: Floats) -> Floats:
-    """For a chi-square so many standard deviations above its mean, by Wilson and Hilferty's cube root."""
-    variance = 2 / (9 * degrees)
-    score: Floats = (np.cbrt(1 + 3 * deviations * np.sqrt(variance)) - 1 + variance) / np.sqrt(variance)
-    return score

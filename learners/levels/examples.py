@@ -91,11 +91,11 @@ class Examples:
         units = self.hashes if self.groups is None else self.groups
         return (units.astype(np.uint32) % np.uint32(n_folds)).astype(np.intp)
 
-    def levels(self, column: int, rows: Ints) -> ExampleLevels:
+    def levels(self, column: int, rows: Ints, kind: type[ExampleLevels] = ExampleLevels) -> ExampleLevels:
         """Of a judged column, in some of `self.rows`."""
         table = self.sample.table
         codes = table.shared(judged_levels)[column].take(rows).astype(np.intp)
-        return ExampleLevels(n_level_codes(table.schema, column), codes, self.groups_of(rows), self.weights_of(rows))
+        return kind(n_level_codes(table.schema, column), codes, self.groups_of(rows), self.weights_of(rows))
 
     def groups_of(self, rows: Ints) -> Ints | None:
         return None if self.groups is None else self.groups[rows]

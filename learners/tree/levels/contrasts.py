@@ -7,22 +7,22 @@ from learners.core.compiled import lean_kernel, step
 from learners.core.schema import Schema
 
 
-def contrasts(schema: Schema, cells: Floats, columns: list[int]) -> Floats:
+def contrasts(schema: Schema, cells: Floats) -> Floats:
     """(rows, columns), centred: whether a number is above its mean, or a level is its column's commonest.
 
     A residual times a contrast shows a level that changes the effect of another column, and nothing on average.
     """
-    n_levels = np.array([len(schema.columns[column].levels or ()) for column in columns], np.intp)
-    centred = np.empty((len(cells), len(columns)))
-    _fill_contrasts(cells, np.array(columns, np.intp), n_levels, np.empty(n_levels.max() + 1, np.intp), centred)
+    n_levels = np.array([len(column.levels or ()) for column in schema.columns], np.intp)
+    centred = np.empty(cells.shape)
+    _fill_contrasts(cells, n_levels, np.empty(n_levels.max() + 1, np.intp), centred)
     return centred
 
 
 @lean_kernel
-def _fill_contrasts(cells: Floats, columns: Ints, n_levels: Ints, sizes: Ints, centred: Floats) -> None:
+def _fill_contrasts(cells: Floats, n_levels: Ints, sizes: Ints, centred: Floats) -> None:
     """`n_levels` (columns,) is 0 for numbers. `sizes` (most levels + 1,) is room to count in."""
-    for place in range(len(columns)):
-        values, contrast = cells[:, columns[place]], centred[:, place]
+    for place in range(len(n_levels)):
+        values, contrast = cells[:, place], centred[:, place]
         if n_levels[place]:
             n_high = _mark_commonest(values, sizes[: n_levels[place] + 1], contrast)
         else:

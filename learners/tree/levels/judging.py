@@ -3,23 +3,21 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import filterfalse
-from statistics import NormalDist
 
 import numpy as np
 
 from learners.core.arrays import Floats, Ints
 from learners.core.cells import means_by, row_hashes
-from learners.core.compiled import lean_kernel
 from learners.core.table import Table
 from learners.core.target import Amount
-from learners.levels.agreement import ExampleLevels
-from learners.levels.columns import FEW_LEVELS, judged_levels, n_level_codes
+from learners.levels.columns import FEW_LEVELS, judged_levels
 from learners.levels.examples import Examples
 from learners.levels.responses import Responses
 from learners.tree.growing.columns import prepare_columns
+from learners.tree.levels.compiled_levels import CompiledLevels
 from learners.tree.levels.contrasts import contrasts
-from learners.tree.levels.residuals import DECIMALS, Residuals, principal_axes
+from learners.tree.levels.evidence import Evidence, JudgedColumns, bar
+from learners.tree.levels.residuals import DECIMALS, Residuals
 
 FOLDS = 5
 MOST_RESPONSES = 12
@@ -28,7 +26,6 @@ CHANCE = 0.005
 # Noise does little harm in a column with fewer groupings than there are rows, as a numeric column has fewer thresholds.
 # Leaving such a column out departs from CART and C4.5, so it gets the benefit of the doubt.
 CHANCE_WITH_FEW_GROUPINGS = 0.1
-MOST_INTERACTIONS = 3
 # A level is judged on this many of its rows, which give its mean to a sixteenth of a standard deviation; or on more,
 # for as long as the column's rows take little time beside the growing of a tree.
 ROWS_PER_LEVEL = 256
@@ -46,22 +43,13 @@ class Judge:
         """Few levels, with evidence, are left to the exact search."""
         if not self._has_few_levels(column):
             return False
-        if column in self._plainly_useful:
-            return True
-        rows = self._enough_rows(column)
-        evidence = self._evidence(column, rows, self.examples.levels(column, rows))
-        return next(evidence, None) is not None or self._parts_equal_rows(column, rows)
+        return column in self._plainly_useful or bool(self._evidence[column]) or self._parts_equal_rows(column)
 
     def effects(self, column: int) -> list[Floats]:
         """An array (FOLDS + 1, levels + 1) for each order in which many levels are worth cutting."""
         if self._has_few_levels(column):
             return []
-        rows = self._enough_rows(column)
-        levels, folds = self.examples.levels(column, rows), self.folds[rows]
-        return [
-            (levels.effects(values, levels.agreement(values), folds, FOLDS)[..., 0] / values.std()).round(DECIMALS)
-            for values in self._evidence(column, rows, levels)
-        ]
+        return [(self._effects(each)[..., 0] / each.values.std()).round(DECIMALS) for each in self._evidence[column]]
 
     @cached_property
     def folds(self) -> Ints:
@@ -79,44 +67,110 @@ class Judge:
         """n levels have about 2 ** (n - 1) groupings."""
         return self.levels_present[column] <= len(self.examples).bit_length()
 
-    def _evidence(self, column: int, rows: Ints, levels: ExampleLevels) -> Iterator[Floats]:
-        """The values (rows, 1) on which the rows of a level agree beyond chance, the cheapest to find coming first."""
-        schema = self._table.schema
-        chance = CHANCE_WITH_FEW_GROUPINGS if self._has_few_groupings(column) else CHANCE
-        yield from _jointly(levels, self._target(rows), chance)
-        others = [other for other in range(len(schema.columns)) if other != column]
-        if not others:
-            return
-        cells = self._table.x.take(rows, axis=0)
-        residuals = self._residuals(rows, cells)
-        rival = self._strongest_beside(column)
-        if rival is not None:
-            residuals -= self._strongest[rival][self.folds[rows], self._table.shared(judged_levels)[rival][rows]]
-        if rival is not None or len(self._residuals.tree.column) > 1:
-            yield from _jointly(levels, residuals, CHANCE)
-        products = contrasts(schema, cells, others) * (residuals @ self._residuals.main_direction)[:, None]
-        yield from _singly(levels, products, CHANCE)
-
-    def _strongest_beside(self, column: int) -> int | None:
-        if all(self._has_few_levels(other) for other in self.levels_present if other != column):
-            return None
-        return next((other for other in self._strongest if other != column), None)
-
-    def _parts_equal_rows(self, column: int, rows: Ints) -> bool:
-        """Whether the level matters among rows that are equal in all else, as in a parity of three columns or more."""
-        cells, responses = self._table.x.take(rows, axis=0), self._target(rows)
-        alike, equal = (
-            np.unique(row_hashes(part), return_inverse=True)[1] for part in (np.delete(cells, column, axis=1), cells)
+    @cached_property
+    def _plainly_useful(self) -> set[int]:
+        """Columns of few levels that a few rows already show to matter, as most do."""
+        few = list(filter(self._has_few_levels, self.levels_present))
+        judged = JudgedColumns.of(
+            self.examples, self.examples.rows[:FIRST_LOOK_ROWS], dict.fromkeys(few, FIRST_LOOK_ROWS)
         )
-        levels = ExampleLevels(int(equal.max()) + 1, equal, self.examples.groups_of(rows))
-        return _passes(levels, responses - means_by(alike, responses)[alike], CHANCE)
+        return {evidence.column for evidence in judged.jointly(self._target(judged.rows), dict.fromkeys(few, CHANCE))}
 
-    def _enough_rows(self, column: int) -> Ints:
+    @cached_property
+    def _doubtful(self) -> JudgedColumns:
         rows = self.examples.rows
-        enough = max(ROWS_PER_LEVEL, max(ROWS_PER_COLUMN, SHARE_OF_ROWS * len(rows)) / self.levels_present[column])
-        room = np.full(n_level_codes(self._table.schema, column), round(enough * self._dilution))
-        kept = np.empty_like(rows)
-        return kept[: _first_of_each_level(rows, self._table.shared(judged_levels)[column], room, kept)]
+        rows_per_column = max(ROWS_PER_COLUMN, SHARE_OF_ROWS * len(rows))
+        most_of_a_level = {
+            column: round(max(ROWS_PER_LEVEL, rows_per_column / n_levels) * self._dilution)
+            for column, n_levels in self.levels_present.items()
+            if column not in self._plainly_useful
+        }
+        return JudgedColumns.of(self.examples, rows, most_of_a_level)
+
+    @cached_property
+    def _evidence(self) -> dict[int, list[Evidence]]:
+        """The cheapest test comes first. Few levels need pass only one, and many get an order from each."""
+        found: dict[int, list[Evidence]] = {column: [] for column in self._doubtful.levels}
+        tests = [self._on_target, self._on_residuals, self._on_interactions]
+        for test in tests if len(self._table.schema.columns) > 1 else tests[:1]:
+            for evidence in test([column for column in found if not (found[column] and self._has_few_levels(column))]):
+                found[evidence.column].append(evidence)
+        return found
+
+    def _on_target(self, columns: list[int]) -> Iterator[Evidence]:
+        chances = {each: CHANCE_WITH_FEW_GROUPINGS if self._has_few_groupings(each) else CHANCE for each in columns}
+        return self._doubtful.mixtures(self._target(self._doubtful.rows), chances)
+
+    def _on_residuals(self, columns: list[int]) -> Iterator[Evidence]:
+        for rival, beside_it in self._by_rival(columns).items():
+            if rival is not None or len(self._rough_tree.tree.column) > 1:
+                yield from self._doubtful.mixtures(self._residuals_beside(rival), dict.fromkeys(beside_it, CHANCE))
+
+    def _on_interactions(self, columns: list[int]) -> Iterator[Evidence]:
+        for rival, beside_it in self._by_rival(columns).items():
+            residuals = self._residuals_beside(rival) @ self._rough_tree.main_direction
+            yield from self._doubtful.interactions(self._contrasts * residuals[:, None], beside_it, CHANCE)
+
+    def _parts_equal_rows(self, column: int) -> bool:
+        """Whether the level matters among rows that are equal in all else, as in a parity of three columns or more."""
+        rows = self._doubtful.rows_of(column)
+        cells, responses = self._table.x.take(rows, axis=0), self._target(rows)
+        kinds, alike = np.unique(row_hashes(np.delete(cells, column, axis=1)), return_inverse=True)
+        if len(kinds) == len(rows):
+            return False
+        equal = np.unique(row_hashes(cells), return_inverse=True)[1]
+        levels = CompiledLevels(int(equal.max()) + 1, equal, self.examples.groups_of(rows))
+        return levels.agreement(responses - means_by(alike, responses)[alike]).score > bar(CHANCE)
+
+    def _effects(self, evidence: Evidence) -> Floats:
+        """(FOLDS + 1, levels + 1, width)"""
+        column, values, agreement = evidence
+        return self._doubtful.levels[column].effects(
+            values, agreement, self.folds[self._doubtful.rows_of(column)], FOLDS
+        )
+
+    def _by_rival(self, columns: list[int]) -> dict[int | None, list[int]]:
+        """The columns, by the strongest other column of many levels."""
+        by_rival: dict[int | None, list[int]] = {}
+        for column in columns:
+            has_rivals = any(not self._has_few_levels(other) for other in self.levels_present if other != column)
+            rival = next((other for other in self._strongest if other != column), None) if has_rivals else None
+            by_rival.setdefault(rival, []).append(column)
+        return by_rival
+
+    @cached_property
+    def _strongest(self) -> dict[int, Floats]:
+        """The two columns of many levels that explain most of the residuals, with the part of those that each explains.
+
+        The rough tree cannot use them, and one would drown a weaker column. Only one is ever taken away, since two may
+        well explain the same thing.
+        """
+        many = {column: CHANCE for column in self.levels_present if not self._has_few_levels(column)}
+        passed = self._doubtful.jointly(self._residuals, many)
+        strongest = sorted(passed, key=lambda evidence: round(evidence.agreement.imaginary_rows, 6))[:2]
+        rows, levels = self._doubtful.rows, self._table.shared(judged_levels)
+        return {each.column: self._effects(each)[self.folds[rows], levels[each.column][rows]] for each in strongest}
+
+    def _residuals_beside(self, rival: int | None) -> Floats:
+        return self._residuals if rival is None else self._residuals - self._strongest[rival]
+
+    @cached_property
+    def _residuals(self) -> Floats:
+        return self._rough_tree(self._doubtful.rows, self._cells)
+
+    @cached_property
+    def _contrasts(self) -> Floats:
+        return contrasts(self._table.schema, self._cells)
+
+    @cached_property
+    def _cells(self) -> Floats:
+        return self._table.x.take(self._doubtful.rows, axis=0)
+
+    @cached_property
+    def _rough_tree(self) -> Residuals:
+        columns = self._table.shared(prepare_columns)
+        others = np.array([column for column in columns.searched if column not in self._doubtful.levels], np.intp)
+        return Residuals.of(self._target, self.examples, columns._replace(searched=others))
 
     @cached_property
     def _dilution(self) -> float:
@@ -130,79 +184,3 @@ class Judge:
     @cached_property
     def _target(self) -> Responses:
         return Responses.of(self._table, self.examples.sample.rows, MOST_RESPONSES)
-
-    @cached_property
-    def _plainly_useful(self) -> set[int]:
-        """Columns of few levels that a few rows already show to matter, as most do."""
-        rows = self.examples.rows[:FIRST_LOOK_ROWS]
-        responses = self._target(rows)
-        return {
-            column
-            for column in filter(self._has_few_levels, self.levels_present)
-            if _passes(self.examples.levels(column, rows), responses, CHANCE)
-        }
-
-    @cached_property
-    def _residuals(self) -> Residuals:
-        columns = self._table.shared(prepare_columns)
-        doubtful = self.levels_present.keys() - self._plainly_useful
-        others = np.array([column for column in columns.searched if column not in doubtful], np.intp)
-        return Residuals.of(self._target, self.examples, columns._replace(searched=others))
-
-    @cached_property
-    def _strongest(self) -> dict[int, Floats]:
-        """The two columns of many levels that explain most of the residuals, with their effects on those.
-
-        The rough tree cannot use them, and one would drown a weaker column. Effects are (FOLDS + 1, levels + 1,
-        responses). Only one is ever taken away, since two may well explain the same thing.
-        """
-        shrinkage, effects = {}, {}
-        for column in filterfalse(self._has_few_levels, self.levels_present):
-            rows = self._enough_rows(column)
-            levels = self.examples.levels(column, rows)
-            residuals = self._residuals(rows, self._table.x.take(rows, axis=0))
-            agreement = levels.agreement(residuals)
-            if agreement.score > _bar(CHANCE):
-                shrinkage[column] = round(agreement.imaginary_rows, 6)
-                effects[column] = levels.effects(residuals, agreement, self.folds[rows], FOLDS)
-        return {column: effects[column] for column in sorted(shrinkage, key=shrinkage.__getitem__)[:2]}
-
-
-@lean_kernel
-def _first_of_each_level(rows: Ints, level_of_row: Ints, room: Ints, kept: Ints) -> int:
-    """Puts `rows` in `kept` for as long as their level has `room` (levels,). Returns how many it kept."""
-    n_kept = 0
-    for row in rows:
-        kept[n_kept] = row
-        room[level_of_row[row]] -= 1
-        n_kept += room[level_of_row[row]] >= 0
-    return n_kept
-
-
-def _passes(levels: ExampleLevels, values: Floats, chance: float) -> bool:
-    return levels.agreement(values).score > _bar(chance)
-
-
-def _jointly(levels: ExampleLevels, values: Floats, chance: float) -> Iterator[Floats]:
-    """Values that stand for one target are tested as one, and then mixed into those on which levels differ most."""
-    if not _passes(levels, values, chance):
-        return
-    if values.shape[1] == 1:
-        yield values
-        return
-    mixtures = values @ principal_axes(levels.between_levels(values))
-    for place, score in enumerate(levels.scores(mixtures)):
-        if score > (-np.inf if place == 0 else _bar(chance)):
-            yield mixtures[:, [place]]
-
-
-def _singly(levels: ExampleLevels, values: Floats, chance: float) -> Iterator[Floats]:
-    """Unrelated values share the chance."""
-    scores = levels.scores(values)
-    for place in np.argsort(-scores.round(6), kind="stable")[:MOST_INTERACTIONS]:
-        if scores[place] > _bar(chance / len(scores)):
-            yield values[:, [place]]
-
-
-def _bar(chance: float) -> float:
-    return NormalDist().inv_cdf(1 - chance)

@@ -2,6 +2,8 @@ import numpy as np
 import pytest
 
 from learners.levels.agreement import ExampleLevels
+from learners.levels.scoring import score_columns
+from learners.tree.levels.compiled_levels import CompiledLevels
 
 GROUPS = {"none": None, "within levels": np.arange(240) // 2, "across levels": np.arange(240) % 7}
 LEVEL = np.arange(240) // 6
@@ -25,7 +27,17 @@ def test_columns_scored_at_once_score_as_each_would_alone(groups):
     levels, values = ExampleLevels(41, LEVEL, groups), shifted_by_level(0, 0.5, 2)
     alone = [levels.agreement(column[:, None]).score for column in values.T]
     assert alone[0] < 2 < alone[1] < alone[2]
-    np.testing.assert_allclose(levels.scores(values), alone)
+    np.testing.assert_allclose(score_columns([levels.sums(values, is_joint=False)])[0][0], alone)
+
+
+@any_groups
+@pytest.mark.parametrize("is_joint", [False, True])
+@pytest.mark.parametrize("weights", [None, np.random.default_rng(0).lognormal(size=240)], ids=["even", "uneven"])
+def test_compiled_columns_tested_at_once_score_as_each_would_alone(groups, is_joint, weights):
+    values, columns = shifted_by_level(0, 0.5, 2), [(41, LEVEL), (14, LEVEL // 3), (90, LEVEL * 2)]
+    together = score_columns([CompiledLevels(*each, groups, weights).sums(values, is_joint) for each in columns])
+    alone = [score_columns([ExampleLevels(*each, groups, weights).sums(values, is_joint)]) for each in columns]
+    np.testing.assert_allclose(together, np.concatenate(alone, axis=1))
 
 
 def test_rounding_errors_are_no_agreement():

@@ -14,5 +14,5 @@ def test_a_number_is_split_at_its_mean_and_a_category_at_its_commonest_level(mis
     table = table_of(x, rng.normal(size=200), levels={1: 5}, regression=True)
 
     levels = pd.Series(x[:, 1]).fillna(-1)
-    expected = np.column_stack([levels == levels.mode()[0], x[:, 0] > np.nanmean(x[:, 0])])
-    np.testing.assert_allclose(contrasts(table.schema, table.x, [1, 0]), expected - expected.mean(axis=0))
+    expected = np.column_stack([x[:, 0] > np.nanmean(x[:, 0]), levels == levels.mode()[0]])
+    np.testing.assert_allclose(contrasts(table.schema, table.x), expected - expected.mean(axis=0))

@@ -1,0 +1,114 @@
+"""Tests several nominal columns on the same values, each on as many of the examples as it needs."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from functools import lru_cache
+from statistics import NormalDist
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from learners.core.arrays import Flags, Floats, Ints
+from learners.core.compiled import lean_kernel
+from learners.levels.agreement import Agreement, ExampleLevels
+from learners.levels.columns import judged_levels, n_level_codes
+from learners.levels.examples import Examples
+from learners.levels.scoring import score_columns
+from learners.tree.levels.compiled_levels import CompiledLevels
+from learners.tree.levels.residuals import principal_axes
+
+MOST_INTERACTIONS = 3
+
+
+class Evidence(NamedTuple):
+    """Values on which the rows of a column's levels agree beyond chance."""
+
+    column: int
+    values: Floats  # (the column's own rows, width)
+    agreement: Agreement
+
+
+@dataclass(frozen=True, eq=False)
+class JudgedColumns:
+    """Values are given for `rows`, so that they are worked out once for all the columns."""
+
+    rows: Ints
+    own: dict[int, Ints | None]  # the places in `rows` of those that a column is judged on; None for all
+    levels: dict[int, ExampleLevels]  # in those
+
+    @classmethod
+    def of(cls, examples: Examples, rows: Ints, most_of_a_level: Mapping[int, int]) -> "JudgedColumns":
+        """Each column takes, of `rows`, the first so many of each level."""
+        table = examples.sample.table
+        is_taken = np.empty((len(most_of_a_level), len(rows)), np.bool_)
+        for flags, (column, most) in zip(is_taken, most_of_a_level.items(), strict=True):
+            room = np.full(n_level_codes(table.schema, column), most)
+            _flag_first_of_each_level(rows, table.shared(judged_levels)[column], room, flags)
+        needed = np.flatnonzero(is_taken.any(axis=0))
+        if len(needed) < len(rows):
+            rows, is_taken = rows.take(needed), is_taken.take(needed, axis=1)
+        own: dict[int, Ints | None] = {
+            column: None if flags.all() else np.flatnonzero(flags)
+            for column, flags in zip(most_of_a_level, is_taken, strict=True)
+        }
+        levels = {column: examples.levels(column, _part(rows, own[column]), CompiledLevels) for column in own}
+        return cls(rows, own, levels)
+
+    def jointly(self, values: Floats, chances: Mapping[int, float]) -> Iterator[Evidence]:
+        """Values that stand for one target are tested as one. `chances` are those of noise passing, by column."""
+        for column, scores, imaginary_rows in self._scored(values, list(chances), is_joint=True):
+            if scores[0] > bar(chances[column]):
+                yield Evidence(column, _part(values, self.own[column]), Agreement(scores[0], imaginary_rows[0]))
+
+    def mixtures(self, values: Floats, chances: Mapping[int, float]) -> Iterator[Evidence]:
+        """Values that pass jointly, mixed into single ones on which levels differ most."""
+        for evidence in self.jointly(values, chances):
+            if values.shape[1] == 1:
+                yield evidence
+                continue
+            column, levels = evidence.column, self.levels[evidence.column]
+            mixtures = evidence.values @ principal_axes(levels.between_levels(evidence.values))
+            (scores,), (imaginary_rows,) = score_columns([levels.sums(mixtures, is_joint=False)])
+            for place, score in enumerate(scores):
+                if score > (-np.inf if place == 0 else bar(chances[column])):
+                    yield Evidence(column, mixtures[:, [place]], Agreement(score, imaginary_rows[place]))
+
+    def interactions(self, products: Floats, columns: list[int], chance: float) -> Iterator[Evidence]:
+        """`products` (rows, table columns) are tested singly and share the chance. A column's own is passed over."""
+        least = bar(chance / (products.shape[1] - 1))
+        for column, scores, imaginary_rows in self._scored(products, columns, is_joint=False):
+            scores[column] = -np.inf
+            for place in np.argsort(-scores.round(6), kind="stable")[:MOST_INTERACTIONS]:
+                if scores[place] > least:
+                    values = _part(products[:, [place]], self.own[column])
+                    yield Evidence(column, values, Agreement(scores[place], imaginary_rows[place]))
+
+    def rows_of(self, column: int) -> Ints:
+        return _part(self.rows, self.own[column])
+
+    def _scored(self, values: Floats, columns: list[int], is_joint: bool) -> Iterator[tuple[int, Floats, Floats]]:
+        """Each column with its scores and its imaginary rows."""
+        if columns:
+            sums = [self.levels[column].sums(_part(values, self.own[column]), is_joint) for column in columns]
+            scores, imaginary_rows = score_columns(sums)
+            yield from zip(columns, scores, imaginary_rows, strict=True)
+
+
+@lru_cache
+def bar(chance: float) -> float:
+    """The score that noise passes with this chance."""
+    return NormalDist().inv_cdf(1 - chance)
+
+
+def _part(by_row: NDArray[Any], places: Ints | None) -> NDArray[Any]:
+    return by_row if places is None else by_row.take(places, axis=0)
+
+
+@lean_kernel
+def _flag_first_of_each_level(rows: Ints, level_of_row: Ints, room: Ints, flags: Flags) -> None:
+    """Fills `flags` (rows,): whether each row's level still had `room` (levels,)."""
+    for index in range(len(rows)):
+        level = level_of_row[np.uintp(rows[index])]
+        room[level] -= 1
+        flags[index] = room[level] >= 0
