@@ -19,7 +19,7 @@ def conditions(tree: Branches, node: int, schema: Schema) -> list[str]:
     if column.levels is None:
         texts = _by_threshold(column, float(tree.threshold[node]))
     else:
-        texts = _by_level(tree, node, column.name, column.levels)
+        texts = _by_level(tree, node, column)
     texts[fallback] += FALLBACK_MARK
     return texts
 
@@ -28,7 +28,7 @@ def conditions_on_levels(column: Column, goes_right: Flags, arrives: Flags) -> l
     """The same for two sets of levels. The flags are (levels + 1,), missing cells last; only what arrives is named."""
     levels = column.levels or ()
     listed = [levels[code] for code in np.flatnonzero((arrives & (goes_right != goes_right[-1]))[:-1])]
-    texts = [_membership(column.name, listed, "=", "in"), _membership(column.name, listed, "!=", "not in")]
+    texts = [_membership(column, listed, "=", "in"), _membership(column, listed, "!=", "not in")]
     texts[1] += FALLBACK_MARK
     return texts if goes_right[-1] else texts[::-1]
 
@@ -42,17 +42,22 @@ def _by_threshold(column: Column, threshold: float) -> list[str]:
     return [f"{column.name} <= {shown}", f"{column.name} > {shown}"]
 
 
-def _by_level(tree: Branches, node: int, name: str, levels: tuple[str, ...]) -> list[str]:
+def _by_level(tree: Branches, node: int, column: Column) -> list[str]:
+    name, levels = column.name, column.levels or ()
     routed: list[list[str]] = [[] for _ in range(tree.n_children[node])]
     for route in range(tree.route_start[node], tree.route_end[node]):
         routed[tree.route_child[route]].append(levels[tree.route_level[route]])
-    texts = [_membership(name, listed, "=", "in") for listed in routed]
+    texts = [_membership(column, listed, "=", "in") for listed in routed]
     fallback = tree.fallback[node]
     if not routed[fallback]:
         others = [level for listed in routed for level in listed]
-        texts[fallback] = _membership(name, others, "!=", "not in") if len(routed) == 2 else f"{name} is any other"
+        texts[fallback] = _membership(column, others, "!=", "not in") if len(routed) == 2 else f"{name} is any other"
     return texts
 
 
-def _membership(name: str, listed: list[str], one: str, many: str) -> str:
-    return f"{name} {one} {listed[0]}" if len(listed) == 1 else f"{name} {many} {{{', '.join(sorted(listed))}}}"
+def _membership(column: Column, listed: list[str], one: str, many: str) -> str:
+    if len(listed) == 1:
+        return f"{column.name} {one} {listed[0]}"
+    # Weekdays and months keep the order of the calendar.
+    in_order = sorted(listed, key=(column.levels or ()).index) if column.date_part else sorted(listed)
+    return f"{column.name} {many} {{{', '.join(in_order)}}}"
