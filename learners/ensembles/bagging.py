@@ -1,7 +1,7 @@
 """Fits bagging and random forests."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -51,8 +51,8 @@ class BaggedTrees:
         sample = self.training.sample
         drawn = sample.bootstrap(self.rng)
         grown = self.training.grow(weights_of(drawn), self.rules, int(self.rng.integers(2**63)))
-        gain = np.zeros(len(grown.facts.gain))
+        grown.facts.gain[:] = 0
         if self.is_credited:
             missed = sample.rows[drawn.counts[sample.rows] == 0]
-            gain = held_out_credit(grown, missed, sample.weights[missed])
-        return replace(grown, facts=grown.facts._replace(gain=gain))
+            grown.facts.gain[:] = held_out_credit(grown, missed, sample.weights[missed])
+        return grown

@@ -1,7 +1,6 @@
 """Fits AdaBoost."""
 
 import math
-from dataclasses import replace
 
 import numpy as np
 
@@ -32,23 +31,23 @@ def by_depth(training: Training, loss: Loss, grid: Grid, n_members: int) -> Mode
 def _boost(training: Training, loss: Loss, n_members: int, depth: int) -> TreeSum:
     """Each member adds its vote to one class. The softmax of the votes estimates the classes' probabilities."""
     sample = training.sample
-    table, rows = sample.table, sample.rows
-    n_classes, truth = table.schema.n_outputs, table.y[rows]
+    table, n_classes = sample.table, sample.table.schema.n_outputs
     zero_one, rules = CostLoss.zero_one(n_classes), Rules(max_depth=depth)
     weights = sample.weights.copy()
     members: list[TreeModel] = []
     while len(members) < n_members:
         grown = training.grow(weights, rules)
         decisions = decisions_of(class_shares(grown.counts, grown.facts.parent, n_classes, zero_one), zero_one)
-        wrong = decisions[leaves_of(grown.branches, table.x, rows)] != truth
-        error = weights[rows].sum(where=wrong) / weights.sum()
+        wrong = decisions[leaves_of(grown.branches, table.x)] != table.y
+        error = float((weights * wrong).sum()) / grown.facts.weight[0]
         odds = (1 - error) / max(error, LEAST_ERROR) * (n_classes - 1)
         vote = math.log(max(odds, 1))
         one_entry_each = np.arange(len(decisions) + 1, dtype=np.int32)
         votes = SparseOutputs(one_entry_each, decisions, np.full(len(decisions), vote), n_classes)
-        member = TreeModel.of(grown, votes)
-        members.append(replace(member, gain=member.gain * vote))
+        grown.facts.gain[:] *= vote
+        members.append(TreeModel.of(grown, votes))
         if error == 0 or odds <= 1 + LEAST_ERROR:
             break
-        weights[rows] *= np.where(wrong, odds, 1) / (1 - error + error * odds)
+        if_right = 1 / (1 - error + error * odds)
+        weights *= np.where(wrong, odds * if_right, if_right)
     return TreeSum(tuple(members), "softmax", floor_of(class_counts(sample), loss))

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from itertools import chain, islice
 from typing import ClassVar, Literal
 
 import numpy as np
@@ -10,6 +11,7 @@ from learners.core.arrays import Floats
 from learners.core.contract import Grid, ModelPath
 from learners.core.predictor import Predictor
 from learners.core.schema import Schema
+from learners.ensembles.joined import outputs_of_members
 from learners.fitting.targets import shares, softmax
 from learners.store.parts import check_array
 from learners.tree.model import TreeModel, shares_of
@@ -32,10 +34,10 @@ class TreeSum(Predictor):
         x = np.require(x, np.float64, ["C", "W"])
         total = np.zeros((len(x), self.members[0].outputs.shape[1]))
         stages = np.empty((len(x), len(counts), total.shape[1]))
-        n_added = 0
+        of_each_member, n_added = chain.from_iterable(outputs_of_members(self.members[: counts[-1]], x)), 0
         for position, count in enumerate(counts):
-            for member in self.members[n_added:count]:
-                total += member.predict(x)
+            for outputs in islice(of_each_member, count - n_added):
+                total += outputs
                 n_added += 1
             stages[:, position] = total / n_added if self.combination == "mean" else softmax(total)
         return stages if self.floor is None else shares(stages, self.floor)

@@ -73,8 +73,8 @@ class NestedTrees(ModelPath):
             _add_changes(
                 tree, self.split_from, lookup, lines, distance, x, rows, truth - lowest, scored.weights, blocks, changes
             )
-        sums: Floats = changes.cumsum(axis=1)
-        return sums.clip(0) if distance.kind else sums
+        sums: Floats = changes.cumsum(axis=1, out=changes)
+        return np.maximum(sums, 0, out=sums) if distance.kind else sums
 
 
 def _lookups(outputs: NodeOutputs, loss: Loss) -> Iterator[tuple[Floats, Ints, int]]:

@@ -1,6 +1,7 @@
 """A sample as every tree learner grows on it: without nominal columns of noise, and with many levels as ranks."""
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 
@@ -10,7 +11,7 @@ from learners.core.sample import Sample
 from learners.levels.columns import TRUSTED_LEVELS, judged_levels, levels_present
 from learners.levels.examples import Examples
 from learners.tree.growing.columns import Columns, prepare_columns, with_ranks_for
-from learners.tree.growing.grow import GrownTree, grow
+from learners.tree.growing.grow import Grower, GrownTree
 from learners.tree.growing.state import Rules
 from learners.tree.growing.weights import Weights, weights_of
 from learners.tree.levels.judging import Judge
@@ -56,7 +57,11 @@ class Training:
         return round(float(weights_of(self.sample).sum()))
 
     def grow(self, weights: Weights, rules: Rules, seed: int = 0) -> GrownTree:
-        return grow(self.sample.table, weights, rules, seed, self.columns)
+        return self._grower.grow(weights, rules, seed)
+
+    @cached_property
+    def _grower(self) -> Grower:
+        return Grower(self.sample.table, self.columns)
 
     def for_new_rows(self, path: ModelPath) -> ModelPath:
         """A path grown here, as one that takes rows with the table's own columns."""

@@ -9,9 +9,9 @@ import numpy as np
 from learners.core.arrays import Floats, Ints
 from learners.core.compiled import step
 from learners.levels.columns import FEW_LEVELS
+from learners.tree.growing.n_log_n import n_log_n
 from learners.tree.growing.one_target import gain_of, may_beat
 from learners.tree.growing.state import Node, SplitSearch
-from learners.tree.growing.weights import n_log_n
 
 
 @step

@@ -99,7 +99,7 @@ def _threshold_between(below: float, above: float) -> float:
         return np.inf
     middle = below / 2 + above / 2
     if 1e-10 < abs(middle) < 1e12:
-        scale = 10.0 ** (11 - np.floor(np.log10(abs(middle))))
+        scale = 10.0 ** np.intp(11 - np.floor(np.log10(abs(middle))))
         rounded: float = np.floor(middle * scale + 0.5) / scale
         if below < rounded < above:
             return rounded

@@ -24,14 +24,14 @@ def choose_column(
         histograms.column_start[np.uintp(columns.bin_place[histograms.bins[np.uintp(entry)]] + 1)] = entry + 1
 
     total = node.weight
-    least_numeric = float(rules.min_leaf)
+    least_numeric = node.least
     if rules.choice == BY_C45_RULE:
         least_numeric = max(least_numeric, min(25.0, 0.1 * total / (len(search.totals) - 1)))
     best, bar, n_tried = NO_SPLIT, -node.impurity, 0
     for turn in range(len(choice.column_order)):
         column = _draw_column(choice, turn) if rules.columns_tried else choice.column_order[turn]
         place, is_nominal = columns.place[column], columns.is_nominal[column]
-        least = float(rules.min_leaf) if is_nominal else least_numeric
+        least = node.least if is_nominal else least_numeric
         choice.found[column, CUT] = 0
         missing_left, information, weight = False, 0.0, 0.0
         if columns.is_sorted[column]:

@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 from learners.core.arrays import Flags, Floats, Ints
 from learners.core.compiled import lean_kernel
 from learners.core.table import Table
+from learners.tree.growing.binning import bin_columns
 
 MISSING_RANK = 2**32 - 1
 MOST_NUMERIC_BINS = 1024
@@ -19,9 +20,7 @@ ROWS_PER_BIN_AND_CLASS = 8
 
 
 class Columns(NamedTuple):
-    searched: (
-        Ints  # (searched columns,): the columns that a node may split on. The others are neither sorted nor binned
-    )
+    searched: Ints  # (searched columns,): those that a node may split on. The others are neither sorted nor binned
     is_nominal: Flags  # (columns,)
     is_sorted: Flags  # (columns,)
     place: Ints  # (columns,): each column's index among the sorted columns, or among the binned ones
@@ -35,36 +34,16 @@ class Columns(NamedTuple):
 
 def prepare_columns(table: Table) -> Columns:
     n_rows, n_columns = table.x.shape
-    most_bins = min(MOST_NUMERIC_BINS, max(4, n_rows // (ROWS_PER_BIN_AND_CLASS * max(2, table.schema.n_outputs))))
-    # Pages that are never written are never committed, so room for every column costs nothing.
-    orders = np.empty((n_columns, n_rows), np.uint32)
-    ranks = np.empty((n_columns, n_rows), np.uint32)
-    codes = np.empty((n_columns, n_rows), np.uint16)
-    is_sorted = np.zeros(n_columns, np.bool_)
-    place = np.empty(n_columns, np.intp)
-    bins: list[Floats] = []
-    for index, column in enumerate(table.schema.columns):
-        values = np.fmin(table.x[:, index], np.inf)  # missing becomes infinite: NumPy sorts fast only without NaN
-        distinct = _few_distinct(values, most_bins) if column.levels is None else np.arange(float(len(column.levels)))
-        if distinct is None:
-            is_sorted[index], place[index] = True, index - len(bins)
-            orders[place[index]] = np.argsort(values)
-            _rank(values, orders[place[index]], ranks[place[index]])
-        else:
-            place[index] = len(bins)
-            _find_bins(values, np.append(distinct, np.inf), codes[len(bins)])
-            bins.append(np.append(distinct, np.nan))
-    n_sorted = n_columns - len(bins)
-    return Columns(
-        np.arange(n_columns),
-        np.array([column.is_nominal for column in table.schema.columns], np.bool_),
-        is_sorted,
-        place,
-        orders[:n_sorted],
-        ranks[:n_sorted],
-        codes[: len(bins)].T.copy(),
-        *_joined(bins),
-    )
+    is_nominal = np.array([column.is_nominal for column in table.schema.columns], np.bool_)
+    n_levels = np.array([len(column.levels or ()) for column in table.schema.columns], np.intp)
+    is_sorted, codes, bins = bin_columns(table.x, is_nominal, n_levels, _most_bins(table))
+    orders, ranks = np.empty((2, np.count_nonzero(is_sorted), n_rows), np.uint32)
+    for order, rank, column in zip(orders, ranks, np.flatnonzero(is_sorted), strict=True):
+        values = np.fmin(table.x[:, column], np.inf)  # missing becomes infinite: NumPy sorts fast only without NaN
+        order[:] = np.argsort(values)
+        _rank(values, order, rank)
+    place = np.where(is_sorted, np.cumsum(is_sorted), np.cumsum(~is_sorted)) - 1
+    return Columns(np.arange(n_columns), is_nominal, is_sorted, place, orders, ranks, codes, *_joined(bins))
 
 
 def with_ranks_for(columns: Columns, replaced: list[int], ranks: Ints) -> Columns:
@@ -90,20 +69,15 @@ def with_ranks_for(columns: Columns, replaced: list[int], ranks: Ints) -> Column
     )
 
 
+def _most_bins(table: Table) -> int:
+    return min(MOST_NUMERIC_BINS, max(4, table.n_rows // (ROWS_PER_BIN_AND_CLASS * max(2, table.schema.n_outputs))))
+
+
 def _joined(bins: list[Floats]) -> tuple[Ints, Floats, Ints]:
     """(first_bin, bin_value, bin_place), from the values of each binned column's bins."""
     sizes = np.array([len(values) for values in bins], np.intp)
     first_bin = np.append(0, np.cumsum(sizes)).astype(np.uint32)
     return first_bin, np.concatenate([np.empty(0), *bins]), np.repeat(np.arange(len(bins), dtype=np.uint32), sizes)
-
-
-def _few_distinct(values: Floats, most: int) -> Floats | None:
-    for looked_at in (values[: 2 * most], values):
-        distinct = np.unique(looked_at)
-        distinct = distinct[distinct < np.inf]
-        if len(distinct) > most:
-            return None
-    return distinct
 
 
 @lean_kernel
@@ -124,15 +98,3 @@ def _rank(values: Floats, order: Ints, ranks: NDArray[Any]) -> None:
         rank += values[row] > previous
         previous = values[row]
         ranks[row] = MISSING_RANK if previous == np.inf else rank
-
-
-@lean_kernel
-def _find_bins(values: Floats, distinct: Floats, codes: NDArray[Any]) -> None:
-    """Fills `codes` (rows,) with the place of each of `values` (rows,) in the rising `distinct` (bins,)."""
-    for row in range(len(values)):
-        low, span = 0, len(distinct)
-        while span > 1:
-            half = span >> 1
-            low += half * (distinct[np.uintp(low + half)] <= values[row])
-            span -= half
-        codes[row] = low

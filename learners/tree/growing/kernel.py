@@ -8,10 +8,11 @@ from learners.tree.class_counts import ClassCounts, append_counts
 from learners.tree.growing.branching import HEAVIEST, branch_binned, branch_sorted, write_routes
 from learners.tree.growing.choose import GAIN, NO_SPLIT, choose_column
 from learners.tree.growing.columns import Columns
-from learners.tree.growing.one_target import gain_scale
+from learners.tree.growing.n_log_n import n_log_n
+from learners.tree.growing.one_target import gain_bound
 from learners.tree.growing.partition import group_order_by_child, group_rows_by_child, take_from_histogram
+from learners.tree.growing.sorted_search import shares_targets
 from learners.tree.growing.state import Choice, Histograms, Node, NodeFacts, Partition, Rows, Rules, SplitSearch
-from learners.tree.growing.weights import n_log_n
 from learners.tree.structure import LEAF, Branches
 
 OUT_OF_ROOM = -1
@@ -61,8 +62,10 @@ def grow_nodes(
             n_present,
             weight,
             mean,
-            gain_scale(weight, mean, n_present, rules.entropy),
+            gain_bound(weight, mean, n_present, rules.entropy),
             facts.impurity[index],
+            shares_targets(rows, facts.start[index], facts.end[index], n_present),
+            _least_weight(rules),
             TIED_GAINS * facts.impurity[index],
         )
         column = choose_column(columns, rows, histograms, search, choice, node, rules)
@@ -221,10 +224,14 @@ def _queue_children(
 
 
 @step
+def _least_weight(rules: Rules) -> float:
+    return float(rules.min_leaf if rules.min_leaf > 1 else 0)
+
+
+@step
 def _may_split(rules: Rules, facts: NodeFacts, index: int) -> bool:
-    return bool(
-        facts.impurity[index] > 0 and facts.weight[index] >= 2 * rules.min_leaf and facts.depth[index] < rules.max_depth
-    )
+    has_room = facts.weight[index] >= 2 * _least_weight(rules) and facts.depth[index] < rules.max_depth
+    return bool(facts.impurity[index] > 0 and has_room)
 
 
 @step

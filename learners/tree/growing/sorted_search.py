@@ -4,27 +4,46 @@
 """
 
 import numpy as np
+from numpy.typing import NDArray
 
 from learners.core.arrays import Ints
 from learners.core.compiled import as_int, step
 from learners.tree.growing.columns import MISSING_RANK
+from learners.tree.growing.n_log_n import n_log_n
 from learners.tree.growing.one_target import gain_of, may_beat
 from learners.tree.growing.state import Node, Rows, SplitSearch
-from learners.tree.growing.weights import n_log_n
+
+# A scan reads targets in random order. Those of this many rows no longer stay in the processor's cache.
+MANY_ROWS = 2**15
+MOST_SHARED_WEIGHT = 127
+
+
+@step
+def shares_targets(rows: Rows, start: int, end: int, n_present: int) -> bool:
+    """Whether a byte is to stand for each row's weight and class, which are of few kinds in a node of two classes."""
+    if end - start < MANY_ROWS or n_present != 2 or not len(rows.orders):
+        return False
+    for row in rows.members[start:end]:
+        if rows.weights[row] > MOST_SHARED_WEIGHT or rows.weights[row] != as_int(rows.weights[row]):
+            return False
+    return True
 
 
 @step
 def prepare_scans(rows: Rows, search: SplitSearch, node: Node) -> None:
     for slot in search.present[: node.n_present]:
         search.node_counts[slot - 1] = search.totals[slot] if node.n_present > 2 else 0
-    members, targets = rows.members[node.start : node.end], search.targets[node.start : node.end]
+    members, targets = rows.members[node.start : node.end], search.targets
     for index in range(len(members)):
-        row = members[index]
+        row, entry = members[index], np.uintp(node.start + index)
         if node.n_present > 2:
-            targets[index] = complex(rows.weights[row], rows.classes[row])
+            targets[entry] = complex(rows.weights[row], rows.classes[row])
         else:
             target = rows.values[row] if len(rows.values) else np.float64(rows.classes[row] + 1 == search.present[0])
-            targets[index] = complex(rows.weights[row], rows.weights[row] * (target - node.mean))
+            if node.shares_targets:
+                search.kinds[entry] = kind = np.uintp(2 * rows.weights[row] + target)
+                entry = kind
+            targets[entry] = complex(rows.weights[row], rows.weights[row] * (target - node.mean))
 
 
 @step
@@ -53,10 +72,13 @@ def search_sorted(
     for turn in range(2 if known < len(order) else 1):
         scanned = order[:known] if turn else order
         already_left = order[known:] if turn else order[:0]
+        scan = scanned, already_left, ranks, rows, search, node, entropy, least, bar
         if node.n_present > 2:
-            gain, cut, weight = _scan_classes(scanned, already_left, ranks, rows, search, node, entropy, least, bar)
+            gain, cut, weight = _scan_classes(*scan)
+        elif node.shares_targets:
+            gain, cut, weight = _scan_one_target(search.kinds, *scan)
         else:
-            gain, cut, weight = _scan_one_target(scanned, already_left, ranks, rows, search, node, entropy, least, bar)
+            gain, cut, weight = _scan_one_target(None, *scan)
         if cut:
             best_gain, best_cut, best_missing_left, best_weight = gain, cut, turn == 1, weight
             bar = gain + node.tolerance
@@ -65,6 +87,7 @@ def search_sorted(
 
 @step
 def _scan_one_target(
+    kinds: Ints | None,
     order: Ints,
     already_left: Ints,
     ranks: Ints,
@@ -75,16 +98,15 @@ def _scan_one_target(
     least: float,
     bar: float,
 ) -> tuple[float, int, float]:
-    targets = search.targets
     weight = left_sum = 0.0
     for position in already_left:
-        weight += targets[position].real
-        left_sum += targets[position].imag
+        target = _target_at(position, kinds, search.targets)
+        weight, left_sum = weight + target.real, left_sum + target.imag
     best_gain, best_cut, best_weight = 0.0, 0, 0.0
     for index in range(len(order) - 1):
         position = order[index]
-        weight += targets[position].real
-        left_sum += targets[position].imag
+        target = _target_at(position, kinds, search.targets)
+        weight, left_sum = weight + target.real, left_sum + target.imag
         if may_beat(left_sum, weight, node, bar):
             gain = gain_of(left_sum, weight, node, search.n_log_n, entropy)
             if (
@@ -95,6 +117,12 @@ def _scan_one_target(
                 best_gain, best_cut, best_weight = gain, index + 1, weight
                 bar = gain + node.tolerance
     return best_gain, best_cut, best_weight
+
+
+@step
+def _target_at(position: np.uint32, kinds: Ints | None, targets: NDArray[np.complex128]) -> complex:
+    target: complex = targets[position] if kinds is None else targets[kinds[position]]
+    return target
 
 
 @step

@@ -21,7 +21,7 @@ class Rules(NamedTuple):
     entropy: bool = False  # otherwise Gini, or squared error
     choice: int = BY_GAIN
     branch_per_level: bool = False
-    min_leaf: int = 1  # by weight
+    min_leaf: int = 1  # by weight, but 1 allows any row, however light
     max_depth: int = 2**31
     columns_tried: int = 0  # drawn at random at each node; 0 tries all, in order
 
@@ -38,7 +38,7 @@ class Rows(NamedTuple):
     classes: Ints  # (rows,), or empty in regression
     values: Floats  # (rows,): the target less its median; empty in classification
     members: Ints  # (members,)
-    orders: Ints  # (sorted columns, members + 1)
+    orders: Ints  # (sorted columns, rows + 1)
 
 
 class Histograms(NamedTuple):
@@ -61,9 +61,10 @@ class SplitSearch(NamedTuple):
     # (members,): by position, the weight, and weight x (target - the node's mean) or, among three classes or more, the
     # class. Complex pairs are the fastest to fetch.
     targets: NDArray[np.complex128]
+    kinds: Ints  # (members,): by position, the row's entry in `targets`, where rows share entries
     arranged: Ints  # (bins,): the current node's entries, each column's in the order in which it is best cut
     keys: Floats  # (bins,): what levels are being sorted by
-    n_log_n: Floats | None  # see `weights`
+    n_log_n: Floats  # the table of `n_log_n`
 
 
 class Choice(NamedTuple):
@@ -95,8 +96,10 @@ class Node(NamedTuple):
     n_present: int
     weight: float
     mean: float  # of the target, or the share of the first class present
-    scale: float  # see `one_target`
+    bound: float  # see `one_target`
     impurity: float  # times the weight, as all gains are
+    shares_targets: bool  # see `sorted_search`
+    least: float  # the weight that a child needs
     tolerance: float  # gains closer than this are tied
 
 

@@ -4,12 +4,10 @@ A child's histogram is its parent's less its sibling's, and a bin that is left w
 """
 
 import math
-from functools import lru_cache
 
 import numpy as np
 
 from learners.core.arrays import Floats, Ints
-from learners.core.compiled import step
 from learners.core.sample import Sample
 
 Weights = Ints | Floats
@@ -33,22 +31,3 @@ def exactly_summable(weights: Weights) -> Weights:
     last_digit = math.ulp(2 * total)
     rounded: Floats = np.ceil(weights / last_digit) * last_digit
     return rounded
-
-
-def n_log_n_table(weights: Weights, is_needed: bool) -> Floats | None:
-    """For every sum of whole `weights`. Others have None, for which Numba compiles a kernel of its own."""
-    return _table(int(weights.sum()).bit_length() if is_needed else 0) if weights.dtype.kind == "i" else None
-
-
-@step
-def n_log_n(table: Floats | None, n: float) -> float:
-    if table is None:
-        return n * math.log(n) if n > 0 else 0.0
-    return float(table[np.uintp(np.intp(n))])
-
-
-@lru_cache(maxsize=4)
-def _table(bits: int) -> Floats:
-    n = np.arange(float(2**bits))
-    products: Floats = n * np.log(np.maximum(n, 1))
-    return products

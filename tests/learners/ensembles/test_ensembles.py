@@ -52,6 +52,15 @@ def test_a_stage_is_the_ensemble_that_would_have_stopped_there(ensemble):
     np.testing.assert_array_equal(long.predict(sample.table.x)[:, : len(short.grid)], short.predict(sample.table.x))
 
 
+@pytest.mark.parametrize("classes", [None, 3])
+def test_members_predicted_together_give_what_each_gives_alone(classes, monkeypatch):
+    monkeypatch.setattr("learners.ensembles.joined.MOST_NODES_JOINED", 1000)
+    table = mixed_table(classes=classes)
+    path = fit(Forest(members=20), Sample.whole(table))
+    forest = path.at(len(path.grid) - 1)
+    np.testing.assert_allclose(forest.predict(table.x), np.mean([each.predict(table.x) for each in forest.members], 0))
+
+
 def test_only_a_forest_is_kept_from_the_best_column():
     x = np.random.default_rng(0).normal(size=(100, 9))
     sample = Sample.whole(table_of(x, x[:, 4] > 0))

@@ -69,9 +69,9 @@ def test_every_node_takes_the_split_that_a_plain_search_finds(problem):
 def test_histograms_and_sorted_columns_grow_the_same_tree(problem):
     table, counts, criterion, min_leaf = problem
     trees = []
-    for is_binned in (lambda values, most: None, lambda values, most: np.unique(values[values < np.inf])):
+    for most_bins in (0, 64):
         with pytest.MonkeyPatch.context() as patch:
-            patch.setattr(columns, "_few_distinct", is_binned)
+            patch.setattr(columns, "_most_bins", lambda table, most=most_bins: most)
             fresh = type(table)(table.schema, table.x, table.y)
             trees.append(grow(fresh, counts, Rules(entropy=criterion == "entropy", min_leaf=min_leaf)).branches)
     for one, other in zip(*trees, strict=True):
@@ -91,6 +91,15 @@ def test_agrees_with_scikit_learn_where_no_splits_tie(criterion, n_classes):
     table = table_of(x, y, regression=regression)
     ours = leaves_of(grow(table, ones(table), Rules(criterion == "entropy", min_leaf=40, max_depth=4)).branches, fresh)
     assert len(set(zip(ours, theirs, strict=True))) == len(set(ours)) == len(set(theirs)) > 10
+
+
+@pytest.mark.parametrize("heaviest", [1, 127, 128])
+def test_a_node_of_many_rows_takes_the_split_that_scikit_learn_finds(heaviest):
+    rng = np.random.default_rng(0)
+    x, weights = rng.normal(size=(40_000, 2)).astype(np.float32), rng.choice([1, heaviest], 40_000).astype(np.int32)
+    y = x[:, 1] + rng.normal(size=len(x)) > 1
+    theirs = DecisionTreeClassifier(max_depth=1).fit(x, y, weights).tree_.threshold[0]
+    assert grow(table_of(x, y), weights, Rules(max_depth=1)).branches.threshold[0] == pytest.approx(theirs)
 
 
 def test_twelve_levels_are_searched_exactly_with_many_classes():

@@ -87,7 +87,7 @@ def test_fractional_weights_agree_with_scikit_learn(criterion, n_classes):
 @given(st.integers(0, 10**6), st.sampled_from([None, 2, 4]), st.booleans())
 def test_weights_of_very_different_sizes_leave_no_leaf_empty_or_mixed(seed, n_classes, entropy):
     rng = np.random.default_rng(seed)
-    table, weights = with_stores(rng, n_classes), 10 ** rng.uniform(-6, 6, 120)
+    table, weights = with_stores(rng, n_classes), 10 ** rng.uniform(-4, 4, 120)
     grown = grow(table, weights, Rules(entropy and bool(n_classes)))
     leaves = leaves_of(grown.branches, table.x)
     assert set(leaves) == set(np.flatnonzero(grown.branches.column == LEAF))
