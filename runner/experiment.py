@@ -82,6 +82,7 @@ class Experiment:
                 "versions": dict(versions()),
                 "started": started.isoformat(),
                 "seconds": time.perf_counter() - clock,
+                "swept": list(job.swept),
                 "sweep": sweep,
             },
         }

@@ -25,3 +25,4 @@ class Job:
     overrides: tuple[str, ...] = ()
     command: str = ""
     label: str = ""  # what tells it from the other jobs of its sweep
+    swept: tuple[str, ...] = ()  # the keys that its sweep varies

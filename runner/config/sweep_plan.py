@@ -83,7 +83,7 @@ def plan_job(
     own = _at(overrides, point)
     subfolder = planner.folder("sweep.subdir", own, number)
     place = folder / (subfolder or str(number)) if folder else None
-    return replace(planner.plan(own), folder=place, label=label_of(point))
+    return replace(planner.plan(own), folder=place, label=label_of(point), swept=tuple(each.key for each in point))
 
 
 def label_of(point: Sequence[Override]) -> str:

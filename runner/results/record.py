@@ -1,5 +1,7 @@
 """The content of result.json. Reports, tracking and comparison read a run through this alone."""
 
+from typing import NotRequired
+
 from typing_extensions import TypedDict
 
 from runner.data.fields import DataSummary
@@ -19,6 +21,7 @@ class Provenance(TypedDict):
     versions: dict[str, str]
     started: str  # ISO 8601, UTC
     seconds: float
+    swept: NotRequired[list[str]]  # the keys that the sweep varied
     sweep: str | None
 
 
