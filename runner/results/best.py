@@ -12,7 +12,9 @@ from runner.results.record_file import read_identity
 def best_run(outputs: Path) -> Path:
     sweep = _last_sweep(outputs)
     try:
-        groups = json.loads((sweep / LEADERBOARD_FILE).read_bytes())["groups"]
+        board = json.loads((sweep / LEADERBOARD_FILE).read_bytes())
+        # A learning curve has a group for each number of rows, and names the winner of one as the best.
+        groups = [group for group in board["groups"] if not board.get("best") or group["winner"] == board["best"]]
         winners = [
             (_winner(group, outputs), f"{group['data']}, {group['target']}, {group['loss']}") for group in groups
         ]

@@ -21,6 +21,8 @@ if TYPE_CHECKING:  # they bring NumPy and Arrow, which a reader of records does 
     from runner.results.model import Model
     from runner.results.run import Run
 
+SAFE_LOADER = getattr(yaml, "CSafeLoader", yaml.SafeLoader)  # the first is far quicker, but not in every build
+
 
 def write_run(
     outputs: Path,
@@ -53,7 +55,7 @@ def write_run(
 def read_config(folder: Path) -> dict[str, Any]:
     path = folder / CONFIG_FILE
     try:
-        config = yaml.safe_load(path.read_bytes())
+        config = yaml.load(path.read_bytes(), SAFE_LOADER)
     except (OSError, yaml.YAMLError) as error:
         raise damaged(path, "it cannot be read as YAML") from error
     if not isinstance(config, dict):

@@ -1,6 +1,7 @@
 """Finding runs by what people call them. The folders are the index, so MLflow is not needed."""
 
 import contextlib
+from collections.abc import Iterable
 from datetime import datetime
 from pathlib import Path
 
@@ -9,7 +10,7 @@ from runner.results.best import best_run
 from runner.results.layout import RECORD_FILE, short_name, time_in_names
 from runner.results.named_folder import noted_folders
 from runner.results.record import Record
-from runner.results.record_file import ended_at, read_identity, read_record
+from runner.results.record_file import Identity, ended_at, read_identity, read_record
 
 LATEST = "latest"
 BEST = "best"
@@ -21,15 +22,23 @@ def all_runs(outputs: Path) -> dict[Path, Record]:
     return survey(outputs)[0]
 
 
+def read_runs(folders: Iterable[Path]) -> dict[Path, Record]:
+    """As `all_runs`, of these folders. `identities` tells which are worth reading."""
+    return _read(folders)[0]
+
+
+def identities(outputs: Path) -> dict[Path, Identity]:
+    """In the order in which the runs ended. Quick, however long their curves are."""
+    found = {}
+    for folder in _run_folders(outputs):
+        with contextlib.suppress(BestkError):
+            found[folder] = read_identity(folder)
+    return dict(sorted(found.items(), key=lambda run: (run[1].ended, run[0])))
+
+
 def survey(outputs: Path) -> tuple[dict[Path, Record], dict[Path, BestkError]]:
     """`all_runs`, and the folders that it leaves out, each with the reason."""
-    runs, unreadable = {}, {}
-    for folder in sorted(_run_folders(outputs)):
-        try:
-            runs[folder] = read_record(folder)
-        except BestkError as error:
-            unreadable[folder] = error
-    return dict(sorted(runs.items(), key=lambda run: ended_at(run[1]))), unreadable
+    return _read(_run_folders(outputs))
 
 
 def find_run(reference: str | Path, outputs: Path) -> Path:
@@ -42,7 +51,8 @@ def find_run(reference: str | Path, outputs: Path) -> Path:
         return _latest(outputs)
     if text == BEST:
         return best_run(outputs)
-    matches = {run_id: folder for run_id, folder in _ids(outputs).items() if text and run_id.startswith(text.lower())}
+    ids = {run.mlflow_run_id: folder for folder, run in reversed(identities(outputs).items())}
+    matches = {run_id: folder for run_id, folder in ids.items() if text and run_id.startswith(text.lower())}
     if len(matches) == 1:
         return matches.popitem()[1]
     if matches:
@@ -56,6 +66,16 @@ def find_run(reference: str | Path, outputs: Path) -> Path:
     )
 
 
+def _read(folders: Iterable[Path]) -> tuple[dict[Path, Record], dict[Path, BestkError]]:
+    runs, unreadable = {}, {}
+    for folder in sorted(folders):
+        try:
+            runs[folder] = read_record(folder)
+        except BestkError as error:
+            unreadable[folder] = error
+    return dict(sorted(runs.items(), key=lambda run: ended_at(run[1]))), unreadable
+
+
 def _run_folders(outputs: Path) -> dict[Path, float]:
     """Each with the time at which its record was written, the newest first."""
     folders = {folder.resolve(): folder for folder in [*noted_folders(outputs), *outputs.glob("[!.]*/")]}
@@ -64,14 +84,6 @@ def _run_folders(outputs: Path) -> dict[Path, float]:
         with contextlib.suppress(OSError):
             written[folder] = (folder / RECORD_FILE).stat().st_mtime
     return dict(sorted(written.items(), key=lambda run: (run[1], run[0]), reverse=True))
-
-
-def _ids(outputs: Path) -> dict[str, Path]:
-    ids = {}
-    for folder in _run_folders(outputs):
-        with contextlib.suppress(BestkError):
-            ids[read_identity(folder).mlflow_run_id] = folder
-    return ids
 
 
 def _latest(outputs: Path) -> Path:

@@ -1,6 +1,9 @@
 from pathlib import Path
 
-from runner.results.sweeps import resume
+from runner.results import lookup
+from runner.results.record_file import read_record, write_record
+from runner.results.sweeps import find_sweep, resume, runs_to_resume
+from tests.runs import a_record
 
 
 def runs(*pairs):
@@ -31,3 +34,16 @@ def test_a_sweep_with_a_stale_run_is_not_continued_and_neither_is_a_single_run()
 
 def test_one_run_answers_one_job():
     assert resume(anywhere("a", "a"), runs(("old", "a"))) == ("old", [Path("old-a"), None])
+
+
+def test_of_a_sweep_that_cannot_be_continued_only_one_run_is_read(tmp_path, monkeypatch):
+    for number, sweep in enumerate([*["other"] * 5, "ours", "ours", None]):
+        record = a_record()
+        record["run"] |= {"sweep": sweep, "fingerprint": str(number)}
+        (tmp_path / str(number)).mkdir()
+        write_record(tmp_path / str(number), record)
+    read = []
+    monkeypatch.setattr(lookup, "read_record", lambda folder: read.append(folder.name) or read_record(folder))
+    assert [folder.name for folder in runs_to_resume({"5", "6", "7"}, tmp_path)] == ["5", "6"]
+    assert set(read) == {"0", "5", "6"}
+    assert [folder.name for folder in find_sweep("outputs/sweeps/ours/", tmp_path)] == ["5", "6"] and len(read) == 4
