@@ -16,6 +16,7 @@ from runner.results.layout import short_name
 from runner.results.lookup import find_run, survey
 from runner.results.record import Record
 from runner.results.record_file import read_record
+from runner.tracking.destination import STORE_FILE
 from runner.tracking.settings import (
     PREFIX,
     folder_tracker,
@@ -40,9 +41,9 @@ def main(argv: list[str]) -> int:
     for error in unreadable.values():
         _complain(f"Left out: {error}")
     failures = _log(chosen, settings, outputs)
-    if any(map(is_tracked, runs.values())):  # opening the store mends it after a kill or a move
+    if (outputs / STORE_FILE).exists() or any(map(is_tracked, runs.values())):  # mend it after a kill or a move
         with contextlib.suppress(BestkError):  # a password that is not at hand matters only to a run that waits
-            sync_process().prepare(folder_tracker(runs, outputs, settings).destination(outputs)).result()
+            sync_process().prepare(folder_tracker(outputs, settings).destination(outputs)).result()
     if not chosen:
         print(printable(f"Nothing to log: no run in {outputs} is waiting for MLflow."))
     if failures:
@@ -90,8 +91,8 @@ def _log(runs: dict[Path, Record], settings: dict[str, Any], outputs: Path) -> i
             _complain(f"{name}: not logged at {uri} ({answer.error}).")
             continue
         logged += 1
-        outcome = "was already" if answer.id == runs[folder]["mlflow_run_id"] else "is now"
-        print(printable(f"{name} {outcome} run {answer.id} at {uri}"), flush=True)
+        outcome = "was already" if answer.value == runs[folder]["mlflow_run_id"] else "is now"
+        print(printable(f"{name} {outcome} run {answer.value} at {uri}"), flush=True)
     return len(runs) - logged
 
 

@@ -10,6 +10,7 @@ from typing import Any
 
 CODE_ARCHIVE = "bestk.zip"
 CSV_TEXT = "bestk.csv_text"  # in the attrs of a DataFrame that MLflow's server has made from a CSV request
+USUAL_OUTPUT = "predictions"
 
 
 class Pyfunc:
@@ -19,15 +20,26 @@ class Pyfunc:
     def predict(self, model_input: Any, params: dict[str, Any] | None = None) -> Any:
         if isinstance(model_input, str | os.PathLike):  # a served model must not read the server's files
             raise ValueError("Give the rows themselves, such as a DataFrame, and not the path of a file.")
+        answer = self._method(params or {})
         if text := getattr(model_input, "attrs", {}).get(CSV_TEXT):
             with tempfile.TemporaryDirectory() as folder:
                 path = Path(folder, "request.csv")
                 path.write_bytes(text.encode())
-                return self._model.predict(path)
-        return self._model.predict(model_input)
+                return answer(path)
+        return answer(model_input)
 
     def get_raw_model(self) -> Any:
         return self._model
+
+    def _method(self, params: dict[str, Any]) -> Any:
+        methods = {
+            USUAL_OUTPUT: self._model.predict,
+            "probabilities": self._model.predict_proba,
+            "ranks": self._model.rank,
+        }
+        if (output := params.get("output", USUAL_OUTPUT)) not in methods:
+            raise ValueError(f"The param 'output' must be one of {', '.join(methods)}, not {output!r}.")
+        return methods[output]
 
 
 def _load_pyfunc(data_path: str) -> Pyfunc:

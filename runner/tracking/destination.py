@@ -1,21 +1,22 @@
-"""Which store a run goes to."""
+"""Which store a run goes to, and what is asked of it."""
 
 import os
 import re
 from pathlib import Path
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 from urllib.parse import quote
 
 from runner.common.secrets import has_spaced_password, redact_settings
 
 URI_VARIABLE = "MLFLOW_TRACKING_URI"
+EXPERIMENT_VARIABLE = "MLFLOW_EXPERIMENT_NAME"
 STORE_FILE = "mlflow.db"
 ARTIFACTS_FOLDER = "mlartifacts"
 
 
 class Destination(NamedTuple):
     uri: str
-    experiment: str
+    experiment: str | None  # None: each run goes to its problem's own
     timeout: float
     outputs: str  # the absolute path of the project's outputs/
 
@@ -28,6 +29,14 @@ class Destination(NamedTuple):
     def is_server(self) -> bool:
         """A server keeps the artifacts itself. With a database, that is left to us."""
         return not self.uri.startswith(("sqlite", "postgresql", "mysql", "mssql"))
+
+
+class Wanted(NamedTuple):
+    """What to show in the dashboard. With no `kind`, the destination's experiment or else the latest."""
+
+    run_ids: list[str]  # the newest first
+    kind: Literal["run", "sweep"] | None = None
+    name: str = ""
 
 
 def resolve_uri(configured: str | None, outputs: Path) -> str:

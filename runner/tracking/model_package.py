@@ -1,7 +1,7 @@
 """A run's model as an MLflow pyfunc.
 
-bestk is not on PyPI, so the package carries its code and requires only libraries. There is no signature: MLflow would
-refuse whole numbers in a float column, and the model checks its input itself.
+bestk is not on PyPI, so the package carries its code and requires only libraries. The signature names no columns:
+MLflow would refuse whole numbers in a float column, and the model checks its input itself.
 """
 
 import contextlib
@@ -10,6 +10,7 @@ import io
 import re
 import shutil
 import tempfile
+import warnings
 import zipfile
 from collections.abc import Mapping
 from importlib import metadata
@@ -17,7 +18,8 @@ from pathlib import Path
 from typing import Any
 
 import mlflow.pyfunc
-from mlflow.models import Model
+from mlflow.models import Model, ModelSignature
+from mlflow.types import ParamSchema, ParamSpec
 
 from learners.store.folder import own_code_files
 from learners.store.own_code import packages_named
@@ -28,23 +30,26 @@ from runner.tracking.processes import CODE_ROOT
 
 DATA_FOLDER = f"data/{MODEL_FOLDER}"  # where MLflow puts a `data_path` of that name
 CARRIED_PACKAGES = ("learners", "runner")
+PARAMS = ParamSchema([ParamSpec("output", "string", bestk_pyfunc.USUAL_OUTPUT)])
 
 
-def write_package(package: Path, folder: Path, run_id: str, config: Mapping[str, Any]) -> None:
+def write_package(package: Path, folder: Path, run_id: str, model_id: str, config: Mapping[str, Any]) -> None:
     """`DATA_FOLDER` is left empty. The model may be large, so it is uploaded to there from the run folder."""
-    with tempfile.TemporaryDirectory(prefix="bestk-") as scratch:
+    with tempfile.TemporaryDirectory(prefix="bestk-") as scratch, warnings.catch_warnings():
         code, data = Path(scratch, "code"), Path(scratch, MODEL_FOLDER)
         data.mkdir()
         for source in [Path(bestk_pyfunc.__file__), *own_code_files(folder / MODEL_FOLDER)]:
             _copy_sources(source, code)
         (code / bestk_pyfunc.CODE_ARCHIVE).write_bytes(_code_archive())
+        warnings.filterwarnings("ignore", ".*An input example")  # it would hold the user's rows
         mlflow.pyfunc.save_model(
             str(package),
             loader_module=Path(bestk_pyfunc.__file__).stem,
             data_path=str(data),
             code_paths=[str(path) for path in code.iterdir()],
             pip_requirements=_requirements(frozenset(packages_named(config.get("learner")))),  # inferring takes seconds
-            mlflow_model=Model(artifact_path=MODEL_FOLDER, run_id=run_id, model_size_bytes=model_bytes(folder)),
+            mlflow_model=Model(MODEL_FOLDER, run_id, model_id=model_id, model_size_bytes=model_bytes(folder)),
+            signature=ModelSignature(params=PARAMS),
         )
 
 

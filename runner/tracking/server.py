@@ -1,31 +1,53 @@
-"""Runs `mlflow server`, and ends it and its workers when our input closes. Settings come in MLflow's variables.
+"""The program behind `bestk ui`: MLflow's own server, with our scripts added to its page.
 
-MLflow is not imported here: on Windows, importing NumPy hangs while another thread reads a piped stdin.
+A line of settings comes in, a line goes out once it listens, and it ends when its input closes. `mlflow server` has no
+way to change the page, so this file sets what that command sets, by MLflow's private names.
 """
 
-import contextlib
+import json
 import os
-import subprocess
+import socket
 import sys
 import threading
+from pathlib import Path
+from typing import Any
 
-import psutil
+import uvicorn
 
-COMMAND = [sys.executable, "-P", "-m", "mlflow", "server", "--workers=1", "--uvicorn-opts=--log-level=warning"]
+SCRIPTS = ("browser_defaults.js", "legends.js")
 
 
-def serve() -> int:
-    with subprocess.Popen(COMMAND, stdin=subprocess.DEVNULL) as server:
-        threading.Thread(target=_end_with_parent).start()
-        return server.wait()
+def serve(uri: str, artifacts: str, host: str, port: int) -> None:
+    os.environ |= {
+        "_MLFLOW_SERVER_FILE_STORE": uri,
+        "_MLFLOW_SERVER_SERVE_ARTIFACTS": "true",
+        "_MLFLOW_SERVER_ARTIFACT_ROOT": "mlflow-artifacts:/",
+        "_MLFLOW_SERVER_ARTIFACT_DESTINATION": artifacts,
+        "_MLFLOW_SGI_NAME": "uvicorn",
+    }
+    server = uvicorn.Server(uvicorn.Config(_application(), log_level="warning"))
+    listener = socket.create_server((host, port))
+    # Only now: on Windows, importing NumPy hangs while another thread reads a piped stdin.
+    threading.Thread(target=_end_with_parent, daemon=True).start()
+    print("listening", flush=True)
+    os.dup2(sys.stderr.fileno(), sys.stdout.fileno())  # nobody reads any more, and a full pipe would block
+    server.run([listener])
+
+
+def _application() -> Any:
+    from mlflow.server import app  # which reads the environment
+    from mlflow.server.fastapi_app import create_fastapi_app
+
+    scripts = "".join(Path(__file__).with_name(name).read_text("utf-8") for name in SCRIPTS)
+    page = Path(str(app.static_folder), "index.html").read_text("utf-8")
+    app.view_functions["serve"] = lambda: page.replace("</head>", f"<script>{scripts}</script></head>", 1)
+    return create_fastapi_app(app)
 
 
 def _end_with_parent() -> None:
     os.read(sys.stdin.fileno(), 1)
-    for process in reversed(psutil.Process().children(recursive=True)):
-        with contextlib.suppress(psutil.NoSuchProcess):
-            process.kill()  # SQLite undoes a write that is cut short
+    os._exit(0)  # SQLite undoes a write that is cut short
 
 
 if __name__ == "__main__":
-    os._exit(serve())
+    serve(**json.loads(sys.stdin.readline()))

@@ -9,8 +9,10 @@ from typing import Any
 from learners.core.errors import BestkError, suggest
 from runner.common.secrets import HIDDEN, redact, redact_settings
 from runner.results.folder import read_config
+from runner.results.lookup import all_runs
 from runner.results.record import Record
 from runner.tracking.destination import STORE_FILE, URI_VARIABLE
+from runner.tracking.problem import problem_of
 from runner.tracking.tracker import Mlflow
 
 PREFIX = "tracking."
@@ -27,13 +29,18 @@ def stored_tracker(folder: Path) -> Mlflow:
     return Mlflow(**{key: stored[key] for key in KEYS if key in stored})
 
 
-def folder_tracker(runs: dict[Path, Record], outputs: Path, settings: dict[str, Any]) -> Mlflow:
-    """The latest run's experiment in the default store; or in that run's own store, where there is no other."""
-    folder = next((folder for folder in reversed(runs) if is_tracked(runs[folder])), None)
-    latest = stored_tracker(folder) if folder else Mlflow()
-    has_default_store = os.environ.get(URI_VARIABLE) or (outputs / STORE_FILE).exists()
-    tracker = Mlflow(uri=None if has_default_store else latest.uri, experiment=latest.experiment)
-    return with_password(replace(tracker, **settings))
+def experiment_name(folder: Path, record: Record, outputs: Path) -> str:
+    """The name that the run's experiment was given. It may have another in MLflow by now."""
+    return stored_tracker(folder).experiment or problem_of(record, read_config(folder), outputs.parent).name
+
+
+def folder_tracker(outputs: Path, settings: dict[str, Any]) -> Mlflow:
+    """The default store; or the latest tracked run's own, where there is no other."""
+    latest = Mlflow()
+    if not (os.environ.get(URI_VARIABLE) or (outputs / STORE_FILE).exists()):
+        tracked = [folder for folder, record in all_runs(outputs).items() if is_tracked(record)]
+        latest = stored_tracker(tracked[-1]) if tracked else latest
+    return with_password(replace(Mlflow(uri=latest.uri), **settings))
 
 
 def with_password(tracker: Mlflow) -> Mlflow:

@@ -12,6 +12,7 @@ from mlflow.utils.file_utils import local_file_uri_to_path
 from runner.tracking.destination import ARTIFACTS_FOLDER
 
 PLACED_TAG = "bestk.artifacts"  # on the experiments whose artifact location we chose
+PLACED = {PLACED_TAG: ARTIFACTS_FOLDER}
 OUR_EXPERIMENTS = f"SELECT experiment_id FROM experiment_tags WHERE key = '{PLACED_TAG}'"
 OUR_RUNS = f"SELECT run_uuid FROM runs WHERE experiment_id IN ({OUR_EXPERIMENTS})"
 # The columns that hold a location, and which of their rows are ours.

@@ -13,7 +13,7 @@ from typing import Any
 
 from runner.common.secrets import redact_pieces
 from runner.tracking.deadline import Deadline
-from runner.tracking.destination import Destination
+from runner.tracking.destination import Destination, Wanted
 
 REASON_LENGTH = 300
 
@@ -37,9 +37,10 @@ def main() -> None:
         print(json.dumps(answer), file=answers, flush=True)
 
 
-def _carry_out(request: dict[str, Any], deadline: Deadline) -> str:
+def _carry_out(request: dict[str, Any], deadline: Deadline) -> object:
     from runner.tracking.mirror import mirror, settle_abandoned_runs
     from runner.tracking.model_package import warm_up
+    from runner.tracking.pages import find_pages
     from runner.tracking.store import open_store
 
     os.chdir(request["cwd"])
@@ -47,12 +48,14 @@ def _carry_out(request: dict[str, Any], deadline: Deadline) -> str:
     os.environ.update(request["environment"])
     destination = Destination(**request["destination"])
     with deadline.allowing(destination.timeout):
-        store = open_store(destination, deadline, request["must_exist"])
-        if request["folder"]:
+        store = open_store(destination, deadline)
+        if request["action"] == "log":
             return mirror(store, Path(request["folder"]))
         settle_abandoned_runs(store)
+        if request["action"] == "find_pages":
+            return find_pages(store, Wanted(*request["wanted"]))
         warm_up()
-        return store.experiment_id
+        return None
 
 
 def _reason(error: BaseException, uri: str) -> str:

@@ -17,14 +17,14 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from runner.tracking.deadline import TIMED_OUT
-from runner.tracking.destination import Destination
+from runner.tracking.destination import Destination, Wanted
 from runner.tracking.processes import SETTINGS, spawn
 
 REST_SECONDS = 60  # how long a store that hung is left alone, so that a sweep pays for the wait once
 
 
 class Answer(NamedTuple):
-    id: str | None  # the run's, or the experiment's where no run was named
+    value: Any
     error: str | None
 
 
@@ -42,11 +42,16 @@ class SyncProcess:
         atexit.register(self._stop_for_good)
 
     def log(self, destination: Destination, folder: Path) -> Future[Answer]:
-        return self._send(destination, folder=str(folder.absolute()), must_exist=False)
+        """Answers with the run's id."""
+        return self._send(destination, action="log", folder=str(folder.absolute()))
 
-    def prepare(self, destination: Destination, must_exist: bool = False) -> Future[Answer]:
-        """Make the store and its experiment, or mend them after a kill or a move."""
-        return self._send(destination, folder=None, must_exist=must_exist)
+    def prepare(self, destination: Destination) -> Future[Answer]:
+        """Make the store, or mend it after a kill or a move."""
+        return self._send(destination, action="prepare")
+
+    def find_pages(self, destination: Destination, wanted: Wanted) -> Future[Answer]:
+        """Prepares too. Answers with the dashboard's pages, by the name of their experiment."""
+        return self._send(destination, action="find_pages", wanted=wanted)
 
     def stop(self) -> None:
         if self.child and self._parent == os.getpid():
@@ -91,7 +96,7 @@ class SyncProcess:
     def _running_child(self) -> subprocess.Popen[bytes]:
         if self.child is None or self.child.poll() is not None:
             self.stop()
-            self.child = spawn("runner.tracking.sync_main", {}, subprocess.PIPE, subprocess.DEVNULL)
+            self.child = spawn("runner.tracking.sync_main", subprocess.DEVNULL)
         return self.child
 
 

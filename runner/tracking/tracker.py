@@ -1,16 +1,17 @@
 """The options of the `tracking` group."""
 
+import os
 from abc import ABC, abstractmethod
 from concurrent.futures import Future
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Annotated, NamedTuple
 
-from annotated_types import Gt, MaxLen, MinLen
+from annotated_types import Gt, MaxLen
 
 from learners.core.errors import BestkError
 from runner.common.secrets import has_spaced_password
-from runner.tracking.destination import Destination, resolve_uri
+from runner.tracking.destination import EXPERIMENT_VARIABLE, Destination, resolve_uri
 from runner.tracking.sync_process import Answer, sync_process
 
 
@@ -45,7 +46,7 @@ class NoTracking(Tracker):
 @dataclass(frozen=True, kw_only=True)
 class Mlflow(Tracker):
     uri: str | None = field(default=None, repr=False)  # may hold a password
-    experiment: Annotated[str, MinLen(1), MaxLen(250)] = "bestk"
+    experiment: Annotated[str, MaxLen(250)] | None = None
     timeout: Annotated[float, Gt(0)] = 8.0
 
     def __post_init__(self) -> None:
@@ -53,7 +54,8 @@ class Mlflow(Tracker):
             raise BestkError("The password in tracking.uri holds a space, so it could not be hidden. Write it as %20.")
 
     def destination(self, outputs: Path) -> Destination:
-        return Destination(resolve_uri(self.uri, outputs), self.experiment, self.timeout, str(outputs.absolute()))
+        experiment = self.experiment or os.environ.get(EXPERIMENT_VARIABLE) or None
+        return Destination(resolve_uri(self.uri, outputs), experiment, self.timeout, str(outputs.absolute()))
 
     def start(self, outputs: Path) -> None:
         sync_process().prepare(self.destination(outputs))
@@ -69,6 +71,6 @@ class Mlflow(Tracker):
 
 def _outcome(destination: Destination, answer: Answer) -> Tracked:
     if answer.error is None:
-        return Tracked(answer.id, None)
+        return Tracked(answer.value, None)
     failure = f"Not logged to MLflow at {destination.shown} ({answer.error})."
     return Tracked(None, f"{failure} The run folder is complete, and `bestk sync` logs it later.")

@@ -1,12 +1,18 @@
-"""The dashboard's prepared view. Its format is internal to MLflow, so a browser test watches over it."""
+"""An experiment's prepared view of the dashboard. Its format is internal to MLflow, so browser tests watch over it."""
 
 import json
 import time
+from collections.abc import Mapping, Sequence
 from typing import Any
+from urllib.parse import urlencode
+
+from runner.tracking.curves import SERIES, Curve
 
 VIEW_NAME = "bestk"
-VIEW_TAG = f"mlflow.sharedViewState.{VIEW_NAME}"
+TAG_PREFIX = "mlflow.sharedViewState."
+VIEW_TAG = TAG_PREFIX + VIEW_NAME
 RANKED_BY = "metrics.`best/real_error`"
+RANKING = {"orderByKey": RANKED_BY, "orderByAsc": True}
 COLUMNS = [
     RANKED_BY,
     "metrics.`best/k`",
@@ -19,63 +25,101 @@ COLUMNS = [
     "params.`estimator`",
     "params.`selection`",
 ]
-SECTION = "bestk-errors"
+SECTION_NAMES = {"estimated": "Errors on new rows", "apparent": "Errors on the training rows", "true": "True errors"}
+# MLflow adds a chart for every other metric, in these sections.
+FOLDED_SECTIONS = ("best", "curve", "k", "Model metrics", "System metrics")
 RUNS_DRAWN = 30
+WIDE_RANGE = 100  # over less, a logarithmic axis is marked 2 and 5 where it means 20 and 50
+NOT_GENAI = {"workflowType": "machine_learning"}  # every address needs it
+EXPERIMENTS_PAGE = f"#/experiments?{urlencode(NOT_GENAI)}"
 
 
-def view_url(server: str, experiment_id: str) -> str:
-    """Without `workflowType`, MLflow opens on its GenAI page."""
-    query = f"workflowType=machine_learning&viewStateShareKey={VIEW_NAME}&compareRunsMode=CHART"
-    return f"{server.rstrip('/')}/#/experiments/{experiment_id}/runs?{query}"
+def view_page(experiment_id: str, name: str = VIEW_NAME) -> str:
+    """On any MLflow server. It holds until the page is reloaded."""
+    return _charts_page(experiment_id, {"viewStateShareKey": name})
 
 
-def experiment_tags() -> dict[str, str]:
-    view = {"name": VIEW_NAME, "createdAt": int(time.time() * 1000), "state": json.dumps(_state())}
-    return {VIEW_TAG: json.dumps(view), "mlflow.experimentKind": "custom_model_development"}
+def own_page(experiment_id: str, search: str = "") -> str:
+    """With the browser's own charts, which on the server of `bestk ui` begin as the prepared ones."""
+    return _charts_page(experiment_id, {"searchFilter": search, "orderByKey": RANKED_BY, "orderByAsc": "true"})
 
 
-def _state() -> dict[str, Any]:
-    section = {"uuid": SECTION, "name": "Errors", "display": True, "isReordered": True, "columns": 2, "cardHeight": 400}
-    return {
-        "orderByKey": RANKED_BY,
-        "orderByAsc": True,
+def run_page(experiment_id: str, run_id: str, artifact: str | None = None) -> str:
+    tab = f"/artifacts/{artifact}" if artifact else ""
+    return f"#/experiments/{experiment_id}/runs/{run_id}{tab}?{urlencode(NOT_GENAI)}"
+
+
+def with_curves(view: str | None, curves: Sequence[Curve]) -> str:
+    """The value of `VIEW_TAG`, with a chart for each of `curves`. One that an earlier release made stays as it is."""
+    state = _state_of(view) if view else _new_state()
+    if view and state.get("compareRunSections") != _sections():
+        return view
+    *lines, ranking = state["compareRunCharts"]
+    charts = {chart["metricKey"]: chart for chart in lines}
+    for curve in curves:
+        chart = charts.setdefault(curve.key, _line_chart(curve))
+        if curve.least_k <= 0:  # a logarithmic axis would hide that point
+            chart["xAxisScaleType"] = "linear"
+        elif curve.most_k >= WIDE_RANGE * curve.least_k:
+            chart["xAxisScaleType"] = "log"
+    state["compareRunCharts"] = [*charts.values(), ranking]
+    return view if view and state == _state_of(view) else _view(VIEW_NAME, state)
+
+
+def narrowed(view: str, name: str, search: str) -> str:
+    return _view(name, _state_of(view) | {"searchFilter": search})
+
+
+def _charts_page(experiment_id: str, query: Mapping[str, str]) -> str:
+    return f"#/experiments/{experiment_id}/runs?{urlencode({**NOT_GENAI, **query, 'compareRunsMode': 'CHART'})}"
+
+
+def _view(name: str, state: dict[str, Any]) -> str:
+    compact = json.dumps(state, separators=(",", ":"))  # a tag holds 20,000 characters, or about 50 charts
+    return json.dumps({"name": name, "createdAt": int(time.time() * 1000), "state": compact})
+
+
+def _state_of(view: str) -> dict[str, Any]:
+    return dict(json.loads(json.loads(view)["state"]))
+
+
+def _new_state() -> dict[str, Any]:
+    ranking = _chart("BAR", "best/real_error", "estimated")
+    return RANKING | {
         "selectedColumns": COLUMNS,
         "searchFilter": "",
         "runsHiddenMode": "SHOW_ALL",
         "isAccordionReordered": True,
-        "compareRunSections": [section | {"deleted": False, "isGenerated": False}],
-        "compareRunCharts": [
-            _curves("curve/estimated"),
-            _curves("curve/apparent"),
-            _chart("BAR", "best/real_error"),
-            _chart("BAR", "best/k"),
-        ],
+        "compareRunSections": _sections(),
+        "compareRunCharts": [ranking],
     }
 
 
-def _curves(metric: str) -> dict[str, Any]:
-    return _chart("LINE", metric) | {
-        "selectedMetricKeys": [metric],
+def _sections() -> list[dict[str, Any]]:
+    ours = [
+        {"uuid": series, "name": SECTION_NAMES[series], "display": True, "columns": 2, "cardHeight": 400}
+        for series in SERIES
+    ]
+    folded = [{"uuid": name, "name": name, "display": False} for name in FOLDED_SECTIONS]
+    return [section | {"isReordered": True} for section in (*ours, *folded)]
+
+
+def _line_chart(curve: Curve) -> dict[str, Any]:
+    return _chart("LINE", curve.key, curve.series) | {
         "xAxisKey": "metric",
-        "selectedXAxisMetricKey": "curve/k",
+        "selectedXAxisMetricKey": curve.k_key,
         "useGlobalXaxisKey": False,
-        "xAxisScaleType": "log",
-        "scaleType": "linear",
-        "yAxisKey": "metric",
-        "yAxisExpressions": [],
-        "range": {},
+        "xAxisScaleType": "linear",
         "lineSmoothness": 0,
         "displayPoints": True,
     }
 
 
-def _chart(kind: str, metric: str) -> dict[str, Any]:
+def _chart(kind: str, metric: str, section: str) -> dict[str, Any]:
     return {
-        "uuid": f"bestk-{metric.replace('/', '-')}",
+        "uuid": metric,
         "type": kind,
-        "metricSectionId": SECTION,
+        "metricSectionId": section,
         "metricKey": metric,
         "runsCountToCompare": RUNS_DRAWN,
-        "deleted": False,
-        "isGenerated": False,
     }

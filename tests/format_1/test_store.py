@@ -44,15 +44,24 @@ def expected(outputs, learner):
     return next(answer["predictions"] for name, answer in answers.items() if f"_{learner}_" in name)
 
 
-def test_it_opens_whole_and_new_runs_join_it(outputs):
+def rows_of(outputs):
+    with contextlib.closing(sqlite3.connect(outputs / "mlflow.db")) as database:
+        return set(database.iterdump())
+
+
+def test_it_opens_whole_and_stays_as_it_is_when_new_runs_join_it(outputs):
+    assert sync([]) == 0  # which mends the locations
+    rows = rows_of(outputs)
     old = {record["chosen"]["learner"]: record["mlflow_run_id"] for record in all_runs(outputs).values()}
     files = {path: path.read_bytes() for path in outputs.glob("2*/**/*.*")}
     result = bestk.run(*QUICK, data="patients.csv", target="y")
-    ids = [old["tree"], old["svm"], result.record["mlflow_run_id"]]
+    as_before = bestk.run(*QUICK, "tracking.experiment=bestk", data="patients.csv", target="y")
+    ids = [old["tree"], old["svm"], result.record["mlflow_run_id"], as_before.record["mlflow_run_id"]]
 
     assert stored_runs(outputs) == dict.fromkeys(ids, "FINISHED")
-    assert len({client_of(outputs).get_run(run_id).info.experiment_id for run_id in ids}) == 1
-    assert predictions_of("models:/patients/1", *(f"runs:/{run_id}/model" for run_id in ids)) == [
+    assert [client_of(outputs).get_run(run_id).info.experiment_id for run_id in ids] == ["1", "1", "2", "1"]
+    assert rows <= rows_of(outputs)
+    assert predictions_of("models:/patients/1", *(f"runs:/{run_id}/model" for run_id in ids[:3])) == [
         *(expected(outputs, learner) for learner in ("tree", "tree", "svm")),
         result.model.predict(pd.read_csv("patients.csv")).tolist(),
     ]
@@ -71,6 +80,5 @@ def test_a_copy_keeps_no_location_in_the_original(outputs, tmp_path, monkeypatch
     client_of(outputs).create_logged_model("1", "made by the user")
     monkeypatch.chdir(shutil.copytree(outputs.parent, tmp_path / "copy"))
     assert sync([]) == 0
-    with contextlib.closing(sqlite3.connect("outputs/mlflow.db")) as database:
-        dump = "\n".join(database.iterdump())
+    dump = "\n".join(rows_of(tmp_path / "copy" / "outputs"))
     assert (tmp_path / "copy").as_uri() in dump and "My%20Project" not in dump and "file:///srv" not in dump

@@ -27,12 +27,17 @@ def store_in(outputs, **settings):
     return open_store(Mlflow(**settings).destination(outputs), Deadline())
 
 
+def only_experiment(store):
+    (experiment,) = store.client.search_experiments(filter_string="name != 'Default'")
+    return experiment.experiment_id
+
+
 def cut_short(store, folder, call, error=Killed):
     """Die just after the call has taken effect."""
     real = getattr(store.client, call)
 
-    def dying(*args):
-        real(*args)
+    def dying(*args, **keywords):
+        real(*args, **keywords)
         raise error
 
     with pytest.MonkeyPatch.context() as patch, pytest.raises(error):
@@ -63,7 +68,7 @@ def test_mlflow_holds_what_the_folder_holds(tmp_path):
     (used,) = run.inputs.dataset_inputs
     assert record["data"]["digest"].startswith(used.dataset.digest)
     assert json.loads(used.dataset.profile)["num_rows"] == 90
-    artifacts = {"config.yaml", "result_copy.json", "curve.csv", "curve.png", "rules.txt", "report.html", "model"}
+    artifacts = {"config.yaml", "result_copy.json", "curve.csv", "curve.png", "rules.txt", "report.html"}
     assert {artifact.path for artifact in store.client.list_artifacts(run_id)} == artifacts
     (copy,) = tmp_path.rglob("result_copy.json")
     assert json.loads(copy.read_bytes()) == record and list(tmp_path.rglob("result.json")) == [folder / "result.json"]
@@ -78,12 +83,15 @@ def test_the_dashboard_ranks_by_the_best_k_and_not_the_last(tmp_path):
         ids.append(mirror(store, a_run(tmp_path, record)))
 
     def ranking(key):
-        return [run.info.run_id for run in store.client.search_runs([store.experiment_id], order_by=[key])]
+        return [run.info.run_id for run in store.client.search_runs([only_experiment(store)], order_by=[key])]
 
     assert ranking(RANKED_BY) == ids and ranking("metrics.`curve/estimated`") == ids[::-1]
 
 
-@pytest.mark.parametrize("call", ["create_run", "log_batch", "log_inputs", "log_artifacts", "set_terminated"])
+@pytest.mark.parametrize(
+    "call",
+    ["create_run", "create_logged_model", "log_outputs", "log_batch", "log_inputs", "log_artifacts", "set_terminated"],
+)
 def test_an_attempt_cut_short_is_finished_without_a_duplicate(tmp_path, call):
     folder, store = a_run(tmp_path), store_in(tmp_path)
     cut_short(store, folder, call)
@@ -91,7 +99,12 @@ def test_an_attempt_cut_short_is_finished_without_a_duplicate(tmp_path, call):
     run_id = mirror(store, folder)
     assert mirror(store, folder) == run_id and stored_runs(tmp_path) == {run_id: "FINISHED"}
     assert len(store.client.get_metric_history(run_id, "curve/k")) == len(read_record(folder)["curve"])
-    assert len(store.client.get_run(run_id).inputs.dataset_inputs) == 1
+    run = store.client.get_run(run_id)
+    (model,) = store.client.search_logged_models([run.info.experiment_id])
+    assert len(run.inputs.dataset_inputs) == 1
+    assert [output.model_id for output in run.outputs.model_outputs] == [model.model_id]
+    assert model.status == "READY" and model.source_run_id == run_id
+    assert [metric.key for metric in model.metrics].count("best/real_error") == 1
 
 
 def test_a_folder_renamed_after_an_attempt_is_not_logged_twice(tmp_path):
@@ -123,7 +136,7 @@ def test_a_run_on_its_way_into_a_rebuilt_store_is_not_taken_for_a_twin(tmp_path)
 def test_the_twin_of_a_request_that_was_sent_twice_is_removed(tmp_path):
     folder, store = a_run(tmp_path), store_in(tmp_path)
     run_id = mirror(store, folder)
-    store.client.create_run(store.experiment_id, tags=store.client.get_run(run_id).data.tags)
+    store.client.create_run(only_experiment(store), tags=store.client.get_run(run_id).data.tags)
     settle_abandoned_runs(store)
     assert stored_runs(tmp_path) == {run_id: "FINISHED"}
 
@@ -159,10 +172,10 @@ def test_no_killed_run_stays_running_and_no_live_run_is_touched(tmp_path, monkey
     for folder in (killed, busy, gone):
         cut_short(store, folder, "log_batch")
     shutil.rmtree(gone)
-    foreign = store.client.create_run(store.experiment_id).info.run_id
+    foreign = store.client.create_run(only_experiment(store)).info.run_id
 
     def statuses():
-        runs = store.client.search_runs([store.experiment_id])
+        runs = store.client.search_runs([only_experiment(store)])
         by_folder = {run.data.tags.get("bestk.folder"): run.info.status for run in runs}
         return [by_folder[folder.name] for folder in (killed, busy, gone)]
 
@@ -174,16 +187,7 @@ def test_no_killed_run_stays_running_and_no_live_run_is_touched(tmp_path, monkey
     assert statuses() == ["FINISHED", "FINISHED", "KILLED"] and stored_runs(tmp_path)[foreign] == "RUNNING"
 
 
-def test_a_deleted_experiment_takes_new_runs_and_its_deleted_runs_stay_deleted(tmp_path):
-    store = store_in(tmp_path)
-    mirror(store, a_run(tmp_path))
-    store.client.delete_experiment(store.experiment_id)
-    again = store_in(tmp_path)
-    run_id = mirror(again, a_run(tmp_path))
-    assert again.experiment_id == store.experiment_id and stored_runs(tmp_path) == {run_id: "FINISHED"}
-
-
-@pytest.mark.parametrize("experiment", ["bestk", "Default"])
+@pytest.mark.parametrize("experiment", [None, "Default"])
 def test_a_project_in_an_awkward_folder_survives_a_move(tmp_path, experiment, monkeypatch):
     monkeypatch.chdir(tmp_path)
     before, after = tmp_path / "it's 100%20 é? #1", tmp_path / "moved %41 ?"
@@ -213,5 +217,5 @@ def test_a_model_whose_estimator_was_given_a_secret_stays_in_its_folder(tmp_path
     folder, store = a_run(tmp_path), store_in(tmp_path)
     (folder / "config.yaml").write_text("learner: {estimator: {_target_: mine.Remote, api_key: '***'}}")
     run_id = mirror(store, folder)
-    assert "model" not in {artifact.path for artifact in store.client.list_artifacts(run_id)}
+    assert not store.client.search_logged_models([only_experiment(store)]) and not list(tmp_path.rglob("MLmodel"))
     assert "secret" in store.client.get_run(run_id).data.tags["bestk.model"]

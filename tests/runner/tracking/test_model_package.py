@@ -1,4 +1,5 @@
 import json
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -7,6 +8,7 @@ import mlflow
 import pytest
 
 import bestk
+from runner.cli.sync import main as sync
 from runner.tracking.destination import sqlite_uri
 from runner.tracking.model_package import write_package
 from tests.runs import QUICK, a_model, a_run, log, patients
@@ -18,7 +20,7 @@ pytestmark = pytest.mark.slow
 def logged(tmp_path_factory):
     outputs = tmp_path_factory.mktemp("outputs")
     run_id = log(a_run(outputs)).run_id
-    return outputs, run_id, outputs / "mlartifacts" / run_id / "artifacts" / "model"
+    return outputs, run_id, next(outputs.rglob("MLmodel")).parent
 
 
 @pytest.mark.filterwarnings("ignore:.*never saw")
@@ -38,10 +40,36 @@ def test_the_pyfunc_agrees_with_the_model_row_for_row(logged, monkeypatch):
     records, expected = rows.to_dict("records"), list(a_model().predict(rows))
     assert list(pyfunc.predict(records)) == list(pyfunc.predict(rows[["dose", "ward"]].to_numpy())) == expected
     assert list(pyfunc.predict(records[0])) == expected[:1]
+    assert pyfunc.predict(rows, params={"output": "probabilities"}).equals(a_model().predict_proba(rows))
+    assert pyfunc.predict(rows, params={"output": "ranks"}).equals(a_model().rank(rows))
+    with pytest.raises(ValueError, match="one of predictions, probabilities"):
+        pyfunc.predict(rows, params={"output": "proba"})
     with pytest.raises(ValueError, match="not the path"):
         pyfunc.predict("rows.csv")
     with pytest.raises(ValueError, match="ward"):
         pyfunc.predict(rows[["dose"]])
+
+
+def test_a_registered_model_loads_after_the_project_is_moved(tmp_path, monkeypatch):
+    def enter(project):
+        monkeypatch.chdir(project)
+        monkeypatch.setenv("MLFLOW_TRACKING_URI", sqlite_uri(project / "outputs" / "mlflow.db"))
+
+    monkeypatch.setattr(sys, "path", list(sys.path))
+    run_id = log(a_run(tmp_path / "before" / "outputs")).run_id
+    shutil.rmtree(next((tmp_path / "before" / "outputs").glob("2*")))  # the registry outlives the run's folder
+    enter(tmp_path / "before")
+    (output,) = mlflow.get_run(run_id).outputs.model_outputs
+    sources = [f"runs:/{run_id}/model", f"models:/{output.model_id}"]
+    for source in sources:
+        mlflow.register_model(source, "patients")
+    monkeypatch.chdir(tmp_path)
+    enter((tmp_path / "before").rename(tmp_path / "after 100%"))
+    assert sync([]) == 0
+    for uri in [*sources, "models:/patients/1", "models:/patients/2"]:
+        pyfunc = mlflow.pyfunc.load_model(uri, suppress_warnings=True)
+        assert list(pyfunc.predict(patients())) == list(a_model().predict(patients()))
+    assert not (tmp_path / "before").exists()
 
 
 def test_the_environment_pins_libraries_and_does_not_name_bestk(logged):
@@ -88,7 +116,7 @@ print(json.dumps(list(predictions)))
 def test_a_library_that_the_learner_builds_on_is_required(logged, tmp_path, target):
     (folder,) = logged[0].glob("2*")
     learner = {"_target_": "bestk.ScikitLearn", "estimator": {"steps": [["first", {"_target_": target}]]}}
-    write_package(tmp_path, folder, "id", {"learner": learner})
+    write_package(tmp_path, folder, "id", "m-id", {"learner": learner})
     requirements = (tmp_path / "requirements.txt").read_text()
     assert "joblib==" in requirements and "bestk" not in requirements
 
@@ -114,10 +142,10 @@ def test_the_users_own_estimator_travels_with_the_model(tmp_path, monkeypatch):
     monkeypatch.setattr(sys, "path", list(sys.path))
     monkeypatch.chdir(project)
     result = bestk.run("learner=ridge", *QUICK, data=patients(), target="outcome", config_dir="mine")
-    run_id, expected = result.to_dict()["mlflow_run_id"], list(result.model.predict(patients()))
+    expected = list(result.model.predict(patients()))
 
     (project / "travelling_ridge.py").unlink()
     del sys.modules["travelling_ridge"]
     monkeypatch.chdir(tmp_path)
-    package = project / "outputs" / "mlartifacts" / run_id / "artifacts" / "model"
+    package = next(project.rglob("MLmodel")).parent
     assert list(mlflow.pyfunc.load_model(str(package), suppress_warnings=True).predict(patients())) == expected

@@ -40,7 +40,8 @@ def test_eight_commands_started_together_in_a_new_folder(tmp_path):
     assert list(tmp_path.iterdir()) == [outputs] and len(all_runs(outputs)) == 8
     assert_each_folder_is_one_finished_run(outputs)
     with contextlib.closing(sqlite3.connect(outputs / "mlflow.db")) as database:
-        assert database.execute("SELECT name FROM experiments WHERE experiment_id > 0").fetchall() == [("bestk",)]
+        names = database.execute("SELECT name FROM experiments WHERE experiment_id > 0").fetchall()
+    assert names == [("led: digit, zero_one",)]
 
 
 def has_a_run_in_mlflow(outputs):

@@ -90,3 +90,9 @@ def test_json_may_have_whole_numbers_extra_columns_and_missing_cells(project, as
     rows, model, _ = project
     rows = rows.assign(dose=rows.dose.astype(int), country=rows.country.where(rows.index % 3 > 0), extra=1)
     assert ask(json.dumps({key: json.loads(rows.to_json(orient=orient))})) == list(model.predict(rows))
+
+
+def test_a_request_may_ask_for_probabilities(project, ask):
+    rows, model, _ = project
+    body = {"dataframe_records": rows.to_dict("records"), "params": {"output": "probabilities"}}
+    assert ask(json.dumps(body)) == model.predict_proba(rows).to_dict("records")

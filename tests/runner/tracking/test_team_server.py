@@ -17,7 +17,8 @@ from runner.cli.sync import main as sync
 from runner.cli.ui import main as ui
 from runner.results.record_file import read_record
 from runner.tracking.processes import SETTINGS
-from tests.runs import a_model, a_run, files_holding, log, patients, unused_port, wait_until
+from runner.tracking.view import view_page
+from tests.runs import a_model, a_record, a_run, files_holding, log, patients, unused_port, wait_until
 
 pytestmark = pytest.mark.slow
 
@@ -77,22 +78,26 @@ def test_two_people_share_a_server_and_sync_catches_up_after_it_was_down(databas
     port = unused_port()
     monkeypatch.setenv("MLFLOW_TRACKING_URI", f"http://127.0.0.1:{port}")
     monkeypatch.setattr(sys, "path", list(sys.path))
-    early, late = a_run(tmp_path / "first" / "outputs"), a_run(tmp_path / "second" / "outputs")
+    record = a_record()
+    record["run"]["sweep"] = "S"
+    early, late = a_run(tmp_path / "first" / "outputs", record), a_run(tmp_path / "second" / "outputs")
     assert log(early).run_id is None
     with team_server(database_uri, port, tmp_path / "server"):
         assert log(late, timeout=60).warning is None
         monkeypatch.chdir(tmp_path / "first")
         assert sync([]) == sync(["--all"]) == 0
         ids = [read_record(folder)["mlflow_run_id"] for folder in (early, late)]
-        runs = mlflow.search_runs(experiment_names=["bestk"], output_format="list")
+        runs = mlflow.search_runs(search_all_experiments=True, output_format="list")
         assert {run.info.run_id: run.info.status for run in runs} == dict.fromkeys(ids, "FINISHED")
 
         shutil.rmtree(tmp_path / "second")
         theirs = mlflow.pyfunc.load_model(f"runs:/{ids[1]}/model", suppress_warnings=True)
         assert list(theirs.predict(patients())) == list(a_model().predict(patients()))
         assert ui(["--no-browser"]) == 0
-        assert f"http://127.0.0.1:{port}/#/experiments/{runs[0].info.experiment_id}/runs?" in capsys.readouterr().out
-    assert list(early.parent.iterdir()) == [early]
+        assert f"http://127.0.0.1:{port}/{view_page(runs[0].info.experiment_id)}" in capsys.readouterr().out
+        assert ui(["S", "--no-browser"]) == 0 and view_page(runs[0].info.experiment_id, "S") in capsys.readouterr().out
+        assert "= 'S'" in mlflow.get_experiment(runs[0].info.experiment_id).tags["mlflow.sharedViewState.S"]
+    assert list(early.parent.glob("[!.]*")) == [early]
 
 
 def test_logging_straight_to_the_database_writes_its_password_nowhere(database_uri, tmp_path):
