@@ -73,7 +73,10 @@ def build_job(settings: dict[str, Any], options: dict[str, str], builder: Builde
     else:
         name = options.get("learner") or stored["learner"].get(OPTION, type(learner).__name__)
         candidates = (Candidate(learner, name),)
-        family = {"name": learner.family_name, "values": stored["learner"].pop("family", {}).get("values")}
+        # A default family that depends on the table stays open.
+        is_settled = type(learner).for_schema is Learner.for_schema
+        family_name = learner.family_name if is_settled else learner.family.name
+        family = {"name": family_name, "values": stored["learner"].pop("family", {}).get("values")}
     config = {"data": stored["data"], "learner": stored["learner"], "family": family} | stored | stored_root
     return Job(
         source=_source(built["data"], frame),

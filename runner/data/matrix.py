@@ -1,5 +1,6 @@
 """From columns to the rows that learners read, on all cores."""
 
+import operator
 import os
 from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -17,6 +18,7 @@ Done = TypeVar("Done")
 BLOCK_CELLS = 2**17  # a block stays in the processor's cache while it is turned
 FEWEST_BLOCK_ROWS = 256
 THREADED_CELLS = 300_000  # below this, starting threads costs more than it saves
+THREADED_ITEM_CELLS = 2**15  # work on fewer is mostly Python's, where threads only take turns
 MOST_THREADS = 8
 
 
@@ -37,13 +39,13 @@ def stack(columns: Sequence[Floats], rows: range) -> Floats:
     x = np.empty((len(rows), len(columns)))
 
     def fill(part: slice) -> None:
-        block = x[part]
-        first = rows.start + part.start
-        for place, column in enumerate(columns):
-            np.add(column[first : first + len(block)], 0.0, out=block[:, place])
+        own = rows[part]
+        block = np.array([column[own.start : own.stop] for column in columns]).reshape(len(columns), len(own))
+        block += 0
         finite = np.isfinite(block)
         if not finite.all():
             block[~finite] = np.nan
+        x[part] = block.T
 
     map_blocks(fill, x.shape)
     return x
@@ -61,7 +63,7 @@ def map_blocks(function: Callable[[slice], Done], shape: tuple[int, ...]) -> lis
 
 
 def map_threaded(function: Callable[[Item], Done], items: Iterable[Item], n_cells: int) -> list[Done]:
-    if n_cells < THREADED_CELLS:
+    if n_cells < max(THREADED_CELLS, THREADED_ITEM_CELLS * operator.length_hint(items)):
         return list(map(function, items))
     with ThreadPoolExecutor(min(os.cpu_count() or 1, MOST_THREADS)) as pool:
         return list(pool.map(function, items))

@@ -53,6 +53,7 @@ class TableSource(Options, DataSource):
             limits.check_shape(raw.n_rows, len(raw.columns))
             reading = read_columns(raw, self)
             del raw  # the text of a large file takes more memory than its matrix
+            pyarrow.default_memory_pool().release_unused()
             return assemble(reading, self, name, source)
         except MemoryError:
             raise BestkError("The table does not fit in memory. Take a sample of the rows, or fewer columns.") from None

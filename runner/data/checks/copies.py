@@ -1,8 +1,10 @@
 """Columns that restate the target."""
 
 from collections.abc import Callable
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from learners.core.arrays import Flags, Floats, Ints
 from runner.data.checks.identifiers import FEWEST_ROWS, FIRST_ROWS, MANY_ROWS, is_sorted
@@ -23,6 +25,14 @@ def marks_one_class(is_filled: Flags, class_sizes: Callable[[Flags | slice], Int
     is_exact = (own == n_filled) & (own == sizes) & (sizes > 1)
     are_strays_few = n_filled - own <= STRAY_SHARE * np.minimum(own, n_rows - sizes)
     return bool((is_exact | are_strays_few & (2 * own > sizes) & ((sizes / n_rows) ** own < BEYOND_CHANCE)).any())
+
+
+def change_together(values: Floats, y: NDArray[Any]) -> Flags:
+    """For `y`, or each of its columns: whether the first rows differ from the very first just where the values do."""
+    head = np.isfinite(values[:FIRST_ROWS]).nonzero()[0]
+    own, outcomes = values[head], y[head]
+    agree: Flags = ((own != own[:1]) == (outcomes != outcomes[:1]).T).all(axis=-1)
+    return agree
 
 
 @np.errstate(all="ignore")

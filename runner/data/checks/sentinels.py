@@ -29,9 +29,13 @@ def sentinel_warnings(columns: dict[str, Floats]) -> list[str]:
 @np.errstate(over="ignore")
 def _sentinels(values: Floats) -> list[float]:
     """The least or the greatest value, where it recurs and lies far off or is the only negative one."""
-    distinct, counts = np.unique(values[np.isfinite(values)], return_counts=True)
-    if len(distinct) < 3:
+    ordered = np.sort(values[np.isfinite(values)])
+    if len(ordered) < FEWEST_CELLS or (ordered[0] < ordered[FEWEST_CELLS - 1] and ordered[-FEWEST_CELLS] < ordered[-1]):
         return []
+    starts = np.concatenate([[True], ordered[1:] != ordered[:-1]]).nonzero()[0]
+    if len(starts) < 3:
+        return []
+    distinct, counts = ordered[starts], np.append(starts[1:], len(ordered)) - starts
     are_many = len(distinct) > MANY_VALUES
     found = []
     for end, others in (0, distinct[1:]), (-1, distinct[-2::-1]):

@@ -83,6 +83,7 @@ class _Parsed:
     table: Any
     uneven: list[Any]  # Arrow's account of each row that has too few fields or too many
     is_cut_short: bool  # by a quote that is not closed
+    has_quotes: bool
 
 
 @dataclass(frozen=True)
@@ -121,7 +122,7 @@ class _Parser:
                 quoted_strings_can_be_null=not gaps,
             ),
         )
-        return _Parsed(table, uneven, self.dialect.ends_in_quotes(block))
+        return _Parsed(table, uneven, self.dialect.ends_in_quotes(block), '"' in block)
 
     def chunks(self, blocks: Iterator[_Parsed]) -> Iterator[Chunk]:
         above, width = self.layout.first_row, len(self.layout.header.names)
@@ -135,7 +136,7 @@ class _Parser:
                 lines = np.append(lines, list(mended))
                 table = pa.concat_tables([table, self.parse("\n".join(mended.values()) + "\n").table])
                 table, lines = table.take(from_numpy(np.argsort(lines))), np.sort(lines)
-            self._check(Chunk(table.columns, lines))
+            self._check(Chunk(table.columns, lines), block.has_quotes)
             yield Chunk(table.columns[:width], lines, remarks)
             above += n_lines
 
@@ -156,14 +157,14 @@ class _Parser:
                 raise misfit(line, row.actual_columns, header, f"it begins {quote(filled.split(separator)[0])}")
         return mended, remarks
 
-    def _check(self, chunk: Chunk) -> None:
+    def _check(self, chunk: Chunk, has_quotes: bool) -> None:
         for place, column in enumerate(chunk.columns):
             if place >= len(self.layout.header.names):
                 filled = flags(pc.match_substring_regex(column, f"[^{SPACES}]"))
                 if filled.any():
                     first = quote(where(column, filled)[0].as_py())
                     raise misfit(chunk.lines[filled][0], self.n_fields, self.layout.header, f"{first} is left over")
-            elif has_character(column, "\n"):
+            elif has_quotes and has_character(column, "\n"):
                 wraps = flags(pc.match_substring(column, "\n"))
                 if all(self._holds_rows(cell.as_py(), place) for cell in where(column, wraps)):
                     raise BestkError(

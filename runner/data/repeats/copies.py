@@ -9,7 +9,7 @@ import numpy as np
 from learners.core.arrays import Flags, Floats, Ints
 from learners.core.table import Table
 from runner.data.matrix import has_fraction, map_threaded
-from runner.data.repeats.hashes import Hashes, cell_hashes, row_hashes
+from runner.data.repeats.hashes import Hashes, cell_hashes, first_of_equal, row_hashes
 
 FIRST_COLUMNS = 7  # enough to tell the rows of most tables apart
 COMMON_SHARE = 0.1  # a row that fills more of the table than this is a common case, not a copy
@@ -27,6 +27,7 @@ class Repeats:
     hashes: Hashes
     patterns: Ints
     sizes: Ints  # of each pattern
+    examples: Ints  # a row of each pattern
 
     @classmethod
     def of(cls, table: Table) -> "Repeats | None":
@@ -35,45 +36,49 @@ class Repeats:
             hashes += row_hashes(table.x, part)
             if _starts(np.sort(hashes)).all():
                 return None
-        _, patterns, sizes = np.unique(hashes, return_inverse=True, return_counts=True)
-        return cls(table, hashes, patterns, sizes)
+        firsts = first_of_equal(hashes)
+        is_first = firsts == np.arange(table.n_rows)
+        patterns = (np.cumsum(is_first) - 1)[firsts]
+        return cls(table, hashes, patterns, np.bincount(patterns), np.flatnonzero(is_first))
 
     def copies(self) -> Ints | None:
         """A code that each row shares with its copies alone; None where chance explains the repeats."""
-        is_rare = self._are_rare()[self.patterns]
-        rows = slice(None) if is_rare.all() else is_rare
-        if not is_rare.any():
+        are_rare = self._are_rare()
+        is_rare = are_rare[self.patterns]
+        repeated = is_rare & self._is_repeated
+        if not repeated.any():
             return None
-        x, hashes = self.table.x[rows], self.hashes[rows]
-        labels = cell_hashes(self.table.y[rows].astype(np.float64), -1)
-        pairs = _pairs(hashes + labels)
-        if pairs and pairs >= AGREEING_SHARE * _pairs(hashes) and self._are_copies(x, hashes, labels):
+        pairs = _pairs(self._with_target(repeated))
+        if pairs and pairs >= AGREEING_SHARE * _pairs(self.hashes[repeated]) and self._are_copies(are_rare):
             is_copy = is_rare
         elif not (is_copy := is_rare & self._improbable()[self.patterns]).any():
             return None
         return np.where(is_copy, self.patterns, len(self.sizes) + np.arange(self.table.n_rows))
 
-    def with_target(self) -> Ints:
-        """A code, from 0 up, that each row shares with those that have its target too."""
-        return np.unique(self.hashes + cell_hashes(self.table.y.astype(np.float64), -1), return_inverse=True)[1]
+    @property
+    def n_with_target(self) -> int:
+        """The rows that repeat an earlier one in its target too."""
+        sizes = _sizes(self._with_target(self._is_repeated))
+        return int(sizes.sum()) - len(sizes)
 
     @cached_property
-    def _examples(self) -> Ints:
-        """A row of each pattern."""
-        rows = np.empty(len(self.sizes), np.intp)
-        rows[self.patterns] = np.arange(self.table.n_rows)
-        return rows
+    def _is_repeated(self) -> Flags:
+        is_repeated: Flags = (self.sizes > 1)[self.patterns]
+        return is_repeated
+
+    def _with_target(self, rows: Flags) -> Hashes:
+        return self.hashes[rows] + cell_hashes(self.table.y[rows].astype(np.float64), -1)
 
     @cached_property
     def _have_one_label(self) -> Flags:
         y = self.table.y
-        return np.logical_not(np.bincount(self.patterns, y != y[self._examples[self.patterns]]))
+        return np.logical_not(np.bincount(self.patterns, y != y[self.examples[self.patterns]]))
 
     def _are_rare(self) -> Flags:
         """All but the common cases. A frequent row of fine measurements with one label is none: it was oversampled."""
         are_rare = self.sizes <= max(2, COMMON_SHARE * self.table.n_rows)
-        x, examples = self.table.x, self._examples
-        for pattern in np.flatnonzero(~are_rare & self._have_one_label):
+        x, examples = self.table.x, self.examples
+        for pattern in () if are_rare.all() else np.flatnonzero(~are_rare & self._have_one_label):
             fractional = np.flatnonzero(x[examples[pattern]] % 1 > 0)[:TESTED_COLUMNS]
             fine = [_is_fine_grained(np.unique(x[examples, index]), len(examples)) for index in fractional]
             are_rare[pattern] = sum(fine) > 1
@@ -81,7 +86,7 @@ class Repeats:
 
     def _improbable(self) -> Flags:
         """Among repeats by chance, the patterns that share too many rare fractions to be such."""
-        x, first_of_each = self.table.x, self._examples
+        x, first_of_each = self.table.x, self.examples
         repeated = x[first_of_each[self.sizes > 1]]
         fractional = np.flatnonzero((np.floor(repeated) < repeated).any(axis=0))
         surprise = np.zeros(len(repeated))
@@ -92,9 +97,11 @@ class Repeats:
         improbable[improbable] = surprise > SURPRISE_POWER * np.log(max(len(x), 100))
         return improbable
 
-    def _are_copies(self, x: Floats, hashes: Hashes, labels: Hashes) -> bool:
-        schema = self.table.schema
-        sizes = _sizes(hashes)
+    def _are_copies(self, are_rare: Flags) -> bool:
+        """Of the patterns flagged."""
+        schema, rows = self.table.schema, slice(None) if are_rare.all() else are_rare[self.patterns]
+        x, hashes, y = self.table.x[rows], self.hashes[rows], self.table.y[rows]
+        sizes = self.sizes[are_rare]
         tested = np.unique(np.linspace(0, x.shape[1] - 1, TESTED_COLUMNS).astype(int)).tolist()
         distinct = dict(zip(tested, map_threaded(lambda index: np.unique(x[:, index]), tested, x.size), strict=True))
         varying = [index for index in tested if len(distinct[index]) > 1]
@@ -107,7 +114,7 @@ class Repeats:
             return False  # a category, or a category and its code, repeats by its nature
         # A designed experiment repeats its runs evenly too, but it fills its grid.
         is_sparse = math.prod(len(distinct[index]) for index in varying) > 20 * len(sizes)
-        strata = labels if schema.target.labels else np.zeros_like(labels)
+        strata = y if schema.target.labels else np.zeros(len(y), np.int32)
         return (is_sparse and _has_favourite_size(sizes)) or not _chance_explains(x, hashes, strata, varying)
 
 
@@ -126,19 +133,18 @@ def _has_favourite_size(sizes: Ints) -> bool:
     return bool((frequency[2:-1] ** 2 > 100 * (frequency[1:-2] + 2) * (frequency[3:] + 2)).any())
 
 
-def _chance_explains(x: Floats, hashes: Hashes, strata: Hashes, tested: list[int]) -> bool:
+def _chance_explains(x: Floats, hashes: Hashes, strata: Ints, tested: list[int]) -> bool:
     """Chance that makes equal rows makes nearly equal ones too; copying does not.
 
     For some columns and the rest, pairs of rows in a class agree on both, on one or on neither. Independence gives the
     first count from the other three. The parts tried are runs of columns, which suit dummies, and single columns.
     """
-    kinds, sizes = np.unique(strata, return_counts=True)
-    stratum = kinds.searchsorted(strata)
-    both = _pairs_by(hashes + strata, stratum)
+    sizes = np.bincount(strata)
+    both = _pairs_by(hashes, strata)
     cuts = sorted({x.shape[1] * quarter // 4 for quarter in (1, 2, 3)} - {0})
     for part in [*(slice(0, cut) for cut in cuts), *(slice(index, index + 1) for index in tested)]:
         own = row_hashes(x, part)
-        inside, outside = (_pairs_by(side + strata, stratum) - both for side in (own, hashes - own))
+        inside, outside = (_pairs_by(side, strata) - both for side in (own, hashes - own))
         neither = sizes * (sizes - 1) / 2 - both - inside - outside
         # A part that hardly varies would turn a handful of near pairs into any number.
         expected = inside * outside / np.maximum(neither, np.maximum(inside, outside) / 2 + 1)
@@ -159,10 +165,14 @@ def _pairs(hashes: Hashes) -> float:
 def _pairs_by(hashes: Hashes, stratum: Ints) -> Floats:
     """The pairs of equal hashes in each stratum, whose number rides in the low bits through one plain sort."""
     low_bits = np.uint64(2**10 - 1)
-    ordered = np.sort((hashes & ~low_bits) | stratum.astype(np.uint64))
-    starts = np.flatnonzero(_starts(ordered))
-    sizes = np.diff(starts, append=len(ordered))
-    return np.bincount((ordered[starts] & low_bits).astype(np.intp), sizes * (sizes - 1) / 2).astype(np.float64)
+    ordered = hashes & ~low_bits
+    ordered |= stratum.astype(np.uint16)
+    ordered.sort()
+    later = ordered[1:][ordered[1:] == ordered[:-1]]  # all but the first of each hash: in most tables, few
+    starts = np.flatnonzero(_starts(later))
+    n_later = np.diff(starts, append=len(later))
+    strata = (later[starts] & low_bits).astype(np.intp)
+    return np.bincount(strata, n_later * (n_later + 1) / 2, stratum.max() + 1).astype(np.float64)
 
 
 def _starts(ordered: Hashes) -> Flags:

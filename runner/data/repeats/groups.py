@@ -30,8 +30,8 @@ def _repeats(table: Table, are_all_copies: bool) -> tuple[Ints | None, list[str]
         ]
     if codes is not None:
         return codes, [f"{_counted(codes)}: copies stay on one side of every split (data.duplicates)."]
-    if repeats is not None and (whole := repeats.with_target()).max() + 1 < table.n_rows:
-        return None, [f"{_counted(whole)}, as chance explains: split like any other (data.duplicates)."]
+    if repeats is not None and (count := repeats.n_with_target):
+        return None, [f"{counted(count, 'repeated row')}, as chance explains: split like any other (data.duplicates)."]
     return None, []
 
 

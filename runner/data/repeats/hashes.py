@@ -12,10 +12,13 @@ Hashes = NDArray[np.uint64]
 
 def row_hashes(x: Floats, part: slice) -> Hashes:
     """A sum over the cells, so that the hash of the other columns is a subtraction away."""
-    positions = np.arange(x.shape[1])[part]
-    blocks = map_blocks(
-        lambda rows: np.einsum("ij->i", cell_hashes(x[rows, part], positions)), (len(x), len(positions))
-    )
+    positions = np.arange(x.shape[1])[part, None]
+
+    def of_block(rows: slice) -> Hashes:
+        sums: Hashes = cell_hashes(np.ascontiguousarray(x[rows, part].T), positions).sum(axis=0)  # long runs are quick
+        return sums
+
+    blocks = map_blocks(of_block, (len(x), len(positions)))
     hashes: Hashes = np.concatenate(blocks)
     return hashes
 
@@ -37,3 +40,27 @@ def cell_hashes(cells: Floats, positions: Ints | int) -> Hashes:
     mixed *= np.uint64(0x94D049BB133111EB)
     mixed ^= mixed >> np.uint64(32)
     return mixed
+
+
+def neighbours(hashes: Hashes) -> tuple[Ints, Ints]:
+    """Pairs of rows that follow each other among those of one hash, and a very few whose hashes merely begin alike.
+
+    Row numbers pass the sort in the low bits, which is several times quicker than sorting for their order.
+    """
+    low_bits = np.uint64(2 ** len(hashes).bit_length() - 1)
+    ordered = hashes & ~low_bits
+    ordered |= np.arange(len(hashes), dtype=np.uint32)
+    ordered.sort()
+    is_pair = ordered[1:] ^ ordered[:-1] <= low_bits
+    ordered &= low_bits
+    return ordered[:-1][is_pair].view(np.int64), ordered[1:][is_pair].view(np.int64)
+
+
+def first_of_equal(hashes: Hashes) -> Ints:
+    """For each row, the first row that has its hash."""
+    may_repeat = np.zeros(len(hashes), np.bool_)
+    may_repeat[np.concatenate(neighbours(hashes))] = True
+    rows, firsts = np.flatnonzero(may_repeat), np.arange(len(hashes))
+    _, first, inverse = np.unique(hashes[rows], return_index=True, return_inverse=True)
+    firsts[rows] = rows[first][inverse]
+    return firsts

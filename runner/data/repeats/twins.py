@@ -7,7 +7,7 @@ import numpy as np
 from learners.core.arrays import Ints
 from learners.core.table import Table
 from runner.data.repeats.copies import Repeats
-from runner.data.repeats.hashes import Hashes, row_hashes
+from runner.data.repeats.hashes import neighbours, row_hashes
 
 MOST_DIFFERING = 2
 KEY_COLUMNS = 8
@@ -42,21 +42,13 @@ def _where_close_rows_differ(table: Table) -> list[tuple[int, ...]]:
     step = (most + 1) * max(1, n_columns // ((most + 1) * KEY_COLUMNS))
     shares: dict[tuple[int, ...], float] = {}
     for start in range(most + 1 if most else 0):
-        pairs = _neighbours(row_hashes(x, slice(start, None, step)))
-        first, second = pairs[:: 1 + len(pairs) // PAIRS_COMPARED].T
+        pairs = neighbours(row_hashes(x, slice(start, None, step)))
+        n_pairs = len(pairs[0])
+        first, second = (rows[:: 1 + n_pairs // PAIRS_COMPARED] for rows in pairs)
         differences = x[first].view(np.uint64) != x[second].view(np.uint64)
         counts = differences.sum(axis=1)
         is_close = (counts > 0) & (counts <= most) & (table.y[first] == table.y[second])
-        if is_close.any() and (share := is_close.mean() * len(pairs) / table.n_rows) > LEAST_SHARE:
+        if is_close.any() and (share := is_close.mean() * n_pairs / table.n_rows) > LEAST_SHARE:
             by_column = differences[is_close].mean(axis=0)
             shares[tuple(np.flatnonzero(by_column > by_column.max() / 4).tolist())] = share
     return [differing for differing in sorted(shares, key=lambda each: -shares[each]) if len(differing) <= most]
-
-
-def _neighbours(hashes: Hashes) -> Ints:
-    """(pairs, 2): rows that follow each other among those of one hash. Row numbers pass the sort in the low bits."""
-    low_bits = np.uint64(2 ** len(hashes).bit_length() - 1)
-    ordered = np.sort((hashes & ~low_bits) | np.arange(len(hashes), dtype=np.uint64))
-    at = np.flatnonzero(ordered[1:] ^ ordered[:-1] <= low_bits)
-    pairs: Ints = (np.column_stack([ordered[at], ordered[at + 1]]) & low_bits).astype(np.intp)
-    return pairs

@@ -12,7 +12,7 @@ from learners.core.arrays import Flags, Floats, Ints
 from learners.core.errors import BestkError
 from learners.core.target import Label, Labels
 from runner.data import limits
-from runner.data.checks.identifiers import FIRST_ROWS
+from runner.data.checks.copies import change_together
 from runner.data.phrases import listing, quote
 from runner.data.raw_table import RawTable
 from runner.data.roles.target import TargetColumn, typed_labels
@@ -45,10 +45,8 @@ class LabelColumns(TargetColumn):
         return np.append(with_label, len(flags) - with_label)
 
     def may_be_copied_by(self, values: Floats) -> list[Floats]:
-        """The sets, and each label that changes just where the column does in its first rows."""
-        head = np.flatnonzero(np.isfinite(values[:FIRST_ROWS]))
-        changes = (self.y[head] != self.y[head[:1]]) == (values[head] != values[head[:1]])[:, None]
-        return [self.values, *self.y[:, changes.all(axis=0)].T.astype(np.float64)]
+        """The sets, and each label by itself."""
+        return [*super().may_be_copied_by(values), *self.y[:, change_together(values, self.y)].T.astype(np.float64)]
 
 
 @dataclass(frozen=True, eq=False)

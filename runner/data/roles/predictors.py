@@ -7,7 +7,6 @@ import numpy as np
 from learners.core.arrays import Flags, Floats
 from learners.core.errors import BestkError
 from learners.core.schema import MAX_LEVELS, Column
-from runner.data.arrow import text_array
 from runner.data.checks import copies, identifiers
 from runner.data.options import Options
 from runner.data.phrases import counted, listing, quote
@@ -18,7 +17,7 @@ from runner.data.types.columns import Amounts, infer, read_as
 from runner.data.types.date_parts import recurring_parts
 from runner.data.types.free_text import is_free_text
 from runner.data.types.levels import Levels
-from runner.data.types.missing import are_missing
+from runner.data.types.missing import is_missing
 from runner.data.types.spelling import Spelling
 
 EMPTY = "empty"
@@ -165,6 +164,5 @@ def _text(name: str, levels: Levels) -> InputColumn:
 
 
 def _are_filled(column: Column, values: Floats) -> Flags:
-    if column.levels is None:
-        return np.isfinite(values)
-    return np.isfinite(values) & ~np.isin(values, np.flatnonzero(are_missing(text_array(column.levels))))
+    gaps = [code for code, level in enumerate(column.levels or ()) if is_missing(level)]
+    return np.isfinite(values) & ~np.isin(values, gaps) if gaps else np.isfinite(values)

@@ -14,6 +14,7 @@ from learners.core.errors import BestkError, suggest
 from learners.core.target import Amount, Classes, Label, Target
 from runner.data import limits
 from runner.data.arrow import is_text, matches
+from runner.data.checks.copies import change_together
 from runner.data.matrix import has_fraction
 from runner.data.options import Options
 from runner.data.phrases import listing, quote
@@ -61,8 +62,8 @@ class TargetColumn:
         return np.bincount(self.y[rows], minlength=len(self.classes or ()))
 
     def may_be_copied_by(self, values: Floats) -> list[Floats]:
-        """What a column of these values must not restate."""
-        return [self.values]
+        """The targets that a column of these values must not restate, but for those that its first rows rule out."""
+        return [self.values] if change_together(values, self.values) else []
 
     def described(self, positive: str | None) -> Target:
         """`positive` is a class as the user typed it: Yes for yes, or 1.0 for 1, will do if only one class fits."""
@@ -166,7 +167,9 @@ def _classes(raw: RawTable, name: str, levels: Levels, options: Options) -> Targ
     words = [text for text in levels.names if len(text) > 1]  # - is a label beside +
     doubtful = [quote(word) for word in words if is_missing(word) and not re.fullmatch(ANSWERS, word)]
     note = f"{listing(doubtful)} counts as a class. If it means that no label is known, name it in data.missing."
-    return TargetColumn(name, levels.values, typed_labels(raw, name, levels.names), note if doubtful else None)
+    return TargetColumn(
+        name, levels.values.astype(np.float64), typed_labels(raw, name, levels.names), note if doubtful else None
+    )
 
 
 def typed_labels(raw: RawTable, name: str, texts: list[str]) -> list[Label]:

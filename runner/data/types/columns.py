@@ -5,7 +5,6 @@ from typing import Literal
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 
 from learners.core.arrays import Flags, Floats
 from runner.data.arrow import Array, floats, is_text, matches
@@ -51,9 +50,8 @@ def infer(raw: RawTable, name: str, spelling: Spelling, with_dates: bool = True)
         return Levels.of(column) if has_padded_codes(column, values) else Amounts(values)
     levels = Levels.of(column)
     sample = levels.texts[:SAMPLED_LEVELS]
-    if not matches(sample, r"(?s).*\pN.*").any():
-        return levels
-    if np.median(floats(pc.utf8_length(sample))) > LONGEST_VALUE:
+    short = [text for text in sample.to_pylist() if len(text) <= LONGEST_VALUE]
+    if 2 * len(short) < len(sample) or not any(map(str.isnumeric, "".join(short))):
         return levels
     unit = _decide_unit(name, levels, spelling)
     numerals = Numerals.measured_in(unit, levels.texts)

@@ -28,10 +28,10 @@ def is_free_text(levels: Levels) -> bool:
 
 def _has_new_cells(levels: Levels) -> bool:
     """The share of rows whose cell occurs once is the chance that the next row's is new (Good and Turing)."""
-    n_filled = levels.counts.sum()
+    n_filled = np.count_nonzero(levels.codes >= 0)
     if len(levels) < MANY_VALUES:
         return bool(len(levels) >= max(FEWEST_TEXTS, (1 - NEW_SHARE) * n_filled))
-    return bool(np.sum(levels.counts == 1) >= NEW_SHARE * n_filled or MOST_COPIES * len(levels) >= n_filled)
+    return bool(MOST_COPIES * len(levels) >= n_filled or np.sum(levels.counts == 1) >= NEW_SHARE * n_filled)
 
 
 def _are_phrases(texts: Array) -> bool:

@@ -17,6 +17,7 @@ from runner.data.raw_table import SPACES
 from runner.data.types.missing import BLANKS, are_missing
 from runner.data.types.stored import as_text
 
+EXACT_SINGLES = 2**24
 TRUTH = {"true": "True", "false": "False"}
 
 
@@ -31,7 +32,8 @@ class Levels:
     def of(cls, column: Array) -> "Levels":
         raw = cls.encode(column)
         trimmed = cls.encode(pc.utf8_trim(as_text(raw.texts), SPACES))
-        levels = cls(raw.spread(trimmed.codes, -1), trimmed.texts)
+        are_apart = len(trimmed) == len(raw)
+        levels = cls(raw.codes if are_apart else raw.spread(trimmed.codes, -1), trimmed.texts)
         levels = levels.without(flags(pc.is_in(levels.texts, text_array(BLANKS))))
         if flags(pc.string_is_ascii(levels.texts)).all():
             return levels
@@ -61,12 +63,14 @@ class Levels:
 
     @property
     def values(self) -> Floats:
-        """The codes as a table holds them."""
-        return self.spread(np.arange(len(self), dtype=np.float64), np.nan)
+        """The codes as a table holds them, in half the memory where that loses nothing."""
+        values: Floats = self.codes.astype(np.float32 if len(self) <= EXACT_SINGLES else np.float64)
+        values[self.codes < 0] = np.nan
+        return values
 
     def spread(self, by_level: NDArray[Any], blank: float) -> NDArray[Any]:
         """A value for each row from one for each level."""
-        return np.append(by_level, np.array(blank, by_level.dtype)).take(self.codes)
+        return np.append(by_level, np.array(blank, by_level.dtype))[self.codes]
 
     def without(self, dropped: Flags) -> "Levels":
         if not dropped.any():

@@ -2,6 +2,8 @@
 
 import re
 
+import numpy as np
+
 from learners.core.arrays import Flags
 from runner.data.arrow import Array, matches
 
@@ -16,6 +18,7 @@ _MISSING = re.compile(
     "|[-.?*\u2013\u2014]*"
     "|#[A-Za-z\u00c0-\uffff/0]+[!?]?|#+"  # a spreadsheet's errors, in any language
 )
+FEW_TEXTS = 100  # which Python matches sooner than Arrow compiles the pattern
 
 
 def is_missing(text: str) -> bool:
@@ -23,4 +26,6 @@ def is_missing(text: str) -> bool:
 
 
 def are_missing(texts: Array) -> Flags:
+    if len(texts) <= FEW_TEXTS:
+        return np.fromiter(map(is_missing, texts.to_pylist()), np.bool_)
     return matches(texts, _MISSING.pattern)
