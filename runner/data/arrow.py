@@ -12,6 +12,8 @@ from learners.core.arrays import Flags, Floats
 
 Array = Any  # an Arrow array, chunked or not
 
+_DOUBLE = pa.float64()
+
 
 def is_text(array: Array) -> bool:
     return bool(pa.types.is_string(array.type))
@@ -19,7 +21,7 @@ def is_text(array: Array) -> bool:
 
 def floats(array: Array) -> Floats:
     """NaN where a cell is null. The result may be a read-only view."""
-    return to_numpy(array.cast(pa.float64(), safe=False), np.float64, np.nan)
+    return to_numpy(array if array.type == _DOUBLE else array.cast(_DOUBLE, safe=False), np.float64, np.nan)
 
 
 def flags(array: Array) -> Flags:

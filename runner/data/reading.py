@@ -1,5 +1,6 @@
 """From a raw table to the values of its columns. After this step, a large file's text can be freed."""
 
+import math
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -158,5 +159,5 @@ def _repeat(values: Floats) -> bool:
 
 
 def _range(values: Floats) -> list[float]:
-    finite = values if (is_finite := np.isfinite(values)).all() else values[is_finite]
-    return [float(finite.min()), float(finite.max())]
+    ends = [float(np.fmin.reduce(values)), float(np.fmax.reduce(values))]
+    return _range(values[np.isfinite(values)]) if any(map(math.isinf, ends)) else ends

@@ -42,14 +42,6 @@ def copies_target(values: Floats, is_nominal: bool, y: Floats, is_regression: bo
     A column that merely separates the classes has several values for a class, or long fractions, as measurements do.
     """
     known = np.isfinite(values)
-    # Amounts that seldom repeat can only be copied in their own order, which the first rows are enough to rule out.
-    head = np.flatnonzero(known[:FIRST_ROWS])
-    if (
-        is_regression
-        and not is_sorted(y[head[np.argsort(values[head])]])
-        and 2 * len(np.unique(y[known])) > known.sum()
-    ):
-        return False
     if not all(_match_one_to_one(values[rows][known[rows]], y[rows][known[rows]]) for rows in _HEAD_THEN_ALL):
         return False
     own, labels = values[known], y[known]

@@ -40,6 +40,8 @@ def among_texts(name: str, n_distinct: int, codes: Floats) -> str | None:
 @np.errstate(all="ignore")
 def among_numbers(raw: RawTable, name: str, values: Floats, y: Floats, is_amount: bool) -> str | None:
     """Being unique or sorted is not enough, since measurements can be both."""
+    if float(values[0]) % 1 > 0:  # most measurements are cleared by one cell
+        return None
     is_first, is_unnamed = name == raw.header.names[0], name in raw.header.unnamed
     # One blank name in a header is what R and pandas give their row numbers.
     is_key = is_key_name(name) or (is_first and is_unnamed and not raw.header.is_absent)
@@ -72,8 +74,8 @@ def among_numbers(raw: RawTable, name: str, values: Floats, y: Floats, is_amount
 
 
 def is_sorted(values: Floats) -> bool:
-    steps = np.diff(values)
-    return bool((steps >= 0).all() or (steps <= 0).all())
+    earlier, later = values[:-1], values[1:]
+    return not (np.count_nonzero(earlier < later) and np.count_nonzero(earlier > later))
 
 
 def _is_count(values: Floats, n_rows: int) -> bool:

@@ -14,6 +14,7 @@ GAP_AMONG_MANY = 2
 GAP_AMONG_FEW = 15
 
 
+@np.errstate(over="ignore")
 def sentinel_warnings(columns: dict[str, Floats]) -> list[str]:
     names: dict[float, list[str]] = {}
     for name, values in columns.items():
@@ -26,7 +27,6 @@ def sentinel_warnings(columns: dict[str, Floats]) -> list[str]:
     ]
 
 
-@np.errstate(over="ignore")
 def _sentinels(values: Floats) -> list[float]:
     """The least or the greatest value, where it recurs and lies far off or is the only negative one."""
     ordered = np.sort(values[np.isfinite(values)])

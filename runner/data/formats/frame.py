@@ -7,7 +7,7 @@ import numpy as np
 import pyarrow as pa
 
 from learners.core.errors import BestkError
-from runner.data.arrow import Array, flags, matches
+from runner.data.arrow import Array, flags, from_numpy, matches
 from runner.data.raw_table import Header, RawTable, fold, numbered
 from runner.data.types.stored import plain, texts_of
 
@@ -21,13 +21,13 @@ def read_frame(frame: Any, expected: Sequence[str]) -> RawTable:
     if not isinstance(frame, pd.DataFrame):
         raise BestkError(f"The data must be a pandas DataFrame or the path of a file, not {type(frame).__name__}.")
     names = [" ".join(map(str, name)) if isinstance(name, tuple) else str(name) for name in frame.columns]
-    columns = [column for _, column in frame.items()]
+    columns = _columns_of(frame)
     absent = set(map(fold, expected)) - set(map(fold, names))
     for level, name in enumerate(frame.index.names):
         if name is not None and fold(str(name)) in absent:
             names.append(str(name))
-            columns.append(frame.index.get_level_values(level))
-    return typed_table(names, [from_pandas(column) for column in columns], len(frame))
+            columns.append(from_pandas(frame.index.get_level_values(level)))
+    return typed_table(names, columns, len(frame))
 
 
 def typed_table(
@@ -45,10 +45,27 @@ def typed_table(
     return RawTable(header, named, numbered(n_rows, n_before + 1), nominal=nominal, is_typed=True)
 
 
+def _columns_of(frame: Any) -> list[Array]:
+    """All the columns of one type of number are taken at once, since pandas is slow to hand over a column."""
+    types = np.array([_plain_type(dtype) for dtype in frame.dtypes])
+    by_place: dict[int, Array] = {}
+    for letter in set(types.tolist()):
+        places = np.flatnonzero(types == letter).tolist()
+        part = frame.iloc[:, places]
+        if letter:  # NaN may stay NaN, which saves a pass over the cells
+            columns = list(map(from_numpy, np.ascontiguousarray(part.to_numpy().T, letter)))
+        else:
+            columns = [from_pandas(column) for _, column in part.items()]
+        by_place.update(zip(places, columns, strict=True))
+    return [by_place[place] for place in range(len(types))]
+
+
+def _plain_type(dtype: Any) -> str:
+    """NumPy's letter for a type of number, which leaves out the byte order. Nothing for any other type."""
+    return dtype.char if isinstance(dtype, np.dtype) and dtype.kind in "fiub" and dtype.itemsize <= 8 else ""
+
+
 def from_pandas(column: Any) -> Array:
-    if isinstance(column.dtype, np.dtype) and column.dtype.kind in "fiub" and column.dtype.itemsize <= 8:
-        # NaN may stay NaN, which saves a pass over the column.
-        return pa.array(column.to_numpy().astype(column.dtype.newbyteorder("="), copy=False))
     if column.dtype.name == "category" and column.dtype.categories.dtype.kind not in "fiub":
         return from_pandas(column.astype(object)).dictionary_encode()
     if not column.dtype.name.startswith(("period", "interval")):

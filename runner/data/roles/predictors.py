@@ -90,8 +90,8 @@ class Predictors:
 
     def _amounts(self, name: str, amounts: Amounts) -> InputColumn:
         column, values = Column(name, is_date=amounts.kind == "date"), amounts.values
-        finite = np.isfinite(values)
-        if not finite.any():
+        n_finite = np.count_nonzero(np.isfinite(values))
+        if not n_finite:
             return InputColumn(column, left_out="no numbers" if amounts.n_odd else EMPTY)
         warnings = []
         if amounts.n_odd:
@@ -99,7 +99,7 @@ class Predictors:
                 f"Column '{name}' has {amounts.odd_cells}, read as missing. "
                 "If it holds categories, name it in data.nominal."
             )
-        if not finite.all() and len(infinite := np.flatnonzero(np.isinf(values))):
+        if n_finite < len(values) and len(infinite := np.flatnonzero(np.isinf(values))):
             warnings.append(
                 f"Column '{name}' has {counted(len(infinite), 'infinite value')}, read as missing; "
                 f"the first is in {self.raw.place(infinite[0])}."

@@ -15,6 +15,7 @@ from learners.core.target import Amount, Classes, Label, Target
 from runner.data import limits
 from runner.data.arrow import is_text, matches
 from runner.data.checks.copies import change_together
+from runner.data.checks.identifiers import FIRST_ROWS, is_sorted
 from runner.data.matrix import has_fraction
 from runner.data.options import Options
 from runner.data.phrases import listing, quote
@@ -63,7 +64,17 @@ class TargetColumn:
 
     def may_be_copied_by(self, values: Floats) -> list[Floats]:
         """The targets that a column of these values must not restate, but for those that its first rows rule out."""
-        return [self.values] if change_together(values, self.values) else []
+        if self._first_rows_in_order is None:
+            return [self.values] if change_together(values, self.values) else []
+        own = values[self._first_rows_in_order]
+        return [self.values] if is_sorted(own[np.isfinite(own)]) else []
+
+    @cached_property
+    def _first_rows_in_order(self) -> Ints | None:
+        """For amounts that seldom repeat, which can only be copied in their own order."""
+        if self.classes is not None or 2 * len(np.unique(self.values)) <= len(self.values):
+            return None
+        return np.argsort(self.values[:FIRST_ROWS])
 
     def described(self, positive: str | None) -> Target:
         """`positive` is a class as the user typed it: Yes for yes, or 1.0 for 1, will do if only one class fits."""

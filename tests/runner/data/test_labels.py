@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 
 from learners.core.errors import BestkError
-from learners.core.loss import LogLoss
+from learners.core.loss import LabelsLoss
 from runner.config.call import plan_call
 from runner.data.sources import Frame
 from runner.results.model_entries import entries_of, read_entries
@@ -34,7 +34,7 @@ def test_labels_are_flags_that_remember_how_they_were_written(read, spelling):
         assert repr(schema.target.spellings) == repr((spelling,) * 3)
         assert dataset.summary["digest"] == load(frame()).summary["digest"]
         assert dataset.summary["classes"] == dict(zip("abc", FLAGS.sum(axis=0), strict=True))
-        assert read_entries(entries_of(schema, LogLoss(), None))[0] == schema
+        assert read_entries(entries_of(schema, LabelsLoss.named("hamming"), None))[0] == schema
 
 
 def test_a_row_that_lacks_a_label_is_left_out_unless_only_yes_is_ever_written():
