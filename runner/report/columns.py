@@ -8,6 +8,7 @@ from runner.report.wording import format_number, format_share, join_words, quote
 from runner.results.record import Record, Term
 
 LEADING_COLUMNS, COLUMNS_NAMED = 5, 3
+NEGLIGIBLE = 0.01  # of the first column's share; a column below it would be named as "0%"
 SHORT_NAME, LONG_NAME = 60, 300
 LOG_LOSSES = {"poisson": "the prediction", "squared_log": "1 + the prediction"}  # whose logarithm the terms add to
 
@@ -20,23 +21,28 @@ def used_columns(record: Record) -> list[tuple[str, float]]:
 
 def leading_columns(record: Record) -> list[tuple[str, float]]:
     """With short names, unless that would hide how they differ, as the questions of a survey may in one word."""
+    used = used_columns(record)
     namesakes = Counter(shorten(name, SHORT_NAME) for name in record["importances"] or {})
     return [
         (shorten(name, SHORT_NAME if namesakes[shorten(name, SHORT_NAME)] == 1 else LONG_NAME), share)
-        for name, share in used_columns(record)[:LEADING_COLUMNS]
+        for name, share in used[:LEADING_COLUMNS]
+        if share >= NEGLIGIBLE * used[0][1]
     ]
 
 
-def columns_that_matter(record: Record) -> list[str]:
-    """A sentence, or none where the run cannot tell."""
+def columns_that_matter(record: Record) -> str:
     if record["importances"] is None:
-        return []
+        return "This run cannot tell which columns matter. A tree, a forest or a linear model always can."
     if not (used := leading_columns(record)):
-        return ["It uses no column: every row gets the same answer."]
+        return "It uses no column: every row gets the same answer."
     named = join_words([f"'{name}' ({format_share(share, 0)})" for name, share in used[:COLUMNS_NAMED]])
-    sentence = f"It relies on one column alone, '{used[0][0]}'" if len(used) == 1 else f"It relies most on {named}"
+    sentence = (
+        f"It relies on one column alone, '{used[0][0]}'"
+        if len(used_columns(record)) == 1
+        else f"It relies most on {named}"
+    )
     has_signal = record["beats_baseline"] or record["rare_class"]
-    return [f"{sentence}." if has_signal else f"{sentence}, but that may be chance."]
+    return f"{sentence}." if has_signal else f"{sentence}, but that may be chance."
 
 
 def coefficients_table(record: Record) -> list[list[str]]:

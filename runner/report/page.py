@@ -54,7 +54,7 @@ def _context(record: Record, tree: TreeView | None) -> dict[str, Any]:
         "headline": headline(record),
         "expectation": what_to_expect(record),
         "missed": what_it_misses(record),
-        "columns_sentences": columns_that_matter(record),
+        "columns_that_matter": columns_that_matter(record),
         "leading_columns": leading_columns(record),
         "used_columns": used_columns(record),
         "advice": advice_on_rare_classes(record),

@@ -14,7 +14,7 @@ def verdict(record: Record) -> list[str]:
     return [
         *what_to_expect(record),
         *([" ".join(missed.sentences)] if missed else []),
-        *columns_that_matter(record),
+        columns_that_matter(record),
         *advice_on_rare_classes(record),
         *describe_goal(record),
         *describe_choice(record),

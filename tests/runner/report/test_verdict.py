@@ -76,7 +76,8 @@ def test_of_many_classes_it_names_the_worst_and_the_commonest_mistake():
 def test_columns_are_not_vouched_for_without_a_signal():
     assert "may be chance" in words(record_of(beats_baseline=False))
     assert "uses no column" in words(record_of(importances={"age": 0}))
-    assert "column" not in words(record_of(importances=None))
+    assert "relies most on 'age' (100%)." in words(record_of(importances={"age": 1, "ward": 1e-16}))
+    assert "cannot tell which columns" in words(record_of(importances=None))
 
 
 def test_names_that_differ_only_in_the_middle_are_told_apart():
