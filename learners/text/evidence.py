@@ -5,10 +5,11 @@ believed only if it does better than that: by one word, or by all its words toge
 """
 
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 
-from learners.core.arrays import Flags, Floats
+from learners.core.arrays import Flags, Floats, Ints
 from learners.core.cells import sums_by
 from learners.core.sample import Sample
 from learners.core.target import Amount
@@ -41,9 +42,7 @@ class Evidence:
         if schema.columns or isinstance(schema.target, Amount):  # strong columns can hide a word
             for residuals in self._residuals.T:
                 merit = np.maximum(merit, self._variance_explained(residuals))
-        if not self._examples.predictors_coincide:  # a heavy example is still one piece of evidence
-            merit *= self.word_weights / np.maximum(self._found.totals(self._weights**2), TINY)
-        return np.maximum(merit, 0).round(MERIT_DECIMALS)
+        return (np.maximum(merit, 0) / np.maximum(self._inflation(), ROUNDING)).round(MERIT_DECIMALS)
 
     def chances(self, merit: Floats) -> Floats:
         """That a word of noise has at least this merit."""
@@ -73,15 +72,46 @@ class Evidence:
         merit: Floats = np.square(self._found.totals(weighted)) / np.maximum(variances, ROUNDING)
         return merit
 
+    def _inflation(self) -> Floats:
+        """The factor by which chance alone gives a word more merit than it would among separate rows of weight 1."""
+        weights, held, total = self._weights, np.maximum(self.word_weights, TINY), self._weights.sum()
+        # A heavy example is still one piece of evidence.
+        by_weights = np.ones(len(held)) if self._examples.predictors_coincide else self._found.totals(weights**2) / held
+        if np.bincount(self._units).max() == 1:
+            return by_weights
+        # So is a group, as far as its rows are alike and the word keeps to some groups.
+        in_group, sizes, share = self._by_unit(weights), sums_by(self._units, weights), held / total
+        unevenness = in_group.power(2).sum(axis=0) - 2 * share * (sizes @ in_group) + share**2 * (sizes @ sizes)
+        by_groups = unevenness / np.maximum(held * (1 - share), ROUNDING)
+        inflation: Floats = by_weights + self._likeness_in_groups() * np.maximum(by_groups - by_weights, 0)
+        return inflation
+
+    def _likeness_in_groups(self) -> float:
+        """The correlation between the residuals of two rows of one group."""
+        weights, weighted = self._weights, self._residuals * self._weights[:, None]
+        products = np.square(sums_by(self._units, weighted)).sum() - np.square(weighted).sum()
+        pairs = np.square(sums_by(self._units, weights)).sum() - np.square(weights).sum()
+        variance = (weighted * self._residuals).sum() / weights.sum()
+        return float(np.clip(products / max(pairs * variance, ROUNDING), 0, 1))
+
     def _agreement(self, is_own: Flags) -> float:
-        """A z-score: whether separate rows that share words have like residuals. It finds many weak words."""
-        found, weighted = self._found, self._residuals * self._weights[:, None]
-        shares = is_own / np.maximum(self.word_weights, TINY)
-        matrix = found.matrix(np.ones(len(found.word)))
-        from_others = matrix @ (shares[:, None] * (matrix.T @ weighted)) - (matrix @ shares)[:, None] * weighted
-        products = np.einsum("rw,rw->r", weighted, from_others)
-        # Each pair of rows is in two of the products. The floor keeps rounding errors from agreeing.
-        return float(products.sum() / (np.sqrt(2 * np.square(products).sum()) + ROUNDING * len(products)))
+        """A z-score: whether separate units that share words have like residuals. It finds many weak words."""
+        shares, products = is_own / np.maximum(self.word_weights, TINY), 0.0
+        for residuals in self._residuals.T:
+            sums = self._by_unit(self._weights * residuals)
+            products += sums @ (shares * sums.sum(axis=0)) - sums.power(2) @ shares
+        # Each pair of units is in two of the products. The floor keeps rounding errors from agreeing.
+        return float(np.sum(products) / (np.sqrt(2 * np.square(products).sum()) + ROUNDING * len(self._weights)))
+
+    def _by_unit(self, by_example: Floats) -> Any:
+        """A sparse (units, words) matrix: the sum over the unit's examples that hold the word."""
+        return self._found.matrix_by(self._units, by_example[self._found.row])
+
+    @cached_property
+    def _units(self) -> Ints:
+        """Each example's group, or else its own number."""
+        groups = self._table.groups
+        return np.arange(len(self._weights)) if groups is None else groups[self._examples.rows]
 
     @cached_property
     def _residuals(self) -> Floats:

@@ -45,6 +45,12 @@ class Occurrences(NamedTuple):
         first = np.append(0, np.bincount(self.row, minlength=self.shape[0]).cumsum()).astype(np.int32)
         return csr_array((values, self.word, first), self.shape)
 
+    def matrix_by(self, groups: Ints, values: Floats) -> Any:
+        """The same, with the rows of each group added up."""
+        from scipy.sparse import csr_array
+
+        return csr_array((values, (groups[self.row], self.word)), (groups.max() + 1, self.shape[1]))
+
 
 @dataclass(frozen=True, eq=False)
 class Vocabulary(Part):

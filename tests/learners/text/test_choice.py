@@ -52,6 +52,17 @@ def test_noise_is_seldom_believed(kind):
     assert believed <= 1
 
 
+@pytest.mark.parametrize("n_groups", [5, 40])
+def test_words_that_only_name_a_group_are_not_believed_but_a_word_that_carries_over_is(n_groups):
+    rng, groups = np.random.default_rng(0), np.arange(400) % n_groups
+    has, of_group = rng.random(400) < 0.5, rng.normal(size=n_groups)[groups]
+    texts = [f"{text} name{group}" for text, group in zip(noise_texts(400, rng), groups, strict=True)]
+    table = table_of(rng.normal(size=400), 2 * of_group + has, regression=True, groups=groups)
+    assert used(with_texts(replace(table, groups=None), note=texts))[0].startswith("name")
+    assert used(with_texts(table, note=texts)) == ()
+    assert used(with_texts(replace(table, y=table.y + has), note=planted(texts, "mark", has)))[0] == "mark"
+
+
 def test_a_text_is_believed_for_many_weak_words():
     rng, y = np.random.default_rng(0), np.arange(400) % 2
     sides = (y[:, None] + (rng.random((400, 6)) < 0.25)) % 2
