@@ -16,11 +16,14 @@ def predict_without(
     tallies: Tallies, x: Floats, y: Ints, weights: Floats, k: Floats, loss: Loss
 ) -> tuple[Floats, Flags]:
     """(rows, k, classes), and the few rows for which that is inaccurate and a real refit is needed."""
-    own_class = np.equal.outer(y, np.arange(len(tallies.class_rows))) * 1.0
+    own_class = np.equal.outer(np.arange(len(tallies.class_rows)), y).T * 1.0
     class_rows = tallies.class_rows - own_class * weights[:, None]
 
-    scores = tallies.scores(x)
-    gaussians = Gaussians.of(tallies.moments[:, None] - moments_of(scores, weights)[..., None] * own_class[:, None])
+    scores = np.asfortranarray(tallies.scores(x))
+    gaussians = Gaussians.of(
+        whole - np.multiply(own[..., None], own_class[:, None], order="F")
+        for whole, own in zip(tallies.moments, moments_of(scores, weights), strict=True)
+    )
     nominal_evidence, merit = _nominal_without(tallies, x, y, weights, own_class)
 
     merit = np.hstack([gaussians.merit, merit])

@@ -26,12 +26,12 @@ def ranking(merit: Floats) -> Ints:
 def posteriors(class_rows: Floats, ranked_evidence: Floats, k: Floats, floor: Floats) -> Floats:
     """(rows, k, classes). `class_rows` and `floor` are the same for all rows, or have a line for each."""
     n_rows, n_columns, n_classes = ranked_evidence.shape
-    sums = np.zeros((n_rows, n_columns + 1, n_classes))
+    sums = np.empty((n_rows, n_columns + 1, n_classes), order="F")
     with np.errstate(divide="ignore"):
         sums[:, 0] = np.log(class_rows)
     sums[:, 1:] = ranked_evidence
     np.cumsum(sums, axis=1, out=sums)
-    outputs = softmax(sums[:, np.minimum(k, n_columns).astype(np.intp)])
+    outputs = softmax(sums.T.take(np.minimum(k, n_columns).astype(np.intp), axis=1).T)
     return shares(outputs, floor[..., None, :]) if floor.any() else outputs
 
 

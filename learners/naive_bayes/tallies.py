@@ -2,8 +2,11 @@
 
 Arrays end in (columns, classes). The formulas accept more axes before those, so that one for each left-out row
 gives leave-one-out without a refit. Rows are counted by their weights.
+
+NumPy is slow where a short axis is the innermost, so arrays with an axis for the rows are in Fortran's order.
 """
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import ClassVar, NamedTuple
 
@@ -46,7 +49,7 @@ class Gaussians(NamedTuple):
     overall_variance: Floats  # of each column
 
     @classmethod
-    def of(cls, moments: Floats) -> "Gaussians":
+    def of(cls, moments: Iterable[Floats]) -> "Gaussians":
         """`moments` stacks the number of cells present, their sum and their sum of squares."""
         rows, sums, squares = moments
         all_rows = np.maximum(total(rows), TINY)
@@ -59,8 +62,9 @@ class Gaussians(NamedTuple):
 
     def log_densities(self, scores: Floats) -> Floats:
         """(rows, columns, classes); 0 for a missing cell."""
-        densities = -0.5 * (np.log(self.variance) + (scores[..., None] - self.mean) ** 2 / self.variance)
-        densities[np.isnan(scores)] = 0
+        misses = np.subtract(np.asfortranarray(scores)[..., None], self.mean, order="F")
+        densities: Floats = -0.5 * (np.log(self.variance) + misses**2 / self.variance)
+        densities[np.isnan(misses)] = 0
         return densities
 
     @property
@@ -186,7 +190,8 @@ def _nominal_columns(sample: Sample) -> Ints:
     return np.array([at for at, column in enumerate(schema.columns) if column.levels and at not in noise], np.int32)
 
 
-def moments_of(scores: Floats, weights: Floats) -> Floats:
-    """(3, rows, columns): what each row adds to the moments of its class."""
-    present, values = ~np.isnan(scores) * weights[:, None], np.nan_to_num(scores)
-    return np.stack([present, present * values, present * values**2])
+def moments_of(scores: Floats, weights: Floats) -> tuple[Floats, Floats, Floats]:
+    """Each is (rows, columns): what each row adds to the moments of its class."""
+    is_missing = np.isnan(scores)
+    present, values = ~is_missing * weights[:, None], np.where(is_missing, 0, scores)
+    return present, present * values, present * values**2
