@@ -28,6 +28,8 @@ STEPS = {"ridge": (1, 3), "lasso": (1, 2, 5)}  # in each power of ten. A lasso's
 # A rare word is in a few rows however many there are, so with text the range ends at this penalty over the rows.
 LEAST_FOR_WORDS = 0.03
 WIDENING = 100
+# Over the rows, too. Below it the classes are separable or the penalty is idle, and a lower one only sharpens odds.
+LEAST_FOR_CLASSES = 3e-4
 LEAST_PENALTY = 1e-10  # it also stands in for 0, at which dependent terms and separable classes have no one solution
 MOST_PENALTY = {"ridge": 1e4, "lasso": 1}
 STEEPEST_LOGISTIC_CURVATURE = 0.25
@@ -67,7 +69,8 @@ class Linear(Learner):
     def wider(self, grid: Grid, end: End, sample: Sample) -> Grid | None:
         if end == "simplest":
             return extended(self, grid, self._penalties(grid.k[0], MOST_PENALTY[self.penalty]))
-        return extended(self, grid, self._penalties(max(grid.k[-1] / WIDENING, LEAST_PENALTY), grid.k[-1]))
+        least = LEAST_FOR_CLASSES / sample.size if isinstance(sample.table.schema.target, Classes) else 0
+        return extended(self, grid, self._penalties(max(grid.k[-1] / WIDENING, least, LEAST_PENALTY), grid.k[-1]))
 
     def _default_penalties(self, sample: Sample) -> list[float]:
         least, most = DEFAULT_RANGE[self.penalty]

@@ -171,3 +171,4 @@ def test_the_default_range_starts_near_the_constant_and_can_be_widened_until_it_
     while wider := learner.wider(grid, "most_complex", sample):
         grid = wider
     assert grid.k[-1] == 1e-10
+    assert learner.wider(replace(grid, k=np.array([1, 1e-6])), "most_complex", Sample.whole(mixed_table(100))) is None
