@@ -90,7 +90,8 @@ def run_many(plan: "SweepPlan", outputs: Path) -> None:
     if result.folder:
         shown = result.folder.relative_to(Path.cwd()) if result.folder.is_relative_to(Path.cwd()) else result.folder
         say(f"Report:    {shown / 'report.html'}")
-    say("Dashboard: bestk ui" if plan.is_tracked else "Dashboard: bestk sync RUN, then bestk ui")
+    first = "" if plan.is_tracked else "bestk sync RUN, then "
+    say(f"Dashboard: {first}bestk ui {result.name}")
     if result.failures:
         raise BestkError(failure_summary(result.failures, result.n_finished))
 

@@ -18,8 +18,8 @@ from runner.config.sweep_plan import SweepPlan
 from runner.data.fields import DataSummary
 from runner.experiment import Experiment, Tables, table_of
 from runner.results.layout import SWEEPS_FOLDER
-from runner.results.lookup import all_runs
-from runner.results.sweeps import new_sweep_name, note_as_last, resume
+from runner.results.lookup import read_runs
+from runner.results.sweeps import find_sweep, new_sweep_name, note_as_last, resume, runs_to_resume
 from runner.sweep.jobs import FinishedJob, run_job
 from runner.sweep.log import SweepLog
 from runner.sweep.report import write_report
@@ -80,7 +80,7 @@ def _prepare(
 
 def _skip_finished(waiting: dict[int, Experiment], outputs: Path, log: SweepLog) -> tuple[str, list[Future[Tracked]]]:
     """Takes out of `waiting` what an earlier sweep has done. Returns the sweep's name, and those runs' logging."""
-    runs, tracking = all_runs(outputs), []
+    runs, tracking = runs_to_resume({each.fingerprint for each in waiting.values()}, outputs), []
     name, folders = resume([(each.fingerprint, each.job.folder) for each in waiting.values()], runs)
     for number, folder in zip(list(waiting), folders, strict=True):
         if folder:
@@ -126,8 +126,7 @@ def _rank(plan: SweepPlan, name: str, outputs: Path | None, log: SweepLog) -> Sw
         board, folder = rank_runs((job.run for job in log.finished), log.failed), None
     else:
         # Read again: the runs now have their MLflow ids, and one may have made way for a later one in its folder.
-        runs = {run: record for run, record in all_runs(outputs).items() if record["run"]["sweep"] == name}
-        board = leaderboard(runs, log.failed)
+        board = leaderboard(read_runs(find_sweep(name, outputs)), log.failed)
         folder = write_report(board, outputs / SWEEPS_FOLDER / name, plan.folder, log.note)
     models = {job.run: job.model for job in log.finished if job.model}
-    return SweepResult(board, folder, len(log.finished), models)
+    return SweepResult(name, board, folder, len(log.finished), models)

@@ -22,6 +22,7 @@ from runner.results.model import Model
 class SweepResult:
     """The runs of a sweep, ranked. `folder` holds its report, and is None where nothing was recorded."""
 
+    name: str
     leaderboard: Leaderboard
     folder: Path | None
     n_finished: int

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from runner.compare.estimators.study import Estimator, EstimatorStudy
+from runner.compare.ranking.group import chosen_alike
 from runner.compare.ranking.text import NAMES_WIDTH, bounds, describe_model, error_columns, estimated, problem_title
 from runner.compare.section import Cell, Column, Section, format_p
 from runner.compare.statistics import LEVEL
@@ -53,10 +54,9 @@ def _signed(difference: float, scale: ErrorScale) -> str:
 
 
 def _range_of_k(estimator: Estimator) -> str:
-    chosen = [record["chosen"] for record in estimator.entry.records]
-    k = [point["k"] for point in chosen if point["learner"] == estimator.entry.learner]
-    if len(chosen) == 1:
+    if len(estimator.entry.runs) == 1:
         return ""
+    k = [record["chosen"]["k"] for record in chosen_alike(estimator.entry.records)]
     return format_k(k[0]) if min(k) == max(k) else f"{format_k(min(k))} to {format_k(max(k))}"
 
 

@@ -7,7 +7,7 @@ from numpy.typing import ArrayLike
 
 from learners.core.arrays import Floats
 from runner.common.text import shorten
-from runner.compare.ranking.group import Entry, Group
+from runner.compare.ranking.group import Entry, Group, chosen_alike
 from runner.compare.ranking.text import entry_colours
 from runner.compare.runs.competitor import gather
 from runner.report.charts.axis import Axis
@@ -24,7 +24,7 @@ LEGEND_NAME = 48
 def ranking_charts(group: Group) -> list[LineChart]:
     """A learner with one k, such as the majority rule, has no curve, and is drawn only if none has."""
     by_meaning = gather(group.entries[:MOST_LINES], lambda entry: entry.meaning_of_k)
-    with_curves = [same for same in by_meaning if len({p["k"] for each in same for p in each.record["curve"]}) > 1]
+    with_curves = [same for same in by_meaning if len(same) > 1 or len(same[0].record["curve"]) > 1]
     colours, y = entry_colours(group.entries), curves_axis(group, group.entries[:MOST_LINES])
     return [
         curves_chart(group, {entry.name: entry for entry in entries}, colours, y)
@@ -38,7 +38,7 @@ def curves_chart(
     """A line for each entry, by the name given, with a ring at its chosen k. Thin lines are further seeds."""
     lines, further_seeds = [], []
     for name, entry in entries.items():
-        typical, *others = seed_curves(entry)
+        typical, *others = _seed_curves(entry)
         label = shorten(name, LEGEND_NAME) + " (optimistic)" * entry.optimistic
         lines.append(_line(label, colours[name], typical, group.scale))
         further_seeds += [_line("", colours[name], curve, group.scale) for curve in others]
@@ -48,13 +48,6 @@ def curves_chart(
     measure = next(iter(entries.values())).measure
     x = Axis.for_k(k[::-1] if is_falling else k, measure)
     return LineChart(f"{y.title} against {measure}", x, y, series, bound_levels(group))
-
-
-def seed_curves(entry: Entry) -> list[CurveArrays]:
-    """First that of the seed which chose the k in the table. A search may choose other learners under other seeds."""
-    same_learner = [record for record in entry.records if record["chosen"]["learner"] == entry.learner]
-    same_learner.sort(key=lambda record: record["chosen"]["k"] != entry.k)
-    return [CurveArrays.of(record) for record in same_learner[:MOST_SEEDS]]
 
 
 def curves_axis(group: Group, entries: Sequence[Entry]) -> Axis:
@@ -80,8 +73,13 @@ def shown(errors: ArrayLike, scale: ErrorScale) -> Floats:
     return np.array([np.nan if np.isnan(error) else scale.value(error) for error in np.asarray(errors, np.float64)])
 
 
+def _seed_curves(entry: Entry) -> list[CurveArrays]:
+    """First that of the seed which chose the k in the table."""
+    records = sorted(chosen_alike(entry.records), key=lambda record: record["chosen"]["k"] != entry.k)
+    return [CurveArrays.of(record) for record in records[:MOST_SEEDS]]
+
+
 def _line(name: str, colour: str, curve: CurveArrays, scale: ErrorScale) -> Series:
     at = curve.thinned(POINTS_DRAWN)
-    return Series(
-        name, colour, curve.k[at], shown(curve.estimated[at], scale), ring=at.index(curve.chosen), faint=not name
-    )
+    errors = shown(curve.estimated[at], scale)
+    return Series(name, colour, curve.k[at], errors, ring=at.index(curve.chosen), faint=not name)

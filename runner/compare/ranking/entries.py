@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from statistics import fmean, median_low
 
-from runner.compare.ranking.group import Entry, Group, Interval
+from runner.compare.ranking.group import Entry, Group, Interval, chosen_alike
 from runner.compare.ranking.standings import with_standings
 from runner.compare.ranking.winner import winner_of
 from runner.compare.runs.competitor import METHOD_GROUPS, Competitor, gather, independent_samples
@@ -51,7 +51,7 @@ def _pooled(name: str, runs: list[Competitor]) -> Entry:
         options={group: runs[0].method[group] for group in METHOD_GROUPS},
         learner=chosen[0]["learner"],
         measure=records[0]["measure"],
-        k=median_low(point["k"] for point in chosen if point["learner"] == chosen[0]["learner"]),
+        k=median_low(record["chosen"]["k"] for record in chosen_alike(records)),
         real_error=_pooled_interval(runs),
         estimated=fmean(point["estimated"] for point in chosen),
         optimistic=records[0]["resampling"]["optimistic"],

@@ -1,5 +1,6 @@
 """The ranking of one problem, as plain data."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Literal
@@ -121,3 +122,9 @@ class Group:
         real = self.winner.real_error
         records = self.entries[0].records
         return real is not None and any(each["beats_baseline"] and real.high < each["baseline"] for each in records)
+
+
+def chosen_alike(records: Sequence[Record]) -> list[Record]:
+    """Those whose k means what the first's does. Under other seeds a search may choose another learner or family."""
+    kinds = [(record["chosen"]["learner"], record["measure"]) for record in records]
+    return [record for record, kind in zip(records, kinds, strict=True) if kind == kinds[0]]

@@ -13,7 +13,7 @@ from runner.results.lookup import all_runs, find_run, survey
 from runner.results.record import Record
 from runner.results.record_file import read_record
 from runner.results.sweeps import last_sweep
-from runner.tracking.settings import is_tracked, stored_tracker
+from runner.tracking.settings import experiment_name, is_tracked
 
 Runs = dict[Path, Record]
 
@@ -83,7 +83,7 @@ class RunIndex:
         """By the name in MLflow, and by the name of the file under conf/experiment."""
         experiments: dict[str, Runs] = {}
         for folder, record in self.runs.items():
-            tracked = stored_tracker(folder).experiment if is_tracked(record) else None
+            tracked = experiment_name(folder, record, self.outputs) if is_tracked(record) else None
             for name in filter(None, (tracked, record["run"]["options"].get("experiment"))):
                 experiments.setdefault(name, {})[folder] = record
         return experiments

@@ -93,7 +93,7 @@ def test_a_sweep_reads_once_shares_a_name_and_ends_in_a_report(tmp_path, capsys,
     assert (status, len(reads), len(results_in(tmp_path))) == (0, 1, 4)
     assert "[4/4] learner=majority seed=1" in said
     assert f"outputs/sweeps/{name}/report.html" in said
-    assert "bestk ui" in said
+    assert f"bestk ui {name}" in said
     assert (tmp_path / "outputs/sweeps" / name / "report.html").is_file()
     assert {path.name for path in tmp_path.iterdir()} == {"outputs", "t.csv"}
 

@@ -41,3 +41,10 @@ def test_weights_the_positive_class_and_the_level_each_make_another_problem(word
     board = sweep(*words, target=target)
     assert len(board.to_dict()["groups"]) == 2 and board.to_dict()["best"] is None
     assert all(title in repr(board) for title in titles)
+
+
+def test_several_labels_are_ranked_under_each_of_their_losses():
+    board = sweep("learner=majority,knn", "loss=hamming,subset,f1", target=["p", "q"])
+    winners = {group["loss"]: group["winner"]["name"] for group in board.to_dict()["groups"]}
+    assert winners == dict.fromkeys(["hamming", "subset", "f1"], "knn")
+    assert all(words in repr(board) for words in ("real label error", "real row error", "real F1"))
