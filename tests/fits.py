@@ -15,6 +15,7 @@ QUICK = {
     "adaboost": {"members": 5},
     "bagging": {"members": 5},
     "forest": {"members": 5},
+    "extra_trees": {"members": 5},
     "committee": {"folds": 2},
     "gradient_boosting": {"rounds": 4},
     "mlp": {"iterations": 8},

@@ -1,4 +1,4 @@
-"""Fits bagging and random forests."""
+"""Fits bagging, random forests and extremely randomised trees."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -49,7 +49,7 @@ class BaggedTrees:
     def _grow(self) -> GrownTree:
         """A full tree gains on its own rows from any column, so its splits are credited by the rows that it missed."""
         sample = self.training.sample
-        drawn = sample.bootstrap(self.rng)
+        drawn = sample if self.rules.random_cuts else sample.bootstrap(self.rng)
         grown = self.training.grow(weights_of(drawn), self.rules, int(self.rng.integers(2**63)))
         grown.facts.gain[:] = 0
         if self.is_credited:

@@ -1,4 +1,4 @@
-"""The settings of bagging, random forests and AdaBoost."""
+"""The settings of bagging, random forests, extremely randomised trees and AdaBoost."""
 
 import math
 from collections.abc import Mapping
@@ -45,6 +45,8 @@ class TreeEnsemble(Learner):
 class Bagging(TreeEnsemble):
     """Each member is grown on a bootstrap sample, and their outputs are averaged."""
 
+    random_cuts: ClassVar[bool] = False
+
     criterion: Literal["gini", "entropy"] = "gini"
     min_leaf: Annotated[int, Ge(1), Le(2**30)] = 1
 
@@ -66,9 +68,10 @@ class Bagging(TreeEnsemble):
             min_leaf=self.min_leaf,
             max_depth=self.max_depth or Rules().max_depth,
             columns_tried=self.n_columns_tried(len(training.columns.searched), target),
+            random_cuts=self.random_cuts,
         )
-        # A resample is given its grid, and its importances are never read.
-        trees = BaggedTrees(training, rules, loss, rng, is_credited=grid is None)
+        # A resample is given its grid, and its importances are never read. Random cuts miss no rows to be credited by.
+        trees = BaggedTrees(training, rules, loss, rng, is_credited=grid is None and not self.random_cuts)
         if self.family_name == "members":
             return training.for_new_rows(trees.by_number(grid or self.counts_up_to(self.members)))
         return training.for_new_rows(trees.by_depth(self.members, grid, self.grid_of))
@@ -86,6 +89,18 @@ class Forest(Bagging):
     def n_columns_tried(self, n_columns: int, target: Target) -> int:
         usual = n_columns // 3 if isinstance(target, Amount) else math.isqrt(n_columns)
         return min(n_columns, self.columns_tried or max(1, usual))
+
+
+@dataclass(frozen=True, kw_only=True)
+class ExtraTrees(Forest):
+    """Each member is grown on all rows, and each column tried offers one cut, drawn at random (Geurts et al., 2006)."""
+
+    random_cuts: ClassVar[bool] = True
+
+    def n_columns_tried(self, n_columns: int, target: Target) -> int:
+        if isinstance(target, Amount) and self.columns_tried is None:
+            return n_columns
+        return super().n_columns_tried(n_columns, target)
 
 
 @dataclass(frozen=True, kw_only=True)

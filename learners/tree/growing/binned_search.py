@@ -46,12 +46,12 @@ def search_binned(
             _order_levels(statistics, start, arranged, search, turn)
         slot, weight, target_sum = search.present[0], 0.0, 0.0
         if node.n_present > 2:
-            _clear_left(search, node)
+            clear_left(search, node)
         for index in range(size - 1):
             entry = arranged[index] if as_levels else _in_order(start, size, index, turn)
             if node.n_present > 2:
                 weight += _move_left(statistics, entry, 1.0, search, node)
-                gain = _gain(weight, search, node, entropy)
+                gain = gain_of_left(weight, search, node, entropy)
             else:
                 weight += statistics[entry, 0]
                 target_sum += statistics[entry, slot]
@@ -111,7 +111,7 @@ def _best_subset(
     least: float,
     bar: float,
 ) -> tuple[float, int, float]:
-    _clear_left(search, node)
+    clear_left(search, node)
     weight, subset = 0.0, 0
     best_gain, best_subset, best_weight = 0.0, 0, 0.0
     # Gray code: each subset differs from the one before by one level. The last level stays on the right.
@@ -121,7 +121,7 @@ def _best_subset(
             level += 1
         subset ^= 1 << level
         weight += _move_left(statistics, np.uint32(start + level), 1.0 if subset >> level & 1 else -1.0, search, node)
-        gain = _gain(weight, search, node, entropy)
+        gain = gain_of_left(weight, search, node, entropy)
         if gain > bar and least <= weight <= node.weight - least:
             best_gain, best_subset, best_weight = gain, subset, weight
             bar = gain + node.tolerance
@@ -153,7 +153,7 @@ def _order_levels(statistics: Floats, start: int, arranged: Ints, search: SplitS
 
 
 @step
-def _clear_left(search: SplitSearch, node: Node) -> None:
+def clear_left(search: SplitSearch, node: Node) -> None:
     for index in range(node.n_present):
         search.left[search.present[index]] = 0.0
 
@@ -168,7 +168,7 @@ def _move_left(statistics: Floats, entry: np.uint32, sign: float, search: SplitS
 
 
 @step
-def _gain(weight: float, search: SplitSearch, node: Node, entropy: bool) -> float:
+def gain_of_left(weight: float, search: SplitSearch, node: Node, entropy: bool) -> float:
     total, table = node.weight, search.n_log_n
     gain = 0.0
     if entropy:

@@ -6,11 +6,10 @@ from learners.core.arrays import Floats, Ints
 from learners.core.compiled import step
 from learners.tree.growing.choose import CUT, MISSING_LEFT
 from learners.tree.growing.columns import Columns
+from learners.tree.growing.nodes import HEAVIEST
 from learners.tree.growing.sorted_search import known_end
 from learners.tree.growing.state import Histograms, Node, Partition, Rows
 from learners.tree.structure import Branches
-
-HEAVIEST = -1  # as a fallback: no cell was missing here, so the child with the most weight will take them
 
 
 @step

@@ -5,6 +5,7 @@ import numpy as np
 from learners.core.compiled import step
 from learners.tree.growing.binned_search import branch_per_level, search_binned
 from learners.tree.growing.columns import Columns
+from learners.tree.growing.drawing import draw_column
 from learners.tree.growing.sorted_search import is_tied, prepare_scans, search_sorted
 from learners.tree.growing.state import BY_C45_RULE, BY_GAIN, Choice, Histograms, Node, Rows, Rules, SplitSearch
 
@@ -29,7 +30,7 @@ def choose_column(
         least_numeric = max(least_numeric, min(25.0, 0.1 * total / (len(search.totals) - 1)))
     best, bar, n_tried = NO_SPLIT, -node.impurity, 0
     for turn in range(len(choice.column_order)):
-        column = _draw_column(choice, turn) if rules.columns_tried else choice.column_order[turn]
+        column = draw_column(choice, turn) if rules.columns_tried else choice.column_order[turn]
         place, is_nominal = columns.place[column], columns.is_nominal[column]
         least = node.least if is_nominal else least_numeric
         choice.found[column, CUT] = 0
@@ -66,17 +67,6 @@ def choose_column(
         if bar >= node.impurity or (rules.columns_tried and n_tried >= rules.columns_tried and best != NO_SPLIT):
             break
     return best if rules.choice == BY_GAIN else _best_ratio(choice, node, rules.choice == BY_C45_RULE)
-
-
-@step
-def _draw_column(choice: Choice, turn: int) -> int:
-    """One step of a Fisher-Yates shuffle, from a 64-bit linear congruential generator."""
-    order, state = choice.column_order, choice.random_state
-    state[0] = state[0] * np.uint64(6364136223846793005) + np.uint64(1442695040888963407)
-    drawn = turn + (np.intp(state[0] >> np.uint64(33)) * (len(order) - turn) >> 31)
-    order[turn], order[drawn] = order[drawn], order[turn]
-    column: int = order[turn]
-    return column
 
 
 @step

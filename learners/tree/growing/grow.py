@@ -1,6 +1,7 @@
 """Grows trees: sets memory aside for the kernel, and trims what it fills."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -9,8 +10,10 @@ from learners.core.table import Table
 from learners.core.target import Amount
 from learners.tree.class_counts import ClassCounts, empty_counts
 from learners.tree.growing.columns import Columns, prepare_columns
-from learners.tree.growing.kernel import OUT_OF_ROOM, grow_nodes
+from learners.tree.growing.kernel import grow_nodes
 from learners.tree.growing.n_log_n import table_for
+from learners.tree.growing.nodes import OUT_OF_ROOM
+from learners.tree.growing.random_cuts import Cells, grow_random_nodes
 from learners.tree.growing.state import Choice, Histograms, NodeFacts, Partition, Rows, Rules, SplitSearch
 from learners.tree.growing.weights import Weights, exactly_summable
 from learners.tree.structure import Branches
@@ -56,7 +59,7 @@ class Grower:
             # A median, unlike a mean, leaves the ordinary values their precision when one is enormous.
             origin = float(np.partition(table.y[members], len(members) // 2)[len(members) // 2])
             classes, values = np.empty(0, np.int32), table.y - origin
-        rows = Rows(table.x, weights, classes, values, members, self._orders)
+        rows = Rows(table.x, weights, classes, values, members, self._orders[:0] if rules.random_cuts else self._orders)
         self._choice.column_order[:], self._choice.random_state[0] = self._columns.searched, seed
         if (n_log_n := table_for(weights, rules.entropy)) is not self._search.n_log_n:
             self._search = _search(self._columns, table.schema.n_outputs + 1, n_log_n)
@@ -68,8 +71,11 @@ class Grower:
         most_counts = min(most_nodes * (table.schema.n_outputs + 1), self._room * COUNTS_PER_ROW * len(members))
         counts = empty_counts(most_nodes, most_counts)
 
-        memory = self._histograms, self._search, self._choice, self._partition, self._waiting
-        n_nodes, n_routes = grow_nodes(self._columns, rows, *memory, rules, *_named(whole, real, routes), counts)
+        common = self._search, self._choice, self._partition, self._waiting, rules, *_named(whole, real, routes), counts
+        if rules.random_cuts:
+            n_nodes, n_routes = grow_random_nodes(self._cells, rows, *common)
+        else:
+            n_nodes, n_routes = grow_nodes(self._columns, rows, self._histograms, *common)
         if n_nodes == OUT_OF_ROOM:
             self._make_room(4 * self._room)
             return self.grow(weights, rules, seed)
@@ -77,9 +83,18 @@ class Grower:
         counts = ClassCounts(counts.first[: n_nodes + 1], counts.label, counts.weight)
         return GrownTree(table, weights, tree, facts, counts, members, origin)
 
+    @cached_property
+    def _cells(self) -> Cells:
+        is_met = np.zeros(len(self._columns.bin_value), np.bool_)
+        return Cells(self._table.shared(_by_column), self._columns.is_nominal, np.empty(self._table.n_rows), is_met)
+
     def _make_room(self, room: int) -> None:
         """What has no useful bound gets `room` times what nearly every tree needs."""
         self._room, self._histograms = room, _histograms(self._columns, self._table.schema.n_outputs + 1, room)
+
+
+def _by_column(table: Table) -> Floats:
+    return table.x.T.copy()
 
 
 def _named(whole: Ints, real: Floats, routes: Ints) -> tuple[Branches, NodeFacts]:

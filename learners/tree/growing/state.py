@@ -24,6 +24,7 @@ class Rules(NamedTuple):
     min_leaf: int = 1  # by weight, but 1 allows any row, however light
     max_depth: int = 2**31
     columns_tried: int = 0  # drawn at random at each node; 0 tries all, in order
+    random_cuts: bool = False  # each column tried offers one cut, drawn at random, rather than its best
 
 
 class Rows(NamedTuple):

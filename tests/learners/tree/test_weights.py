@@ -9,7 +9,7 @@ from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
 from learners.core.contract import Family
 from learners.core.loss import CostLoss, DistanceLoss, LogLoss
 from learners.core.sample import Sample
-from learners.ensembles.learner import AdaBoost, Bagging, Forest
+from learners.ensembles.learner import AdaBoost, Bagging, ExtraTrees, Forest
 from learners.tree.growing.grow import grow
 from learners.tree.growing.state import Rules
 from learners.tree.learner import C45, ID3, Tree
@@ -21,7 +21,7 @@ from tests.tables import table_of
 FOR_ANY_TARGET = [Tree(family=Family(name)) for name in ("pruned", "leaves", "searched", "depth", "min_leaf")]
 FOR_ANY_TARGET += [Tree(criterion="gini", min_leaf=3)]
 FOR_CLASSES = [ID3(), C45(), AdaBoost(members=6)]
-RANDOM = [Tree(family=Family("reduced_error")), Bagging(members=5), Forest(members=5)]
+RANDOM = [Tree(family=Family("reduced_error")), Bagging(members=5), Forest(members=5), ExtraTrees(members=5)]
 
 
 def with_stores(rng, n_classes, n_rows=120):
