@@ -1,5 +1,6 @@
 """MLflow's way into a bestk model. A copy of this file travels with each logged model."""
 
+import functools
 import importlib.util
 import io
 import os
@@ -11,6 +12,7 @@ from typing import Any
 CODE_ARCHIVE = "bestk.zip"
 CSV_TEXT = "bestk.csv_text"  # in the attrs of a DataFrame that MLflow's server has made from a CSV request
 USUAL_OUTPUT = "predictions"
+USUAL_LEVEL = 0.9
 
 
 class Pyfunc:
@@ -36,6 +38,7 @@ class Pyfunc:
             USUAL_OUTPUT: self._model.predict,
             "probabilities": self._model.predict_proba,
             "ranks": self._model.rank,
+            "interval": functools.partial(self._model.predict_interval, level=params.get("level", USUAL_LEVEL)),
         }
         if (output := params.get("output", USUAL_OUTPUT)) not in methods:
             raise ValueError(f"The param 'output' must be one of {', '.join(methods)}, not {output!r}.")

@@ -42,10 +42,9 @@ def model_params(record: Record) -> dict[str, str]:
     return _as_params({"chosen.learner": winner["learner"], "chosen.settings": winner["settings"]})
 
 
-def tags(record: Record, config: Mapping[str, Any], description: str) -> dict[str, str]:
+def tags(record: Record, config: Mapping[str, Any]) -> dict[str, str]:
     run = record["run"]
     texts = {
-        "mlflow.note.content": description,
         "mlflow.source.name": "bestk",
         "mlflow.source.type": "LOCAL",
         "bestk.command": run["command"],

@@ -2,10 +2,10 @@
 
 import re
 
-from runner.common.secrets import redact
 from runner.report.candidates import candidates_table
 from runner.report.verdict import verdict
 from runner.results.record import Record
+from runner.tracking.content import TAG_LENGTH, storable
 from runner.tracking.view import run_page, view_page
 
 LISTED_CANDIDATES = 20
@@ -35,6 +35,5 @@ def _candidates(record: Record) -> list[str]:
 
 def _as_plain_markdown(text: str) -> str:
     """A label must not become a link, an image or markup."""
-    return re.sub(
-        r"[\\`*_\[\]<>&#|~@]|:(?=//)|(?<=www)\.", lambda mark: f"&#{ord(mark[0])};", " ".join(redact(text).split())
-    )
+    words = " ".join(storable(text, TAG_LENGTH).split())
+    return re.sub(r"[\\`*_\[\]<>&#|~@]|:(?=//)|(?<=www)\.", lambda mark: f"&#{ord(mark[0])};", words)

@@ -28,6 +28,7 @@ from runner.tracking.logged_model import log_model
 from runner.tracking.new_run import create_run
 from runner.tracking.store import KEY_TAG, Store
 
+DESCRIPTION_TAG = "mlflow.note.content"
 FOLDER_TAG = "bestk.folder"
 LOGGED_TAG = "bestk.logged"  # when logging began, in seconds since 1970
 RECORD_ARTIFACT = "result_copy.json"  # under its own name, a search of outputs/ would find each run twice
@@ -90,7 +91,7 @@ def _begin(store: Store, experiment_id: str, folder: Path, record: Record) -> Ru
 def _complete(store: Store, run: Run, folder: Path, record: Record, config: dict[str, Any]) -> None:
     """Safe to repeat: with the same timestamps, MLflow keeps one copy of each metric."""
     client, run_id, end_time = store.client, run.info.run_id, int(ended_at(record).timestamp() * 1000)
-    tags = content.tags(record, config, description(record, run.info.experiment_id, run_id))
+    tags = content.tags(record, config) | {DESCRIPTION_TAG: description(record, run.info.experiment_id, run_id)}
     try:
         model_id = None if model_may_hold_secret(config) else log_model(store, run, folder, record, config)
         singles, curves = content.single_metrics(record), curve_metrics(record)

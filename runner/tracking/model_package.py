@@ -30,7 +30,9 @@ from runner.tracking.processes import CODE_ROOT
 
 DATA_FOLDER = f"data/{MODEL_FOLDER}"  # where MLflow puts a `data_path` of that name
 CARRIED_PACKAGES = ("learners", "runner")
-PARAMS = ParamSchema([ParamSpec("output", "string", bestk_pyfunc.USUAL_OUTPUT)])
+PARAMS = ParamSchema(
+    [ParamSpec("output", "string", bestk_pyfunc.USUAL_OUTPUT), ParamSpec("level", "double", bestk_pyfunc.USUAL_LEVEL)]
+)
 
 
 def write_package(package: Path, folder: Path, run_id: str, model_id: str, config: Mapping[str, Any]) -> None:

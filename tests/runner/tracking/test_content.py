@@ -23,7 +23,7 @@ def test_users_text_spoils_no_key(text):
     record["diagnostics"]["per_class"] = {text: {"precision": 0.5, "recall": None}}
     params = content.params(record, {"loss": {"_target_": "x", "matrix": {"a=b": {"[c]": 10}}}, "a%": 1, "seed": 0})
     assert params["loss.matrix"] == '{"a=b": {"[c]": 10}}' and params["seed"] == "0"
-    assert all(re.fullmatch(r"[\w.]+", key, re.ASCII) for key in [*params, *content.tags(record, {}, "")])
+    assert all(re.fullmatch(r"[\w.]+", key, re.ASCII) for key in [*params, *content.tags(record, {})])
     for metric in [*content.single_metrics(record), *curve_metrics(record)]:
         assert re.fullmatch(r"[\w -]{1,100}(/[\w -]{1,140})?", metric.key, re.ASCII)
 

@@ -13,7 +13,7 @@ from runner.tracking.mirror import mirror, settle_abandoned_runs
 from runner.tracking.store import open_store
 from runner.tracking.store_internals import empty_store
 from runner.tracking.tracker import Mlflow
-from runner.tracking.view import RANKED_BY
+from runner.tracking.view import RANKED_BY, view_page
 from tests.runs import a_record, a_run, files_holding, stored_runs
 
 pytestmark = pytest.mark.slow
@@ -65,6 +65,7 @@ def test_mlflow_holds_what_the_folder_holds(tmp_path):
     assert singles.items() <= run.data.metrics.items()
     names = {"learner": "tree", "family": "pruned", "estimator": "kfold", "selection": "min", "data.target": "outcome"}
     assert names.items() <= run.data.params.items() and "data" in run.data.params
+    assert f"({view_page(run.info.experiment_id)})" in run.data.tags["mlflow.note.content"]  # not taken for a secret
     (used,) = run.inputs.dataset_inputs
     assert record["data"]["digest"].startswith(used.dataset.digest)
     assert json.loads(used.dataset.profile)["num_rows"] == 90

@@ -50,6 +50,23 @@ def test_the_pyfunc_agrees_with_the_model_row_for_row(logged, monkeypatch):
         pyfunc.predict(rows[["dose"]])
 
 
+def test_the_pyfunc_gives_intervals_and_several_labels(tmp_path, monkeypatch):
+    def both_models(**problem):
+        result = bestk.run(*QUICK, "assessment=none", **problem)
+        return result.model, mlflow.pyfunc.load_model(f"runs:/{result.record['mlflow_run_id']}/model")
+
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("MLFLOW_TRACKING_URI", sqlite_uri(tmp_path / "mlflow.db"))
+    monkeypatch.setattr(sys, "path", list(sys.path))
+    rows = patients()
+    model, pyfunc = both_models(data=rows, target="dose")
+    interval = pyfunc.predict(rows, params={"output": "interval", "level": 0.5})
+    assert interval.equals(model.predict_interval(rows, 0.5)) and not interval.equals(model.predict_interval(rows))
+    labels = rows[["dose"]].assign(ill=rows.outcome == "ill", north=rows.ward == "north")
+    model, pyfunc = both_models(data=labels, target=["ill", "north"])
+    assert list(pyfunc.predict(rows)) == ["ill", "north"] and pyfunc.predict(rows).equals(model.predict(rows))
+
+
 def test_a_registered_model_loads_after_the_project_is_moved(tmp_path, monkeypatch):
     def enter(project):
         monkeypatch.chdir(project)
