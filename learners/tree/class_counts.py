@@ -6,7 +6,6 @@ import numpy as np
 
 from learners.core.arrays import Floats, Ints
 from learners.core.compiled import lean_kernel, step
-from learners.tree.growing.weights import Weights
 
 
 class ClassCounts(NamedTuple):
@@ -25,7 +24,7 @@ def empty_counts(n_nodes: int, n_entries: int) -> ClassCounts:
 
 
 def count_classes(
-    members: Ints, start: Ints, end: Ints, classes: Ints, weights: Weights, n_classes: int
+    members: Ints, start: Ints, end: Ints, classes: Ints, weights: Ints | Floats, n_classes: int
 ) -> tuple[ClassCounts, Floats]:
     """The counts and the weight of nodes that each hold a stretch of `members`."""
     counts, weight = empty_counts(len(start), np.minimum(end - start, n_classes).sum()), np.empty(len(start))
@@ -39,8 +38,8 @@ def _count_stretches(
     start: Ints,
     end: Ints,
     classes: Ints,
-    weights: Weights,
-    tally: Weights,
+    weights: Ints | Floats,
+    tally: Ints | Floats,
     counts: ClassCounts,
     weight: Floats,
 ) -> None:
@@ -50,7 +49,9 @@ def _count_stretches(
 
 
 @step
-def append_counts(counts: ClassCounts, node: int, rows: Ints, classes: Ints, weights: Weights, tally: Weights) -> float:
+def append_counts(
+    counts: ClassCounts, node: int, rows: Ints, classes: Ints, weights: Ints | Floats, tally: Ints | Floats
+) -> float:
     """List the classes of `rows` after those of the node before, and return their weight.
 
     `classes` and `weights` are (table rows,). `tally` (classes,) is only room to work in.
