@@ -44,12 +44,12 @@ def _drawn(table: Table, n_rows: int, rng: np.random.Generator) -> Ints:
     strata = np.empty(len(sizes), np.intp)
     strata[groups] = table.schema.target.strata(table.y)
     shuffled = rng.permutation(len(sizes))
-    share_before = np.empty(len(sizes))  # of its class's rows, up to the middle of each shuffled group
-    for stratum in np.unique(strata):
-        is_own = strata[shuffled] == stratum
-        own = sizes[shuffled[is_own]]
-        share_before[is_own] = (np.cumsum(own) - own / 2) / own.sum()
-    order = shuffled[np.argsort(share_before, kind="stable")]
+    by_class = shuffled[np.argsort(strata[shuffled], kind="stable")]
+    class_sizes = np.bincount(strata, sizes)
+    middles = np.empty(len(sizes))  # of each group, counted in rows along `by_class`
+    middles[by_class] = np.cumsum(sizes[by_class]) - sizes[by_class] / 2
+    share_of_class = (middles - (np.cumsum(class_sizes) - class_sizes)[strata]) / class_sizes[strata]
+    order = shuffled[np.argsort(share_of_class[shuffled], kind="stable")]
     return np.flatnonzero(np.isin(groups, order[np.cumsum(sizes[order]) <= n_rows]))
 
 

@@ -12,6 +12,7 @@ from learners.core.arrays import Flags, Floats, Ints
 from learners.core.errors import BestkError
 from learners.core.target import Label, Labels
 from runner.data import limits
+from runner.data.arrow import matches
 from runner.data.checks.copies import change_together
 from runner.data.phrases import listing, quote
 from runner.data.raw_table import RawTable
@@ -20,8 +21,8 @@ from runner.data.types.categories import Categories
 from runner.data.types.levels import Levels, loosely
 
 # Each word for yes, with the word for no that goes with it. For any other, data.positive says which is yes.
-NO_OF_YES = {"yes": "no", "y": "n", "true": "false", "t": "f", "1": "0", "+": "-", "x": "", "✓": "", "✔": ""}
-NO_WORDS = {*NO_OF_YES.values(), "-1"}
+WORDS = {"yes": "no", "y": "n", "true": "false", "t": "f", "1": "0"}
+NO_OF_YES = WORDS | {"+": "-", "x": "", "✓": "", "✔": ""}
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -87,7 +88,10 @@ def read_labels(raw: RawTable, names: Sequence[str], positive: str | None) -> La
 
 def _yes_or_no(raw: RawTable, name: str, positive: str | None) -> _YesOrNo:
     written = Levels.of(raw.columns[name])
-    levels = written.without(written.is_missing_word & ~np.isin(written.names, ["-"]))
+    is_gap = written.is_missing_word
+    if np.sum(~is_gap) <= 1:  # a dash is no, unless the column has another way to say that
+        is_gap = is_gap & ~matches(written.texts, "-")
+    levels = written.without(is_gap)
     is_yes = _mean_yes(name, levels, positive)
     by_use = np.argsort(-levels.counts, kind="stable")
     no, yes = ([levels.names[code] for code in by_use if is_yes[code] == wanted] for wanted in (False, True))
@@ -111,10 +115,12 @@ def _mean_yes(name: str, levels: Levels, positive: str | None) -> Flags:
             is_named = np.array([typed.code(text) == 0 for text in levels.names])
             if is_named.any() and len(set(words)) <= 2:
                 return is_named
-        # -1 is no beside 1, but beside 0 it is a third answer.
-        if set(words) <= {*NO_OF_YES, *NO_WORDS} and not {"-1", "0"} <= set(words):
+        # Words may be mixed, but signs may not: -1 beside 0 is a third answer, and x beside a tick is no.
+        yeses, noes = set(words) & NO_OF_YES.keys(), set(words) - NO_OF_YES.keys()
+        is_pair = len(yeses) <= 1 and len(noes) <= 1 and noes <= {*NO_OF_YES.values(), "-1"}
+        if is_pair or set(words) <= {*WORDS, *WORDS.values()}:
             return np.isin(words, list(NO_OF_YES))
-    held = listing((quote(text) for text in levels.texts[:5].to_pylist()), total=len(levels))
+    held = listing((quote(text) for text in levels.texts[:3].to_pylist()), most=3, total=len(levels))
     cure = "Name the one that means yes in data.positive." if len(levels) <= 2 else "Predict it in a run of its own."
     raise BestkError(f"Each of several targets must be a yes-or-no column, but '{name}' holds {held}. {cure}")
 

@@ -4,12 +4,11 @@ import unicodedata
 from collections.abc import Sequence
 
 import numpy as np
-import pyarrow as pa
 import pyarrow.compute as pc
 
 from learners.core.arrays import Ints
 from learners.core.words import Words
-from runner.data.arrow import Array, flags, from_numpy, text_array, to_numpy, where
+from runner.data.arrow import Array, first_bytes, text_array, to_numpy, where
 from runner.data.types.levels import Levels
 
 # These scripts put no space between words, so each pair of neighbouring characters stands in for one.
@@ -18,6 +17,7 @@ _REWRITING = (
     (r"[\p{Cf}\x{FE00}-\x{FE0F}]", ""),  # unseen marks, such as a soft hyphen
     (r"[^\pL\pM\pN\p{So}\p{Sc}]+", " "),
     (rf"[\p{{So}}\p{{Sc}}]|{UNSPACED}+", r" \0 "),  # an emoji or a currency sign is a word by itself
+    (UNSPACED, r"\0 \0"),  # ABC becomes A AB BC C
 )
 
 
@@ -60,13 +60,8 @@ def _words_in_runs(runs: Array) -> tuple[Ints, Array]:
     for pattern, replacement in _REWRITING:
         runs = pc.replace_substring_regex(runs, pattern, replacement)
     run, words = _flattened(pc.ascii_split_whitespace(runs))
-    lengths = to_numpy(pc.utf8_length(words), np.int32, 0)
-    is_unspaced = flags(pc.match_substring_regex(words, f"^{UNSPACED}")) & (lengths > 2)
-    is_word = ~is_unspaced & (lengths > 0)
-    pairs = [own[at : at + 2] for own in where(words, is_unspaced).to_pylist() for at in range(len(own) - 1)]
-    run = np.append(run[is_word], np.repeat(run[is_unspaced], lengths[is_unspaced] - 1))
-    order = np.argsort(run, kind="stable")
-    return run[order], pa.concat_arrays([where(words, is_word), text_array(pairs)]).take(from_numpy(order))
+    is_word = first_bytes(words) > 0
+    return run[is_word], where(words, is_word)
 
 
 def _flattened(lists: Array) -> tuple[Ints, Array]:

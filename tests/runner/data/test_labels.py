@@ -39,7 +39,7 @@ def test_labels_are_flags_that_remember_how_they_were_written(read, spelling):
 
 def test_a_row_that_lacks_a_label_is_left_out_unless_only_yes_is_ever_written():
     rows = frame("no", "yes")
-    rows.loc[3, "a"], rows.loc[5, "b"] = None, "NA"
+    rows.loc[3, "a"], rows.loc[5, "b"] = None, "-"
     dataset = load(rows.assign(c=rows["c"].where(FLAGS[:, 2])))
     np.testing.assert_array_equal(dataset.table.y, np.delete(FLAGS, [3, 5], axis=0))
     assert (dataset.summary["unlabelled_rows"], dataset.table.schema.target.spellings[2]) == (2, ("no", "yes"))
@@ -52,7 +52,9 @@ def test_other_words_need_data_positive():
     np.testing.assert_array_equal(load(frame("non", "oui").assign(c=FLAGS[:, 2]), positive="Oui").table.y, FLAGS)
 
 
-@pytest.mark.parametrize("cells", [X[:, 0], np.arange(80) % 3, np.arange(80) % 3 - 1, ["m", "f"] * 40, None])
+@pytest.mark.parametrize(
+    "cells", [X[:, 0], np.arange(80) % 3, np.arange(80) % 3 - 1, ["m", "f"] * 40, ["x", "✓"] * 40, None]
+)
 def test_a_column_that_is_not_yes_or_no_is_refused(cells):
     with pytest.raises(BestkError, match="'b'"):
         load(frame().assign(b=cells))

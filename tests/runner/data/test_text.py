@@ -73,7 +73,7 @@ def test_options_overrule_the_guess():
         ("Cafe\u0301 café Stra\xadße STRASSE", ["café", "café", "strasse", "strasse"]),
         ("£5 👍\ufe0f👍 ...", ["£", "5", "👍", "👍"]),
         ("हिन्दी भाषा। 한국어", ["हिन्दी", "भाषा", "한국어"]),
-        ("我爱北京。好iPhone手机", ["我爱", "爱北", "北京", "好", "iphone", "手机"]),
+        ("爱北京。iPhone手机", ["爱", "爱北", "北京", "京", "iphone", "手", "手机", "机"]),
         ("", []),
     ],
 )
