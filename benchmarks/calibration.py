@@ -1,123 +1,115 @@
 """How far bestk's default numbers can be trusted, on populations whose true errors are known.
 
-    python -m benchmarks.calibration [--samples 300] [--only tuning|held_out] [--assessment auto|bbc|nested]
+    python -m benchmarks.calibration [--only tuning|held_out] [--cells REGEX] [--samples N] [--store FOLDER] [--report]
 
-Every sample goes through the study that the command line runs. Prints Markdown tables; errors are in points.
+Every sample goes through the study that the command line runs. Each is stored as it ends, so a run may be stopped and
+taken up again; empty the folder after changing the code. Prints a Markdown table.
 """
 
 import argparse
-from dataclasses import replace
+import json
+import re
+from pathlib import Path
 
 import numpy as np
 from threadpoolctl import threadpool_limits
 
-from benchmarks.calibration_populations import HELD_OUT, TUNING
-from learners.tree.learner import Tree
-from runner.common.progress import Progress
-from runner.execution.threads import Threads
-from runner.populations.population import Population
-from runner.study.assessment.intervals import wilson
-from runner.study.design.assessments import AutomaticAssessment, BiasCorrection, Nested, NoAssessment
-from runner.study.design.design import Design
-from runner.study.resampling.kfold import KFold
-from runner.study.search.candidates import Candidate
-from runner.study.study import conduct
+from benchmarks.calibration_cells import CELLS, Cell
+from benchmarks.calibration_samples import measure
 
-ASSESSMENTS = {option.option: option() for option in (AutomaticAssessment, BiasCorrection, Nested)}
 HEADINGS = (
+    "Kind",
     "Population",
     "Rows",
-    "Method",
+    "Settings",
+    "Samples",
     "True error",
-    "Bias of the curve's minimum",
-    "Bias of `real_error`",
+    "Bias of the minimum",
+    "Bias",
     "Coverage",
-    "Width / binomial",
-    "Regret",
-    "Regret, one 10-fold",
-    "Regret, one SE",
 )
-
-
-def measure(population: Population, design: Design) -> dict:
-    """One sample: the design's own numbers, and the choices of one 10-fold cross-validation beside them."""
-    dataset = population.load(design.seed)
-    found = conduct(dataset, design.plan(dataset.table), Threads(), 1, Progress()).findings
-    once = replace(design, estimator=KFold(repeats=1), assessment=NoAssessment())
-    plain = conduct(replace(dataset, truth=None), once.plan(dataset.table), Threads(), 1, Progress()).findings
-    true_of = {point["k"]: point["true"] for point in found["curve"]}
-    best, true, real = min(true_of.values()), found["chosen"]["true"], found["real_error"]
-    low, high = wilson(found["chosen"]["estimated"], population.rows)
-    return {
-        "nested": real["method"] == "nested",
-        "true": true,
-        "minimum_bias": found["chosen"]["estimated"] - true,
-        "bias": real["estimate"] - true,
-        "covered": real["low"] <= true <= real["high"],
-        "width": (real["high"] - real["low"]) / (high - low),
-        "regret": true - best,
-        "regret_once": true_of[plain["chosen"]["k"]] - best,
-        # The simplest member of the flat region is what the one-SE rule chooses.
-        "regret_one_se": true_of[plain["flat_region"]["simplest"]] - best,
-        "beats_baseline": found["beats_baseline"],
-    }
-
-
-def calibrate(population: Population, design: Design, samples: int) -> dict:
-    """Means over samples drawn with the seeds 0, 1, ..."""
-    measures = [measure(population, replace(design, seed=seed)) for seed in range(samples)]
-    means = {name: float(np.mean([sample[name] for sample in measures])) for name in measures[0]}
-    return means | {"bias_se": float(np.std([sample["bias"] for sample in measures]) / np.sqrt(samples))}
+# The cells take turns, so that a run that is stopped has sampled them all alike.
+ROUNDS = 10
 
 
 def print_row(*cells: object) -> None:
     print("|", " | ".join(map(str, cells)), "|", flush=True)
 
 
-def report(populations: tuple[Population, ...], design: Design, samples: int) -> None:
+def stored(cell: Cell, store: Path) -> list[dict]:
+    path = _path(cell, store)
+    return [json.loads(line) for line in path.read_text().splitlines()] if path.exists() else []
+
+
+def extend(cell: Cell, store: Path, samples: int) -> None:
+    for seed in range(len(stored(cell, store)), samples):
+        line = json.dumps(measure(cell, seed))
+        with _path(cell, store).open("a") as file:
+            print(line, file=file)
+
+
+def summarise(samples: list[dict]) -> dict[str, float]:
+    columns = {key: np.array([sample[key] for sample in samples]) for key in samples[0]}
+    true = columns["true"]
+    misses = columns["estimate"] - columns["luck"] - true
+    return {
+        "true": true.mean(),
+        "bias": misses.mean(),
+        "bias_se": misses.std() / np.sqrt(len(true)),
+        "minimum_bias": np.mean(columns["least"] - columns["luck"] - true),
+        "covered": np.mean((columns["low"] <= true) & (true <= columns["high"])),
+        "found": columns["found"].mean(),
+    }
+
+
+def report(cells: list[Cell], store: Path) -> None:
     print_row(*HEADINGS)
     print_row(*["---"] * len(HEADINGS))
-    results, regrets = [], ("regret", "regret_once", "regret_one_se")
-    for population in populations:
-        results.append(means := calibrate(population, design, samples))
+    results = {cell: (len(samples), summarise(samples)) for cell in cells if (samples := stored(cell, store))}
+    for cell, (n, means) in results.items():
+        # Errors of classes are in points, and the biases of others in percent of the error.
+        is_share = cell.population.classes is not None and "loss=log" not in cell.words
+        unit, sign = (100, "") if is_share else (100 / means["true"], "%")
+        covered = means["covered"]
         print_row(
-            population.name,
-            f"{population.rows:,}",
-            "nested" if means["nested"] > 0.5 else "bbc",
-            f"{100 * means['true']:.1f}",
-            f"{100 * means['minimum_bias']:+.1f}",
-            f"{100 * means['bias']:+.2f} ± {100 * means['bias_se']:.2f}",
-            f"{means['covered']:.1%}",
-            f"{means['width']:.2f}",
-            *(f"{100 * means[name]:.2f}" for name in regrets),
+            cell.kind,
+            cell.population.name,
+            f"{cell.population.rows:,}",
+            cell.words and f"`{cell.words}`",
+            n,
+            f"{100 * means['true']:.1f}" if is_share else f"{means['true']:.3g}",
+            f"{unit * means['minimum_bias']:+.1f}{sign}",
+            f"{unit * means['bias']:+.1f} ± {unit * means['bias_se']:.1f}{sign}",
+            f"{100 * covered:.0f} ± {100 * np.sqrt(covered * (1 - covered) / n):.0f}%",
         )
-    mean = {name: np.mean([means[name] for means in results]) for name in results[0]}
-    sums = [f"{100 * len(results) * mean[name]:.2f}" for name in regrets]
-    print_row("Mean; sum of regrets", *[""] * 5, f"{mean['covered']:.1%}", f"{mean['width']:.2f}", *sums)
-    print(
-        f"\nRegret is {mean['regret'] / mean['regret_once']:.2f} times that of one 10-fold cross-validation, and "
-        f"{mean['regret'] / mean['regret_one_se']:.2f} times that of the one-SE rule."
-    )
-    for population, means in zip(populations, results, strict=True):
-        if population.name.startswith("pure noise"):
-            print(f"Signal claimed on {population.name}, {population.rows} rows: {means['beats_baseline']:.1%}.")
+    coverages = [means["covered"] for _, means in results.values()]
+    print(f"\nCoverage is {np.mean(coverages):.1%} on average, and {min(coverages):.1%} at the least.")
+    for cell, (_, means) in results.items():
+        if "noise" in cell.population.name:
+            print(f"Signal claimed on {cell.name}: {means['found']:.1%}.")
+
+
+def _path(cell: Cell, store: Path) -> Path:
+    return store / f"{re.sub(r'[^a-z0-9.]+', '_', cell.name.lower())}.jsonl"
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("--samples", type=int, default=300)
-    parser.add_argument("--only", choices=["tuning", "held_out"])
-    parser.add_argument("--assessment", choices=ASSESSMENTS, default="auto")
+    parser.add_argument("--only", choices=CELLS, default="held_out")
+    parser.add_argument("--cells", default="", help="a pattern for the cells' names, such as 'tails|loss=auc'")
+    parser.add_argument("--samples", type=int, help="for every cell, in place of its own number")
+    parser.add_argument("--store", type=Path, default=Path("build/calibration"))
+    parser.add_argument("--report", action="store_true", help="draw nothing more")
     arguments = parser.parse_args()
-    for name, populations in (("tuning", TUNING), ("held_out", HELD_OUT)):
-        if arguments.only in (None, name):
-            print(f"\n{name}: {arguments.samples} samples each\n")
-            with threadpool_limits(1):
-                report(
-                    populations,
-                    Design((Candidate(Tree()),), assessment=ASSESSMENTS[arguments.assessment]),
-                    arguments.samples,
-                )
+    cells = [cell for cell in CELLS[arguments.only] if re.search(arguments.cells, cell.name)]
+    if not cells:
+        parser.error(f"no cell's name holds '{arguments.cells}'")
+    arguments.store.mkdir(parents=True, exist_ok=True)
+    with threadpool_limits(1):
+        for turn in range(0 if arguments.report else ROUNDS):
+            for cell in cells:
+                extend(cell, arguments.store, (arguments.samples or cell.samples) * (turn + 1) // ROUNDS)
+    report(cells, arguments.store)
 
 
 if __name__ == "__main__":

@@ -4,20 +4,30 @@ from abc import ABC, abstractmethod
 from dataclasses import dataclass, field
 from typing import Any, Protocol
 
-from learners.core.arrays import Floats
+from learners.core.arrays import Floats, Ints
 from learners.core.contract import ModelPath
 from learners.core.loss import Loss
 from learners.core.table import Table
 from runner.data.fields import DataSummary, PopulationSummary
 
 
+class Scorer(Protocol):
+    """A score that compares rows, such as AUC, as an error. `y` holds class codes."""
+
+    def errors(self, outputs: Floats, y: Ints, weights: Floats) -> Floats:
+        """(k,), from outputs (rows, k, classes)."""
+
+    def least(self, posterior: Floats, y: Ints, weights: Floats) -> float | None:
+        """What no model can beat, if that is known."""
+
+
 class Truth(Protocol):
     """What only a known population can tell."""
 
-    def errors(self, path: ModelPath, loss: Loss) -> Floats:
+    def errors(self, path: ModelPath, loss: Loss, scorer: Scorer | None = None) -> Floats:
         """The true error of each member."""
 
-    def summary(self, loss: Loss, path: ModelPath) -> PopulationSummary: ...
+    def summary(self, loss: Loss, path: ModelPath, scorer: Scorer | None = None) -> PopulationSummary: ...
 
 
 @dataclass(frozen=True, eq=False)

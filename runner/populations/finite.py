@@ -13,7 +13,7 @@ from learners.core.contract import ModelPath
 from learners.core.loss import Loss
 from learners.core.schema import Schema
 from learners.core.target import Amount
-from runner.data.dataset import Truth
+from runner.data.dataset import Scorer, Truth
 from runner.data.fields import PopulationSummary
 from runner.populations.mixture import Mixture
 from runner.populations.population import Population
@@ -80,31 +80,29 @@ class _FiniteTruth(SampledTruth):
 
     population: FinitePopulation
 
-    def errors(self, path: ModelPath, loss: Loss) -> Floats:
+    def errors(self, path: ModelPath, loss: Loss, scorer: Scorer | None = None) -> Floats:
         mixture = self.population.mixture
         if (cells := mixture.cells) is not None:
-            # A count must be whole, so rows of equal probability form a block and the blocks are weighed.
-            probabilities, blocks = np.unique(cells.probabilities, return_inverse=True)
             y = self.population.targets(cells.outcomes)
-            return probabilities @ self._summed_losses(path, loss, cells.x, y, blocks, len(probabilities))
-        from runner.populations.tree_errors import holds_trees, tree_errors  # imports Numba
+            return self._on_rows(path, loss, scorer, cells.x, y, cells.probabilities)
+        if not self._is_exact(path, scorer):
+            return super().errors(path, loss, scorer)
+        from runner.populations.tree_errors import tree_errors  # imports Numba
 
-        if not holds_trees(path):
-            return super().errors(path, loss)
         outcomes = (
             np.arange(len(mixture.target.values)) if isinstance(self.schema.target, Amount) else self._class_order
         )
         return tree_errors(path, mixture, outcomes, self._charged(loss))
 
-    def summary(self, loss: Loss, path: ModelPath) -> PopulationSummary:
+    def summary(self, loss: Loss, path: ModelPath, scorer: Scorer | None = None) -> PopulationSummary:
         assert self._joint is not None
-        exact, own = self._is_exact(path), self._own(loss)
+        exact, own = self._is_exact(path, scorer), self._own(loss)
         return PopulationSummary(
-            bayes_error=self.bayes_error(loss),
+            bayes_error=self.bayes_error(loss, scorer),
             exact=exact,
-            fresh_rows=None if exact else self._fresh_rows(path),
-            rules=self._joint.rule_errors(own),
-            decisions=self._decisions(self._joint, own),
+            fresh_rows=None if exact else self._fresh_rows(path, scorer),
+            rules=self._rule_scores(scorer) if scorer else self._joint.rule_errors(own),
+            decisions=None if scorer else self._decisions(self._joint, own),
         )
 
     @cached_property
@@ -113,12 +111,12 @@ class _FiniteTruth(SampledTruth):
         priors: Floats = mixture.shares @ mixture.target.chances[:, self._class_order]
         return priors
 
-    def _is_exact(self, path: ModelPath) -> bool:
+    def _is_exact(self, path: ModelPath, scorer: Scorer | None) -> bool:
         if self.population.mixture.cells is not None:
             return True
         from runner.populations.tree_errors import holds_trees
 
-        return holds_trees(path)
+        return holds_trees(path) and not scorer
 
     def _decisions(self, joint: Joint, loss: Loss) -> dict[str, dict[str, str]] | None:
         if joint.descriptions is None or isinstance(self.schema.target, Amount):

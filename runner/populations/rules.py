@@ -5,7 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from learners.core.arrays import Floats, Ints
-from learners.core.loss import CostLoss, DistanceLoss, LabelsLoss, LogLoss, Loss
+from learners.core.loss import CostLoss, DistanceLoss, LabelsLoss, Loss, ProbabilityLoss
+from runner.data.dataset import Scorer
 
 SAME_LIKELIHOOD = 1e-12
 
@@ -47,7 +48,7 @@ class Joint:
 
     def rule_errors(self, loss: Loss) -> dict[str, float]:
         errors = {"majority": self.error(self.majority(loss), loss)}
-        if isinstance(loss, LogLoss):
+        if isinstance(loss, ProbabilityLoss):
             errors["maximum_likelihood"] = self.error(self.maximum_likelihood(), loss)
         elif isinstance(loss, CostLoss):
             # The rule knows nothing of costs, and tosses a coin between classes of equal likelihood.
@@ -56,14 +57,26 @@ class Joint:
             errors["maximum_likelihood"] = _total(self.probabilities @ loss.costs * chosen)
         return errors | {"bayes": self.error(self.bayes(loss), loss)}
 
+    def rule_scores(self, scorer: Scorer) -> dict[str, float]:
+        """As errors. The Bayes rule is left out where the scorer cannot tell it."""
+        descriptions, y = np.nonzero(self.probabilities)
+        weights, posterior = self.probabilities[descriptions, y], _normalised(self.probabilities)[descriptions]
+        classes = np.flatnonzero(self.priors)
+        (majority,) = scorer.errors(np.tile(self.priors, (len(classes), 1, 1)), classes, self.priors[classes])
+        bayes = scorer.least(posterior, y, weights)
+        return {"majority": float(majority)} | ({} if bayes is None else {"bayes": bayes})
+
     def _best(self, weights: Floats, loss: Loss) -> Floats:
         shares = _normalised(weights)
-        if self.values is None:
+        if self.values is None or not isinstance(loss, DistanceLoss):
             return shares
-        if loss.name == "squared":
-            return shares @ self.values[:, None]
-        medians: Floats = self.values[np.argmax(shares.cumsum(axis=1) >= 0.5, axis=1), None]
-        return medians
+        if loss.quantile is not None:
+            quantiles: Floats = self.values[np.argmax(shares.cumsum(axis=1) >= loss.quantile, axis=1), None]
+            return quantiles
+        if loss.name == "squared_log":
+            from_logs: Floats = np.expm1(shares @ np.log1p(self.values[:, None]))
+            return from_logs
+        return shares @ self.values[:, None]
 
 
 def _total(terms: Floats) -> float:

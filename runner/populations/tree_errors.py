@@ -8,23 +8,30 @@ import numpy as np
 from learners.core.arrays import Floats, Ints
 from learners.core.contract import ModelPath, SeparateModels
 from learners.core.loss import DistanceLoss, LabelsLoss, Loss
+from learners.core.predictor import Predictor
 from learners.tree.model import TreeModel
 from learners.tree.path import NestedTrees
 from learners.tree.structure import LEAF, descend
+from learners.uncertainty.calibration import Blend, Calibrated
 from runner.populations.mixture import Mixture
 
 
 def holds_trees(path: ModelPath) -> bool:
     if isinstance(path, SeparateModels):
-        return all(isinstance(model, TreeModel) for model in path.models)
+        return all(_tree_and_blend(model) for model in path.models)
     return isinstance(path, NestedTrees)
+
+
+def is_one_tree(path: ModelPath) -> bool:
+    """With or without its prunings."""
+    return isinstance(path, NestedTrees) or (len(path.grid) == 1 and holds_trees(path))
 
 
 def tree_errors(path: ModelPath, mixture: Mixture, outcomes: Ints, loss: Loss) -> Floats:
     """`outcomes` lists the target's values in the order of the trees' class codes."""
     if isinstance(path, NestedTrees):
         tree = path.grown
-        risk = _risk_as_leaves(tree, mixture, outcomes, loss)
+        risk = _risk_as_leaves(tree, None, mixture, outcomes, loss)
         split = np.flatnonzero(tree.column != LEAF)
         below = np.append(0, risk.cumsum())
         change = below[(tree.first_child + tree.n_children)[split]] - below[tree.first_child[split]] - risk[split]
@@ -32,13 +39,22 @@ def tree_errors(path: ModelPath, mixture: Mixture, outcomes: Ints, loss: Loss) -
             risk[0] + np.bincount(path.split_from[split], change, len(path.grid))[: len(path.grid)].cumsum()
         )
         return errors
-    trees = [model for model in map(path.at, range(len(path.grid))) if isinstance(model, TreeModel)]
-    return np.array([_risk_as_leaves(tree, mixture, outcomes, loss)[tree.column == LEAF].sum() for tree in trees])
+    trees = filter(None, (_tree_and_blend(path.at(position)) for position in range(len(path.grid))))
+    return np.array(
+        [_risk_as_leaves(tree, blend, mixture, outcomes, loss)[tree.column == LEAF].sum() for tree, blend in trees]
+    )
 
 
-def _risk_as_leaves(tree: TreeModel, mixture: Mixture, outcomes: Ints, loss: Loss) -> Floats:
+def _tree_and_blend(model: Predictor | None) -> tuple[TreeModel, Blend | None] | None:
+    inner, blend = (model.inner, model.blend) if isinstance(model, Calibrated) else (model, None)
+    return (inner, blend) if isinstance(inner, TreeModel) else None
+
+
+def _risk_as_leaves(tree: TreeModel, blend: Blend | None, mixture: Mixture, outcomes: Ints, loss: Loss) -> Floats:
     joint = _reach(tree, mixture) @ mixture.target.chances[:, outcomes]
     outputs = tree.outputs[np.arange(len(tree.column))]
+    if blend:
+        outputs = blend.apply(outputs)
     if isinstance(loss, DistanceLoss):
         losses = loss.per_row(outputs[:, None], mixture.target.values)
     else:

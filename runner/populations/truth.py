@@ -9,17 +9,21 @@ from numpy.typing import NDArray
 
 from learners.core.arrays import Floats, Ints
 from learners.core.contract import ModelPath
-from learners.core.loss import CostLoss, Loss
+from learners.core.loss import CostLoss, DistanceLoss, Loss
 from learners.core.sample import Sample
 from learners.core.schema import Schema
 from learners.core.table import Table
 from learners.core.target import Amount, Label
+from learners.core.words import Inputs
+from runner.data.dataset import Scorer
 from runner.data.fields import PopulationSummary
 from runner.populations.rules import Joint
 
 # Standard errors of at most 0.16 and 0.36 points. A tree scores a row in one walk; other models cost far more a row.
 FRESH_ROWS = 100_000
 FRESH_ROWS_IF_SLOW = 20_000
+# The Bayes rule may know that a count is always 0, and a rate of exactly 0 has no logarithm.
+LEAST_RATE = 1e-100
 
 
 class KnownRows(Protocol):
@@ -40,30 +44,39 @@ class SampledTruth:
     population: KnownRows
     schema: Schema
     _bayes_errors: dict[Loss, float] = field(default_factory=dict, init=False, repr=False)
+    _scored_rules: dict[Scorer, dict[str, float]] = field(default_factory=dict, init=False, repr=False)
 
-    def errors(self, path: ModelPath, loss: Loss) -> Floats:
-        x, y = self.population.fresh(self._fresh_rows(path))
-        measured = self._summed_losses(path, loss, x, y, np.zeros(len(y), np.intp), 1)[0] / len(y)
+    def errors(self, path: ModelPath, loss: Loss, scorer: Scorer | None = None) -> Floats:
+        x, y = self.population.fresh(self._fresh_rows(path, scorer))
+        measured = self._on_rows(path, loss, scorer, x, y, np.full(len(y), 1 / len(y)))
         # A measure below the Bayes error can only be the luck of the fresh rows.
-        errors: Floats = np.maximum(measured, self.bayes_error(loss) or -np.inf)
+        errors: Floats = np.maximum(measured, self.bayes_error(loss, scorer) or -np.inf)
         return errors
 
-    def summary(self, loss: Loss, path: ModelPath) -> PopulationSummary:
+    def summary(self, loss: Loss, path: ModelPath, scorer: Scorer | None = None) -> PopulationSummary:
         return PopulationSummary(
-            bayes_error=self.bayes_error(loss),
+            bayes_error=self.bayes_error(loss, scorer),
             exact=False,
-            fresh_rows=self._fresh_rows(path),
+            fresh_rows=self._fresh_rows(path, scorer),
             rules=None,
             decisions=None,
         )
 
-    def bayes_error(self, loss: Loss) -> float | None:
+    def bayes_error(self, loss: Loss, scorer: Scorer | None = None) -> float | None:
         if self._joint is None:
             return None
+        if scorer:
+            return self._rule_scores(scorer).get("bayes")
         if loss not in self._bayes_errors:
             own = self._own(loss)
             self._bayes_errors[loss] = self._joint.error(self._joint.bayes(own), own)
         return self._bayes_errors[loss]
+
+    def _rule_scores(self, scorer: Scorer) -> dict[str, float]:
+        assert self._joint is not None
+        if scorer not in self._scored_rules:
+            self._scored_rules[scorer] = self._joint.rule_scores(scorer)
+        return self._scored_rules[scorer]
 
     @cached_property
     def _joint(self) -> Joint | None:
@@ -83,6 +96,8 @@ class SampledTruth:
 
     def _own(self, loss: Loss) -> Loss:
         """The loss as the population defines it: balanced error weighs classes by their true frequencies."""
+        if isinstance(loss, DistanceLoss) and loss.name == "poisson":
+            return replace(loss, floor=LEAST_RATE)
         if loss.name != "balanced":
             return loss
         priors = self._priors
@@ -92,22 +107,27 @@ class SampledTruth:
     def _charged(self, loss: Loss) -> Loss:
         """The model decides by the weights of its training rows, and pays by the population's."""
         own = self._own(loss)
-        if not (isinstance(loss, CostLoss) and isinstance(own, CostLoss) and loss.class_weights is not None):
+        if not (isinstance(loss, CostLoss) and isinstance(own, CostLoss)):
+            return loss
+        if loss.class_weights is None:
             return own
         weights = own.costs.max(axis=1)
         return replace(own, class_weights=np.divide(loss.class_weights, weights, 0 * weights, where=weights > 0))
 
-    def _summed_losses(
-        self, path: ModelPath, loss: Loss, x: Floats, y: NDArray[Any], blocks: Ints, n_blocks: int
+    def _on_rows(
+        self, path: ModelPath, loss: Loss, scorer: Scorer | None, x: Floats, y: NDArray[Any], chances: Floats
     ) -> Floats:
-        y = (
-            y.astype(np.float64)
-            if isinstance(self.schema.target, Amount)
-            else np.argsort(self._class_order).astype(np.int32)[y]
-        )
-        return path.sum_losses(Sample.whole(Table(self.schema, x, y)), self._charged(loss), blocks, n_blocks)
+        """(k,). `y` is as the population draws it."""
+        is_amount = isinstance(self.schema.target, Amount)
+        y = y.astype(np.float64) if is_amount else np.argsort(self._class_order).astype(np.int32)[y]
+        if scorer:
+            return scorer.errors(path.predict_inputs(Inputs(x)), y, chances)
+        # Rows of equal chance form a block, and the blocks are weighed.
+        distinct, blocks = np.unique(chances, return_inverse=True)
+        rows = Sample.whole(Table(self.schema, x, y))
+        return distinct @ path.sum_losses(rows, self._charged(loss), blocks, len(distinct))
 
-    def _fresh_rows(self, path: ModelPath) -> int:
-        from learners.tree.path import NestedTrees  # imports Numba
+    def _fresh_rows(self, path: ModelPath, scorer: Scorer | None) -> int:
+        from runner.populations.tree_errors import is_one_tree  # imports Numba
 
-        return FRESH_ROWS if isinstance(path, NestedTrees) else FRESH_ROWS_IF_SLOW
+        return FRESH_ROWS if is_one_tree(path) and not scorer else FRESH_ROWS_IF_SLOW

@@ -1,16 +1,18 @@
 """The last step of a search: what the chosen model learns from its own answers on rows that it had not seen."""
 
 from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from learners.adapters.each_label import YES, EachLabel
-from learners.core.arrays import Ints
+from learners.core.arrays import Floats, Ints
 from learners.core.loss import LabelsLoss, Loss
 from learners.core.predictor import Predictor
 from learners.core.sample import Sample
 from learners.core.table import Table
-from learners.core.target import Amount, Classes
+from learners.core.target import Amount
 from learners.uncertainty.calibration import Blend, Calibrated
 from learners.uncertainty.conformal import Conformal, WithIntervals
 from runner.execution.pools import Pools
@@ -29,6 +31,16 @@ class Delivered:
 
     def predict(self, table: Table, rows: Ints, metric: Metric, split: int = 0) -> OutOfSample:
         return OutOfSample.of(table, rows, self.predictor.predict_inputs(table.inputs(rows)), self.loss, metric, split)
+
+    def calibrated(self, plain: OutOfSample, table: Table, metric: Metric) -> OutOfSample:
+        """The answers of models that had no calibration, given this one's."""
+        if not self.is_calibrated:
+            return plain
+        outputs = _blended(self.predictor, plain.outputs)
+        if not metric.judges_probabilities:  # a blend then changes no decision
+            return plain._replace(outputs=outputs)
+        decisions, losses = metric.loss.decide(outputs), metric.loss.per_row(outputs, table.y[plain.rows])
+        return plain._replace(outputs=outputs, decisions=decisions, losses=losses).decided(table, metric)
 
 
 def deliver(tuner: Tuner, tuned: Tuned, pools: Pools) -> tuple[Delivered, OutOfSample]:
@@ -58,28 +70,37 @@ def with_intervals(predictor: Predictor, unseen: OutOfSample, table: Table) -> P
 
 
 def _calibrated(plain: Delivered, found: OutOfSample, table: Table, metric: Metric) -> tuple[Delivered, OutOfSample]:
-    y, weights = table.y[found.rows], Sample.whole(table).weights[found.rows]
-    if isinstance(table.schema.target, Classes):
-        if (blend := Blend.learnt(found.outputs, y, weights, plain.loss)) is None:
-            return plain, found
-        predictor: Predictor = Calibrated(plain.predictor, blend)
-        outputs = blend.apply(found.outputs)
-    else:
-        assert isinstance(plain.predictor, EachLabel) and isinstance(plain.loss, LabelsLoss)
-        members, outputs = list(plain.predictor.members), found.outputs.copy()
-        for label, yes in enumerate(found.outputs.T):
-            both = np.column_stack([1 - yes, yes])
-            if blend := Blend.learnt(both, y[:, label].astype(np.intp), weights, plain.loss.each):
-                members[label], outputs[:, label] = Calibrated(members[label], blend), blend.apply(both)[:, YES]
-        if members == list(plain.predictor.members):
-            return plain, found
-        predictor = EachLabel(tuple(members))
-    if not metric.judges_probabilities:
-        return Delivered(predictor, plain.loss, True), found._replace(outputs=outputs)
-    after = found._replace(outputs=outputs, decisions=plain.loss.decide(outputs), losses=plain.loss.per_row(outputs, y))
-    after = after.decided(table, metric)
+    weights = Sample.whole(table).weights[found.rows]
+    if (predictor := _with_blends(plain, found.outputs, table.y[found.rows], weights)) is None:
+        return plain, found
+    delivered = Delivered(predictor, plain.loss, is_calibrated=True)
+    after = delivered.calibrated(found, table, metric)
     gain = float(np.average(found.losses - after.losses, weights=weights))
     # A better Brier score may yet be a worse log loss, and then the user's own loss has the last word.
     if gain < 0 and not metric.compares_rows:
         return plain, found
-    return Delivered(predictor, plain.loss, True, gain), after
+    return replace(delivered, gain=gain), after
+
+
+def _with_blends(plain: Delivered, outputs: Floats, y: NDArray[Any], weights: Floats) -> Predictor | None:
+    """None where no blend helps."""
+    if not isinstance(plain.loss, LabelsLoss):
+        blend = Blend.learnt(outputs, y, weights, plain.loss)
+        return None if blend is None else Calibrated(plain.predictor, blend)
+    assert isinstance(plain.predictor, EachLabel)
+    members = list(plain.predictor.members)
+    for label, yes in enumerate(outputs.T):
+        if blend := Blend.learnt(_no_and_yes(yes), y[:, label].astype(np.intp), weights, plain.loss.each):
+            members[label] = Calibrated(members[label], blend)
+    return None if members == list(plain.predictor.members) else EachLabel(tuple(members))
+
+
+def _blended(predictor: Predictor, outputs: Floats) -> Floats:
+    if isinstance(predictor, EachLabel):
+        by_label = zip(predictor.members, outputs.T, strict=True)
+        return np.column_stack([_blended(member, _no_and_yes(yes))[:, YES] for member, yes in by_label])
+    return predictor.blend.apply(outputs) if isinstance(predictor, Calibrated) else outputs
+
+
+def _no_and_yes(yes: Floats) -> Floats:
+    return np.column_stack([1 - yes, yes])

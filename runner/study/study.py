@@ -1,7 +1,9 @@
 """A whole study: search, assess the choice, and say what was found."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import partial
+
+import numpy as np
 
 from learners.core.loss import Loss
 from learners.core.predictor import Predictor
@@ -15,19 +17,21 @@ from runner.study.assessment import baseline, real_error
 from runner.study.assessment.nested import OuterFolds
 from runner.study.assessment.real_error import Assessed
 from runner.study.assessment.redraws import Redraws
+from runner.study.assessment.side_scores import agreeing
+from runner.study.assessment.true_error import true_errors
 from runner.study.assessment.unseen import on_unseen_subjects, possible_subjects
-from runner.study.delivery import Delivered, deliver, with_intervals
+from runner.study.delivery import deliver, with_intervals
 from runner.study.design import workload
 from runner.study.design.assessments import NoAssessment
 from runner.study.design.design import Plan
-from runner.study.fields import Findings
+from runner.study.fields import Diagnostics, Findings
 from runner.study.findings import choice
 from runner.study.findings.cautions import cautions
 from runner.study.findings.diagnostics import diagnose, on_folds_of_many_rows
 from runner.study.findings.goal import goal
 from runner.study.findings.pairing import pairing
 from runner.study.search.out_of_sample import OutOfSample
-from runner.study.search.tuner import Tuner
+from runner.study.search.tuner import Tuned, Tuner
 from runner.study.seeds import Seeds
 
 
@@ -55,17 +59,18 @@ def conduct(dataset: Dataset, plan: Plan, executor: Executor, n_jobs: int, progr
         tuned = tuner.run(plan.sample, pools, keep=True)
         winner, redraws = tuned.winner, Redraws.of(tuner, tuned)
         delivered, on_splits = deliver(tuner, tuned, pools)
-        found, assessed = _assess(plan, tuner, redraws, delivered, on_splits, pools)
-        ranked = found if plan.final_set else on_folds_of_many_rows(tuned, pools) or found
+        assessed = real_error.assess(plan, tuner, redraws, delivered, on_splits, pools)
+        diagnostics = _diagnostics(tuned, assessed, pools)
         standing = baseline.compare(plan, tuner, tuned, assessed, pools)
 
-    model, unseen = with_intervals(delivered.predictor, found, table), None
+    found = assessed.outputs if plan.final_set else on_splits
+    model, unseen = with_intervals(delivered.predictor, assessed.outputs, table), None
     if standing.signal == "found" and not isinstance(plan.assessment, NoAssessment):
         for name, cells in possible_subjects(dataset, found, model).items():
-            unseen = unseen or on_unseen_subjects(plan, tuner, name, cells, assessed.error, open_pools)
+            unseen = unseen or on_unseen_subjects(plan, tuner, name, cells, assessed.as_judged, open_pools)
 
-    truth, (path, loss, _) = dataset.truth, tuned.fitted
-    curve = choice.points(winner.curve, None if truth is None else truth.errors(path, loss))
+    true = None if dataset.truth is None else true_errors(dataset.truth, tuned, delivered)
+    curve = choice.points(winner.curve, None if true is None else true.curve)
     findings: Findings = {
         "loss": plan.metric.name,
         "goal": goal(delivered, table),
@@ -76,7 +81,7 @@ def conduct(dataset: Dataset, plan: Plan, executor: Executor, n_jobs: int, progr
             "k": curve[winner.position]["k"],
             "apparent": float(winner.curve.apparent[winner.position]),
             "estimated": winner.estimated,
-            "true": curve[winner.position]["true"],
+            "true": None if true is None else true.delivered,
         },
         "search": choice.search_entries(plan, tuned),
         "flat_region": choice.flat_region(winner.curve),
@@ -92,28 +97,20 @@ def conduct(dataset: Dataset, plan: Plan, executor: Executor, n_jobs: int, progr
             "splits": winner.entrant.evaluation.n_splits,
             "optimistic": plan.estimator.is_optimistic,
         },
-        "diagnostics": diagnose(found, ranked, table),
+        "diagnostics": diagnostics,
         "pairing": pairing(tuned, on_splits, dataset.summary["digest"]),
-        "population": None if truth is None else truth.summary(loss, path),
+        "population": None if true is None else true.population,
         "fit_seconds": winner.fit_seconds,
         "warnings": [*cautions(tuned, assessed.judges), *standing.warnings],
     }
     return Conclusion(findings, model, delivered.loss, found, assessed.outer_folds)
 
 
-def _assess(
-    plan: Plan, tuner: Tuner, redraws: Redraws, delivered: Delivered, on_splits: OutOfSample, pools: Pools
-) -> tuple[OutOfSample, Assessed]:
-    """With the outputs that describe the delivered model best."""
-    if plan.final_set is not None:
-        final_set = plan.final_set
-        found = delivered.predict(final_set.table, final_set.rows, plan.metric).judged(final_set.table, plan.metric)
-        return found, real_error.on_final_set(tuner, found, final_set)
-    if isinstance(plan.assessment, NoAssessment):
-        return on_splits, real_error.without_refits(tuner, redraws, on_splits)
-    assessed = real_error.assess(plan, tuner, redraws, pools)
-    if assessed.error["method"] == "bbc":
-        error, gain = assessed.error, delivered.gain
-        ends = {"low": max(error["low"] - gain, 0), "high": error["high"] - gain}
-        assessed = replace(assessed, error={**error, "estimate": error["estimate"] - gain, **ends})  # type: ignore[typeddict-item]
-    return on_splits, assessed
+def _diagnostics(tuned: Tuned, assessed: Assessed, pools: Pools) -> Diagnostics:
+    outputs, error = assessed.outputs, assessed.error
+    has_pairs = len(outputs.rows) >= 2 * np.count_nonzero(np.bincount(outputs.splits))
+    ranked = outputs if has_pairs else on_folds_of_many_rows(tuned, pools) or outputs
+    diagnostics = diagnose(outputs, ranked, tuned.splits.sample.table)
+    return (
+        diagnostics if error["method"] == "none" else agreeing(diagnostics, tuned.splits.metric.name, error["estimate"])
+    )

@@ -11,7 +11,7 @@ from learners.core.target import Classes
 from learners.fitting.targets import class_counts
 from learners.majority import Majority
 from runner.execution.pools import Pools
-from runner.study.assessment.real_error import Assessed, by_bias_correction
+from runner.study.assessment.real_error import Assessed, on_the_curves_splits
 from runner.study.assessment.redraws import Redraws
 from runner.study.design.design import Plan
 from runner.study.fields import RareClass, RealError, Signal
@@ -41,7 +41,7 @@ class AgainstBaseline:
 
 
 def compare(plan: Plan, tuner: Tuner, tuned: Tuned, assessed: Assessed, pools: Pools) -> AgainstBaseline:
-    error, warnings = assessed.error, []
+    error, warnings = assessed.as_judged, _drift(assessed)
     if plan.sample.table.time is not None:
         baseline = bar = _constant_from_the_past(plan, tuner, assessed)
     else:
@@ -66,6 +66,17 @@ def best_constant(train: Sample, metric: Metric, scored: Sample | None = None) -
         metric.weigh(scored or train),
     )
     return float(fitted.total(weighed, metric)[0] / weighed.weights.sum())
+
+
+def _drift(assessed: Assessed) -> list[str]:
+    estimate, judged = assessed.error["estimate"], assessed.as_judged
+    if judged["low"] <= estimate <= judged["high"]:
+        return []
+    way = "worse" if estimate > judged["high"] else "better"
+    return [
+        f"The model has been doing {way} as time goes on, so the real error is a forecast for the rows that come "
+        "next. The curve, the baseline and the comparison with it are over all the windows."
+    ]
 
 
 def _constant_from_the_past(plan: Plan, tuner: Tuner, assessed: Assessed) -> float:
@@ -99,15 +110,15 @@ def _rare_class(tuner: Tuner, tuned: Tuned, pools: Pools) -> RareClass | None:
     balanced = Tuner((tuned.winner.candidate,), metric, one_pass(sample, OWN_FOLDS), Minimum(), tuner.seeds, 1.0)
     try:
         retuned = balanced.run(sample, pools, keep=True)
-        assessed = by_bias_correction(balanced, Redraws.of(balanced, retuned), pools)
+        error = on_the_curves_splits(balanced, Redraws.of(balanced, retuned))
     except NothingFittedError:
         return None
-    chance = best_constant(assessed.judges, metric)
-    if assessed.error["high"] >= chance:
+    chance = best_constant(retuned.winner.scores.scored, metric)
+    if error["high"] >= chance:
         return None
     evidence = _hits_beyond_chance(retuned.out_of_sample(pools), sample.table)
     label = sample.table.schema.target.answer(np.argmax(np.where(is_rare, evidence, -np.inf)))
-    return {"label": str(label), "balanced_error": assessed.error["estimate"], "chance": chance}
+    return {"label": str(label), "balanced_error": error["estimate"], "chance": chance}
 
 
 def _hits_beyond_chance(found: OutOfSample, table: Table) -> Floats:

@@ -10,7 +10,7 @@ from learners.core.arrays import Floats, Ints
 from learners.core.errors import BestkError
 from learners.core.quiet import quiet_libraries
 from runner.study.search.curve import Curve, first_least
-from runner.study.search.tally import Scores
+from runner.study.search.tally import Scores, merged
 from runner.study.search.trial import Trial
 from runner.study.search.tuner import Tuned, Tuner
 from runner.study.seeds import Purpose
@@ -39,11 +39,15 @@ class Redraws:
     @classmethod
     @quiet_libraries()  # BLAS threads would spin on after these small products, and slow the next fits
     def of(cls, tuner: Tuner, tuned: Tuned) -> "Redraws":
-        weights = _merged(tuned.winner.scores.weights)
+        weights = merged(tuned.winner.scores.weights, MOST_BLOCKS)
         drawn = tuner.seeds.rng(Purpose.REDRAWS).integers(len(weights), size=(DRAWS, len(weights)))
         drawn += len(weights) * np.arange(DRAWS)[:, None]
         counts = np.bincount(drawn.ravel(), minlength=drawn.size).reshape(drawn.shape).astype(np.float64)
-        counts = counts[counts @ weights > 0]
+        return cls.on(counts[counts @ weights > 0], tuner, tuned)
+
+    @classmethod
+    @quiet_libraries()
+    def on(cls, counts: Floats, tuner: Tuner, tuned: Tuned) -> "Redraws":
         positions, estimated = zip(*(_choose_again(tuner, trial, counts) for trial in tuned.trials), strict=True)
         return cls(tuned, counts, np.array(positions), first_least(np.transpose(estimated), tuner.scale))
 
@@ -60,19 +64,16 @@ class Redraws:
         is taken relative to the delivered model on the same rows, which has the same expectation and none of the noise
         of the draws.
         """
-        winner, metric = self.tuned.winner, self.tuned.splits.metric
+        winner, ceiling = self.tuned.winner, self.ceiling(judges)
         delivered = judges[self.tuned.trials.index(winner)]
-        error, se = delivered.error[winner.position], delivered.se[winner.position]
+        error = delivered.error[winner.position]
         if np.isnan(error):
             raise BestkError(
                 f"The chosen k = {winner.k:g} cannot be fitted to the training parts that would assess it. "
                 "Use estimator=kfold, or leave that value out of family.values."
             )
-        # A member that blows up on one row wins the draws that miss that row. It was not delivered, and its one
-        # unbounded loss would swamp the mean.
-        ceiling = np.inf if np.isfinite(metric.worst) else error + HOPELESS * se
         left_out = (self.counts == 0).astype(np.float64)
-        has_rows = left_out @ _merged(delivered.weights) > 0
+        has_rows = left_out @ merged(delivered.weights, MOST_BLOCKS) > 0
         excesses = []
         for number, (judge, positions) in enumerate(zip(judges, self.positions, strict=True)):
             draws = has_rows & (self.winners == number) & (judge.error[positions] <= ceiling)
@@ -81,10 +82,23 @@ class Redraws:
         excess = np.concatenate(excesses)
         return max(float(error + (excess.mean() if len(excess) else 0)), 0.0)
 
+    def ceiling(self, judges: Sequence[Scores]) -> float:
+        """The most error that a member may have and yet stand in for the delivered one.
+
+        A member that blows up on one row wins the draws that miss that row. It was not delivered, and its one
+        unbounded loss would swamp the mean.
+        """
+        winner = self.tuned.winner
+        delivered = judges[self.tuned.trials.index(winner)]
+        if np.isfinite(self.tuned.splits.metric.worst):
+            return np.inf
+        return float(delivered.error[winner.position] + HOPELESS * delivered.se[winner.position])
+
 
 def _choose_again(tuner: Tuner, trial: Trial, counts: Floats) -> _Choices:
     curve, at = trial.curve, _contenders(trial)
-    scored = counts @ _merged(trial.scores.sums[:, at]) / (counts @ _merged(trial.scores.weights))[:, None]
+    sums, weights = (merged(each, counts.shape[1]) for each in (trial.scores.sums[:, at], trial.scores.weights))
+    scored = counts @ sums / (counts @ weights)[:, None]
     no_information, bound = (None if part is None else part[at] for part in (trial.no_information, curve.bound))
     estimated = tuner.estimator.combine(curve.apparent[at], scored, no_information)
     chosen = tuner.selection.choose(Curve(curve.k[at], curve.apparent[at], estimated, curve.se[at], curve.scale, bound))
@@ -94,8 +108,8 @@ def _choose_again(tuner: Tuner, trial: Trial, counts: Floats) -> _Choices:
 def _error_on(counts: Floats, scores: Scores, positions: Ints) -> Floats:
     """(draws,): the error of each draw's member, on the blocks that the draw counts."""
     members, index = np.unique(positions, return_inverse=True)
-    sums: Floats = np.einsum("db,bd->d", counts, _merged(scores.sums[:, members])[:, index])
-    return sums / (counts @ _merged(scores.weights))
+    sums: Floats = np.einsum("db,bd->d", counts, merged(scores.sums[:, members], MOST_BLOCKS)[:, index])
+    return sums / (counts @ merged(scores.weights, MOST_BLOCKS))
 
 
 def _contenders(trial: Trial) -> Ints:
@@ -106,9 +120,3 @@ def _contenders(trial: Trial) -> Ints:
     if len(positions) > MOST_CONTENDERS:
         positions = positions[np.linspace(0, len(positions) - 1, MOST_CONTENDERS).astype(np.intp)]
     return np.union1d(positions, [trial.position])
-
-
-def _merged(by_block: Floats) -> Floats:
-    if len(by_block) <= MOST_BLOCKS:
-        return by_block
-    return np.add.reduceat(by_block, np.arange(MOST_BLOCKS) * len(by_block) // MOST_BLOCKS)

@@ -13,9 +13,10 @@ from learners.core.table import Table
 from runner.data.dataset import Dataset
 from runner.data.repeats.groups import joined, renumbered
 from runner.execution.pools import Pools
-from runner.study.assessment.real_error import assess, by_bias_correction
+from runner.study.assessment.real_error import assess, on_the_curves_splits
 from runner.study.assessment.redraws import Redraws
 from runner.study.assessment.subjects import subject_column
+from runner.study.delivery import deliver
 from runner.study.design.assessments import AutomaticAssessment
 from runner.study.design.design import Plan
 from runner.study.fields import RealError, UnseenSubjects
@@ -53,15 +54,16 @@ def on_unseen_subjects(
         grouped = replace(plan.design, estimator=estimator, assessment=AutomaticAssessment()).plan(table)
         tuner = replace(tuner, estimator=grouped.estimator)
         with open_pools(table) as pools:
-            redraws = Redraws.of(tuner, tuner.run(grouped.sample, pools))
+            tuned = tuner.run(grouped.sample, pools)
+            redraws = Redraws.of(tuner, tuned)
             # Bias correction costs no fit, and settles most cases.
-            if by_bias_correction(tuner, redraws, pools).error["estimate"] <= bar:
+            if on_the_curves_splits(tuner, redraws)["estimate"] <= bar:
                 return None
-            error = assess(grouped, tuner, redraws, pools).error
+            assessed = assess(grouped, tuner, redraws, *deliver(tuner, tuned, pools), pools)
     except BestkError:
         return None
-    is_worse = error["estimate"] > bar and error["low"] > stated["estimate"]
-    return {"column": name, "subjects": n_subjects, "real_error": error} if is_worse else None
+    is_worse = assessed.as_judged["estimate"] > bar and assessed.as_judged["low"] > stated["estimate"]
+    return {"column": name, "subjects": n_subjects, "real_error": assessed.error} if is_worse else None
 
 
 def _grouped_by(table: Table, name: str, cells: Floats) -> Table:

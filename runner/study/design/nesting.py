@@ -12,16 +12,16 @@ from runner.study.search.shortcut import has_shortcut
 FEWEST_UNITS_TO_NEST = 4
 # On more units than this, the optimism that bias correction leaves on pure noise is under 1.5 points.
 MOST_UNITS_TO_NEST = 700
+# A wider table is nested lightly. Its few rows leave a choice as much luck as a narrow one's.
 MOST_CELLS_TO_NEST = 1_000_000
 # Enough for any estimator at its defaults, and for leave-one-out on 200 rows.
 MOST_NESTED_FITS = 4000
-# For a slow learner: 40 fits, beside the 50 that the default curve takes on a small table.
+# For slow fits: 40 fits, beside the 50 that the default curve takes on a small table.
 LIGHT_NESTING = Nested(folds=10, inner_folds=3)
 
 
 def assessment_for(candidates: Sequence[Candidate], estimator: Estimator, sample: Sample) -> Assessment:
-    is_small = sample.size * len(sample.table.schema.columns) <= MOST_CELLS_TO_NEST
-    if not (is_small and FEWEST_UNITS_TO_NEST <= sample.n_units <= MOST_UNITS_TO_NEST):
+    if not FEWEST_UNITS_TO_NEST <= sample.n_units <= MOST_UNITS_TO_NEST:
         return BiasCorrection()
     learners = [candidate.learner for candidate in candidates]
 
@@ -29,7 +29,8 @@ def assessment_for(candidates: Sequence[Candidate], estimator: Estimator, sample
         return max(nested_fits(learner, estimator, nesting, sample) for learner in learners)
 
     # A choice among learners is where luck counts most, and light nesting would choose worse than the run does.
-    if (len(learners) > 1 or learners[0].is_quick) and fits(Nested()) <= MOST_NESTED_FITS:
+    wants_full = len(learners) > 1 or learners[0].is_quick
+    if wants_full and _cells(sample) <= MOST_CELLS_TO_NEST and fits(Nested()) <= MOST_NESTED_FITS:
         return Nested()
     is_affordable = fits(LIGHT_NESTING) <= max(curve_fits(learner, estimator, sample) for learner in learners)
     return LIGHT_NESTING if is_affordable else BiasCorrection()
@@ -42,3 +43,8 @@ def curve_fits(learner: Learner, estimator: Estimator, sample: Sample) -> int:
 def nested_fits(learner: Learner, estimator: Estimator, nesting: Nested, sample: Sample) -> int:
     inner = estimator.within(sample, nesting.inner_folds)
     return min(nesting.folds, sample.n_units) * (1 + curve_fits(learner, inner, sample))
+
+
+def _cells(sample: Sample) -> int:
+    table = sample.table
+    return sample.size * len(table.schema.columns) + (len(table.words.word) if table.words else 0)

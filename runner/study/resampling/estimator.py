@@ -61,6 +61,10 @@ class Estimator(EstimatorOption):
         scheme = self if is_by_time_alone else (self, seed)
         return (scheme, sample.table.gap) if sample.table.gap else scheme
 
+    def passes(self, sample: Sample) -> int:
+        """How many times folds that judge the full fit score each row."""
+        return 1
+
     def leaves_one_out(self, sample: Sample) -> bool:
         return False
 

@@ -24,14 +24,14 @@ class KFold(Estimator):
     stratified: bool = True
 
     def splits(self, sample: Sample, rng: np.random.Generator) -> Iterator[Split]:
-        for _ in range(self._repeats(sample)):
+        for _ in range(self.passes(sample)):
             fold_of_row = sample.folds(self.folds, rng, self.stratified)
             for fold in range(self.folds):
                 scored = sample.counts * (fold_of_row == fold)
                 yield Split(sample.counts - scored, scored)
 
     def n_splits(self, sample: Sample) -> int:
-        return self.folds * self._repeats(sample)
+        return self.folds * self.passes(sample)
 
     def identity(self, sample: Sample, seed: int) -> object:
         return self.folds, self.stratified, seed
@@ -40,7 +40,7 @@ class KFold(Estimator):
         return self.folds == sample.n_units
 
     def describe(self, sample: Sample) -> str:
-        repeats = self._repeats(sample)
+        repeats = self.passes(sample)
         return f"{f'{repeats} x ' if repeats > 1 else ''}{self.folds}-fold cross-validation{by_group(sample)}"
 
     def within(self, part: Sample, inner_folds: int) -> Self:
@@ -60,7 +60,7 @@ class KFold(Estimator):
                 f"Use estimator.folds={sample.n_units} or estimator=loo.{source_of_groups(sample)}"
             )
 
-    def _repeats(self, sample: Sample) -> int:
+    def passes(self, sample: Sample) -> int:
         if self.repeats != "auto":
             return self.repeats
         # With a fold for each unit, every repeat would be the same.

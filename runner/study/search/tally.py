@@ -84,7 +84,7 @@ class Tally:
         once = np.divide(weights, self._weights, np.zeros_like(weights), where=self._weights > 0)
         sums = self._sums * once[:, None]
         variance = self._scatter() / self._weights.sum() / weights.sum()
-        se = np.sqrt(variance * len(touched) / max(len(touched) - 1, 1))
+        se = np.sqrt(variance * _for_own_mean(weights / weights.sum()))
         unfitted = np.where(self._fitted, 0, np.nan)
         by_split = np.array(self._split_totals) / np.array(self._split_weights)[:, None]
         return Scores(sums, weights, sums.sum(axis=0) / weights.sum() + unfitted, se + unfitted, by_split, scored)
@@ -112,6 +112,20 @@ class Tally:
         mean = self._sums.sum(axis=0) / self._weights.sum()
         scatter: Floats = np.maximum(self._squares - 2 * mean * self._products + mean**2 * self._squared_weights, 0)
         return scatter
+
+
+def _for_own_mean(shares: Floats) -> float:
+    """Blocks lie closer to their own mean than to the true one, and heavy ones most. Of n even ones, n / (n - 1)."""
+    squares = np.sum(shares**2)
+    left = np.sum(shares**2 * ((1 - shares) ** 2 + (squares - shares**2)))
+    return float(squares / left) if left > 0 else 1.0
+
+
+def merged(by_block: Floats, most: int) -> Floats:
+    """Neighbouring blocks added up, until there are no more than `most`."""
+    if len(by_block) <= most:
+        return by_block
+    return np.add.reduceat(by_block, np.arange(most) * len(by_block) // most)
 
 
 def summed_by(index: Ints, values: Floats, n_sums: int) -> Floats:

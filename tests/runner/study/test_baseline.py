@@ -26,7 +26,8 @@ def trend(rows=120):
 @pytest.mark.parametrize("estimator", [AutomaticEstimator(), Holdout()])
 def test_with_time_the_baseline_is_what_a_constant_learnt_from_the_past_scores(estimator):
     findings, majority = (study(trend(), learner, estimator=estimator) for learner in (Tree(), Majority()))
-    assert findings["baseline"] == pytest.approx(majority["real_error"]["estimate"])
+    on_windows = study(trend(), Majority(), estimator=AutomaticEstimator(folds=20))  # those of the nesting
+    assert findings["baseline"] == pytest.approx(on_windows["chosen"]["estimated"])
     assert findings["baseline"] > 1.3 * trend().y.var()
     assert (findings["beats_baseline"], majority["beats_baseline"]) == (True, False)
 

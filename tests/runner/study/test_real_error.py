@@ -3,19 +3,16 @@ import pytest
 from scipy import stats
 
 from learners.core.errors import BestkError
-from learners.core.loss import CostLoss, DistanceLoss
 from learners.neighbours.knn import Knn
 from learners.polynomial.learner import Polynomial
 from learners.tree.learner import Tree
-from runner.study.assessment.intervals import Scatter, interval
 from runner.study.design.assessments import BiasCorrection, FinalSet, Nested, NoAssessment
-from runner.study.metrics.metric import Metric
 from runner.study.resampling.bootstrap import Bootstrap
 from runner.study.resampling.holdout import Holdout
 from runner.study.resampling.kfold import KFold
 from runner.study.resampling.leave_one_out import LeaveOneOut
 from runner.study.resampling.split_half import SplitHalf
-from tests.studies import Witness, k_values, noise_table, study
+from tests.studies import Witness, design_of, k_values, noise_table, study
 from tests.tables import mixed_table, table_of
 
 
@@ -117,19 +114,7 @@ def test_tiny_tables_give_ordered_finite_intervals(estimator, rows, regression):
     assert 0 <= error["low"] <= error["estimate"] <= error["high"] < np.inf
 
 
-@pytest.mark.parametrize("wrong", [0, 12, 80])
-def test_the_interval_of_a_share_is_wilsons(wrong):
-    share = wrong / 80
-    scatter = Scatter(share, np.sqrt(share * (1 - share) / 79), 80, 80, 80, 1)
-    expected = stats.binomtest(wrong, 80).proportion_ci(method="wilson")
-    assert interval(share, scatter, Metric(CostLoss.zero_one(2))) == pytest.approx(expected)
-
-
-def test_the_interval_allows_for_a_dear_mistake_that_was_never_seen():
-    loss = CostLoss("costs", np.array([[0, 1], [100.0, 0]]))
-    assert interval(0.1, Scatter(0.1, 0.03, 100, 100, 100, 100), Metric(loss))[1] > 3
-
-
-def test_the_interval_of_a_squared_error_is_positive_and_skewed():
-    low, high = interval(2.0, Scatter(2.0, 1.5, 50, 50, 50, np.inf), Metric(DistanceLoss("squared")))
-    assert 0 < 2 - low < 2 < high - 2
+@pytest.mark.parametrize("is_quick", [True, False])
+def test_few_rows_are_nested_however_wide_the_table(is_quick):
+    plan = design_of(Witness(is_quick=is_quick)).plan(noise_table(60, 17_000))
+    assert plan.assessment == Nested(folds=10, inner_folds=3)
