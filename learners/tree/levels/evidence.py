@@ -1,6 +1,6 @@
 """Tests several nominal columns on the same values, each on as many of the examples as it needs."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import lru_cache
 from statistics import NormalDist
@@ -34,32 +34,32 @@ class JudgedColumns:
     """Values are given for `rows`, so that they are worked out once for all the columns."""
 
     rows: Ints
-    own: dict[int, Ints | None]  # the places in `rows` of those that a column is judged on; None for all
+    own: dict[int, Ints]  # the places in `rows` of those that a column is judged on, unless it takes them all
     levels: dict[int, ExampleLevels]  # in those
 
     @classmethod
-    def of(cls, examples: Examples, rows: Ints, most_of_a_level: Mapping[int, int]) -> "JudgedColumns":
-        """Each column takes, of `rows`, the first so many of each level."""
-        table = examples.sample.table
+    def on_all(cls, examples: Examples, rows: Ints, columns: Iterable[int]) -> "JudgedColumns":
+        levels = {column: examples.levels(column, rows, CompiledLevels) for column in columns}
+        return cls(rows, {}, levels)
+
+    @classmethod
+    def on_first_of_each_level(cls, examples: Examples, most_of_a_level: Mapping[int, int]) -> "JudgedColumns":
+        table, rows = examples.sample.table, examples.rows
         is_taken = np.empty((len(most_of_a_level), len(rows)), np.bool_)
         for flags, (column, most) in zip(is_taken, most_of_a_level.items(), strict=True):
             room = np.full(n_level_codes(table.schema, column), most)
             _flag_first_of_each_level(rows, table.shared(judged_levels)[column], room, flags)
         needed = np.flatnonzero(is_taken.any(axis=0))
-        if len(needed) < len(rows):
-            rows, is_taken = rows.take(needed), is_taken.take(needed, axis=1)
-        own: dict[int, Ints | None] = {
-            column: None if flags.all() else np.flatnonzero(flags)
-            for column, flags in zip(most_of_a_level, is_taken, strict=True)
-        }
-        levels = {column: examples.levels(column, _part(rows, own[column]), CompiledLevels) for column in own}
-        return cls(rows, own, levels)
+        rows, own = rows.take(needed), dict[int, Ints]()
+        for column, flags in zip(most_of_a_level, is_taken, strict=True):
+            own[column] = np.flatnonzero(flags.take(needed))
+        return cls(rows, own, {column: examples.levels(column, rows[own[column]], CompiledLevels) for column in own})
 
     def jointly(self, values: Floats, chances: Mapping[int, float]) -> Iterator[Evidence]:
         """Values that stand for one target are tested as one. `chances` are those of noise passing, by column."""
         for column, scores, imaginary_rows in self._scored(values, list(chances), is_joint=True):
             if scores[0] > bar(chances[column]):
-                yield Evidence(column, _part(values, self.own[column]), Agreement(scores[0], imaginary_rows[0]))
+                yield Evidence(column, self.part_for(column, values), Agreement(scores[0], imaginary_rows[0]))
 
     def mixtures(self, values: Floats, chances: Mapping[int, float]) -> Iterator[Evidence]:
         """Values that pass jointly, mixed into single ones on which levels differ most."""
@@ -81,16 +81,16 @@ class JudgedColumns:
             scores[column] = -np.inf
             for place in np.argsort(-scores.round(6), kind="stable")[:MOST_INTERACTIONS]:
                 if scores[place] > least:
-                    values = _part(products[:, [place]], self.own[column])
+                    values = self.part_for(column, products[:, place, None].copy())
                     yield Evidence(column, values, Agreement(scores[place], imaginary_rows[place]))
 
-    def rows_of(self, column: int) -> Ints:
-        return _part(self.rows, self.own[column])
+    def part_for(self, column: int, by_row: NDArray[Any]) -> NDArray[Any]:
+        return by_row.take(self.own[column], axis=0) if column in self.own else by_row
 
     def _scored(self, values: Floats, columns: list[int], is_joint: bool) -> Iterator[tuple[int, Floats, Floats]]:
         """Each column with its scores and its imaginary rows."""
         if columns:
-            sums = [self.levels[column].sums(_part(values, self.own[column]), is_joint) for column in columns]
+            sums = [self.levels[column].sums(self.part_for(column, values), is_joint) for column in columns]
             scores, imaginary_rows = score_columns(sums)
             yield from zip(columns, scores, imaginary_rows, strict=True)
 
@@ -99,10 +99,6 @@ class JudgedColumns:
 def bar(chance: float) -> float:
     """The score that noise passes with this chance."""
     return NormalDist().inv_cdf(1 - chance)
-
-
-def _part(by_row: NDArray[Any], places: Ints | None) -> NDArray[Any]:
-    return by_row if places is None else by_row.take(places, axis=0)
 
 
 @lean_kernel

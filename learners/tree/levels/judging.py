@@ -71,21 +71,20 @@ class Judge:
     def _plainly_useful(self) -> set[int]:
         """Columns of few levels that a few rows already show to matter, as most do."""
         few = list(filter(self._has_few_levels, self.levels_present))
-        judged = JudgedColumns.of(
-            self.examples, self.examples.rows[:FIRST_LOOK_ROWS], dict.fromkeys(few, FIRST_LOOK_ROWS)
-        )
+        judged = JudgedColumns.on_all(self.examples, self.examples.rows[:FIRST_LOOK_ROWS], few)
         return {evidence.column for evidence in judged.jointly(self._target(judged.rows), dict.fromkeys(few, CHANCE))}
 
     @cached_property
     def _doubtful(self) -> JudgedColumns:
-        rows = self.examples.rows
+        rows, columns = self.examples.rows, [each for each in self.levels_present if each not in self._plainly_useful]
+        if len(rows) <= ROWS_PER_COLUMN:
+            return JudgedColumns.on_all(self.examples, rows, columns)
         rows_per_column = max(ROWS_PER_COLUMN, SHARE_OF_ROWS * len(rows))
         most_of_a_level = {
-            column: round(max(ROWS_PER_LEVEL, rows_per_column / n_levels) * self._dilution)
-            for column, n_levels in self.levels_present.items()
-            if column not in self._plainly_useful
+            column: round(max(ROWS_PER_LEVEL, rows_per_column / self.levels_present[column]) * self._dilution)
+            for column in columns
         }
-        return JudgedColumns.of(self.examples, rows, most_of_a_level)
+        return JudgedColumns.on_first_of_each_level(self.examples, most_of_a_level)
 
     @cached_property
     def _evidence(self) -> dict[int, list[Evidence]]:
@@ -113,7 +112,7 @@ class Judge:
 
     def _parts_equal_rows(self, column: int) -> bool:
         """Whether the level matters among rows that are equal in all else, as in a parity of three columns or more."""
-        rows = self._doubtful.rows_of(column)
+        rows = self._doubtful.part_for(column, self._doubtful.rows)
         cells, responses = self._table.x.take(rows, axis=0), self._target(rows)
         kinds, alike = np.unique(row_hashes(np.delete(cells, column, axis=1)), return_inverse=True)
         if len(kinds) == len(rows):
@@ -125,9 +124,8 @@ class Judge:
     def _effects(self, evidence: Evidence) -> Floats:
         """(FOLDS + 1, levels + 1, width)"""
         column, values, agreement = evidence
-        return self._doubtful.levels[column].effects(
-            values, agreement, self.folds[self._doubtful.rows_of(column)], FOLDS
-        )
+        folds = self.folds[self._doubtful.part_for(column, self._doubtful.rows)]
+        return self._doubtful.levels[column].effects(values, agreement, folds, FOLDS)
 
     def _by_rival(self, columns: list[int]) -> dict[int | None, list[int]]:
         """The columns, by the strongest other column of many levels."""
