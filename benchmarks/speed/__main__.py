@@ -15,9 +15,12 @@ SECTIONS = {
         curves.curve_command,
         curves.grid_search,
         curves.per_fit,
+        curves.weights,
         curves.growth,
         learners.neighbours,
         learners.ensembles,
+        learners.many_levels,
+        learners.many_columns,
         learners.naive_bayes,
         learners.reading,
         learners.predicting,
@@ -31,7 +34,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(prog="python -m benchmarks.speed", description=__doc__)
     parser.add_argument("--only", nargs="+", choices=SECTIONS, default=list(SECTIONS))
     parser.add_argument("--seed", type=int, default=0, help="draws other tables")
-    parser.add_argument("--files", nargs="+", type=Path, default=[], help="CSV files, target last, to time as well")
+    parser.add_argument("--files", nargs="+", type=Path, default=[], help="CSV files, target last, for `curve`")
     arguments = parser.parse_args()
     for learner in ("tree", "knn", "naive_bayes"):
         curves.run(drawn("continuous", 100, 0), f"learner={learner}")

@@ -3,7 +3,7 @@
 import statistics
 import subprocess
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
 from unittest.mock import patch
@@ -17,20 +17,8 @@ import bestk
 from benchmarks.speed import peers
 from benchmarks.speed.tables import TARGET, as_numbers, curve_tables, describe, drawn
 from benchmarks.speed.timing import BESTK, THREADS, Row, command, median_of, once, seconds
-from learners.core.sample import Sample
-from learners.core.table import Table
 from learners.tree.learner import Tree
-from runner.common.progress import Progress
-from runner.data.sources import Frame
-from runner.execution.pools import Pools
-from runner.execution.threads import Threads
 from runner.result import Result
-from runner.study.metrics.options import NamedLoss
-from runner.study.resampling.kfold import KFold
-from runner.study.search.candidates import Candidate
-from runner.study.search.selection import Minimum
-from runner.study.search.tuner import Tuned, Tuner
-from runner.study.seeds import Seeds
 
 ONE_CURVE = ("estimator.repeats=1", "assessment=none", f"n_jobs={THREADS}")
 ROOT = Path(__file__).resolve().parents[2]
@@ -44,38 +32,26 @@ def run(frame: pd.DataFrame, *overrides: str) -> Result:
     return bestk.run(*overrides, data=frame, target=TARGET, record=False)
 
 
-def bare_curve(frame: pd.DataFrame) -> Callable[[], Tuned]:
-    """What is set beside the peers' fits: from a table in memory, the sort, 11 fits, and both errors at every k."""
-    table = Frame(frame, target=TARGET, duplicates="independent").load(0).table
-    tuner = Tuner((Candidate(Tree()),), NamedLoss().for_table(table), KFold(repeats=1), Minimum(), Seeds(0), 1.0)
-
-    def work() -> Tuned:
-        unsorted = Table(table.schema, table.x, table.y)
-        with Pools.open(Threads(), unsorted, THREADS, Progress()) as pools:
-            return tuner.run(Sample.whole(unsorted), pools)
-
-    return work
-
-
 def curve(folder: Path, seed: int, files: list[Path]) -> Iterator[Row]:
-    ours, calls, rparts = [], [], []
+    """A whole `bestk.run` from a DataFrame, beside only the fits of its peers."""
+    ours, rparts = [], []
     for name, frame in curve_tables(seed, files):
         x, y, nominal = as_numbers(frame)
-        regression = pd.api.types.is_numeric_dtype(frame[TARGET])
-        frame.to_csv(folder / "table.csv", index=False)
-        ours.append(seconds(work := bare_curve(frame)))
-        calls.append(seconds(partial(run, frame, *ONE_CURVE)))
+        result = run(frame, *ONE_CURVE)
+        regression = result.to_dict()["loss"] == "squared"
+        for_r = frame if regression else frame.assign(**{TARGET: "class " + frame[TARGET].astype(str)})
+        for_r.to_csv(folder / "table.csv", index=False)
+        ours.append(seconds(partial(run, frame, *ONE_CURVE)))
         rparts.append(median_of(lambda: float(command([*peers.RPART, "table.csv"], folder))))
         times = {"rpart": rparts[-1], "scikit-learn": seconds(partial(peers.scikit_learn_trees, x, y, regression))}
-        if not regression and y.max() == 1:
-            times["LightGBM"] = seconds(partial(peers.lightgbm_trees, x, y, nominal, int(work().winner.curve.k[-1])))
+        if not regression and len(np.unique(y)) == 2:
+            leaves, is_second = int(result.curve["k"].iloc[-1]), y == y.max()
+            times["LightGBM"] = seconds(partial(peers.lightgbm_trees, x, is_second, nominal, leaves))
         fastest, *slower = sorted(times, key=times.__getitem__)
         others = ", ".join(f"{peer} {times[peer]:.3g} s" for peer in slower)
-        work_name = f"Curve: {name} (`bestk.run` {calls[-1]:.3g} s)"
-        yield Row(work_name, f"{fastest} ({others})", ours[-1], times[fastest], at_least=4)
-    rpart = statistics.geometric_mean(rparts)
-    yield Row("Curve: geometric mean of those", "rpart", statistics.geometric_mean(ours), rpart, at_least=10)
-    yield Row("The same through `bestk.run`", "rpart", statistics.geometric_mean(calls), rpart)
+        yield Row(f"Curve: {name}", f"{fastest} ({others})", ours[-1], times[fastest], at_least=4)
+    our_mean, rpart_mean = statistics.geometric_mean(ours), statistics.geometric_mean(rparts)
+    yield Row("Curve: geometric mean of those", "rpart", our_mean, rpart_mean, at_least=10)
 
 
 def curve_command(folder: Path, seed: int, files: list[Path]) -> Iterator[Row]:
@@ -126,11 +102,20 @@ def _seconds_per_fit(frame: pd.DataFrame, overrides: tuple[str, ...]) -> float:
     return seconds(partial(run, frame, *overrides)) / fit.call_count
 
 
+def weights(folder: Path, seed: int, files: list[Path]) -> Iterator[Row]:
+    for shape, rows in (("continuous", 4_000), ("continuous", 50_000), ("small integers", 4_000), ("nominal", 4_000)):
+        frame = drawn(shape, rows, seed)
+        weighted = frame.assign(weight=np.random.default_rng(seed).lognormal(0, 0.5, rows))
+        ours = seconds(partial(run, weighted, "data.weight=weight", *ONE_CURVE))
+        work = f"Curve with fractional weights: {describe(shape, frame)}"
+        yield Row(work, "without", ours, seconds(partial(run, frame, *ONE_CURVE)), at_most=1.2)
+
+
 def growth(folder: Path, seed: int, files: list[Path]) -> Iterator[Row]:
     small, large = (drawn("continuous", rows, seed) for rows in (100_000, 1_000_000))
     work = f"Curve: {describe('continuous', large)}"
     times = [seconds(partial(run, frame, *ONE_CURVE)) for frame in (large, small)]
-    yield Row(work, "a tenth of the rows", *times, at_most=15)
+    yield Row(work, "a tenth of the rows", *times, at_most=14)
     large.to_parquet(folder / "large.parquet")
     ours = [BESTK, "large.parquet", f"data.target={TARGET}", "tracking=none", *ONE_CURVE]
     # A fresh parent, because a child's peak starts from that of the process that it was forked from.

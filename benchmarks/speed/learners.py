@@ -8,7 +8,13 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from sklearn.base import clone
-from sklearn.ensemble import AdaBoostClassifier, BaggingClassifier, RandomForestClassifier
+from sklearn.ensemble import (
+    AdaBoostClassifier,
+    BaggingClassifier,
+    ExtraTreesClassifier,
+    HistGradientBoostingClassifier,
+    RandomForestClassifier,
+)
 from sklearn.model_selection import GridSearchCV, LeaveOneOut, cross_val_predict
 from sklearn.naive_bayes import GaussianNB
 from sklearn.neighbors import KNeighborsClassifier
@@ -18,12 +24,13 @@ from sklearn.tree import DecisionTreeClassifier
 
 from benchmarks.speed import peers
 from benchmarks.speed.curves import ONE_CURVE, run
-from benchmarks.speed.tables import TARGET, as_numbers, describe, drawn
+from benchmarks.speed.tables import TARGET, as_numbers, describe, drawn, with_stores
 from benchmarks.speed.timing import THREADS, Row, once, seconds
 from runner.data.sources import File
 
 ENSEMBLES = {
-    "forest": (RandomForestClassifier(200, random_state=0), (), 2),
+    "forest": (RandomForestClassifier(200, random_state=0), (), 4),
+    "extra_trees": (ExtraTreesClassifier(200, random_state=0), (), 1),
     "bagging": (BaggingClassifier(n_estimators=200, random_state=0), (), 4),
     "adaboost": (AdaBoostClassifier(n_estimators=200, random_state=0), ("learner.max_depth=1",), 4),
 }
@@ -46,6 +53,30 @@ def ensembles(folder: Path, seed: int, files: list[Path]) -> Iterator[Row]:
         frame = drawn(shape, rows, seed)
         for name, (rival, overrides, target) in ENSEMBLES.items():
             yield _ensemble(frame, shape, name, rival, overrides, target)
+
+
+def many_levels(folder: Path, seed: int, files: list[Path]) -> Iterator[Row]:
+    """The peer takes the levels' codes for numbers, which is its fastest way."""
+    rival, overrides, _ = ENSEMBLES["forest"]
+    yield _ensemble(with_stores(10_000, 5_000, seed), "one column of 5,000 levels", "forest", rival, overrides, 1)
+
+
+def many_columns(folder: Path, seed: int, files: list[Path]) -> Iterator[Row]:
+    frame = drawn("very wide", 100, seed)
+    x, y, _ = as_numbers(frame)
+    rivals = {
+        "knn": make_pipeline(StandardScaler(), KNeighborsClassifier(10)),
+        "gradient_boosting": HistGradientBoostingClassifier(max_iter=10),
+    }
+    for name, rival in rivals.items():
+        ours = seconds(partial(run, frame, f"learner={name}", "family.values=[10]", *ONE_CURVE))
+        theirs = seconds(partial(peers.on_each_part, partial(_fit_and_predict, rival, x, y), len(y)))
+        yield Row(f"{name}, k = 10: {describe('continuous', frame)}", "scikit-learn", ours, theirs, at_least=1)
+
+
+def _fit_and_predict(rival: Any, x: np.ndarray, y: np.ndarray, rows: np.ndarray) -> Any:
+    """The other rows or, after the fit on all rows, those."""
+    return clone(rival).fit(x[rows], y[rows]).predict(x if len(rows) == len(y) else np.delete(x, rows, axis=0))
 
 
 def _ensemble(frame: pd.DataFrame, shape: str, name: str, rival: Any, overrides: tuple[str, ...], target: int) -> Row:

@@ -34,7 +34,7 @@ def start_up(folder: Path, seed: int, files: list[Path]) -> Iterator[Row]:
     script, verdict, small = (statistics.median(figures) for figures in zip(*pairs, strict=True))
     yield Row("A small tracked run", BARE, small, script, at_most=1.3)
     yield Row("Its verdict on screen", "that script", verdict, script, at_most=0.5)
-    yield Row("The first run ever, compiling included", "that script", first, script, at_most=6)
+    yield Row("The first run ever, compiling included", "that script", first, script, at_most=3)
 
     drawn("continuous", 200, seed).to_csv(folder / "small.csv", index=False)
     command([BESTK, "small.csv", f"data.target={TARGET}"], folder)

@@ -1,4 +1,4 @@
-"""The tables that are timed: drawn from a seed, or read from a folder of CSV files whose last column is the target."""
+"""The tables that are timed: drawn from a seed, or read from CSV files whose last column is the target."""
 
 from collections.abc import Iterator
 from pathlib import Path
@@ -12,8 +12,13 @@ SHAPES = {
     "binary": (50, 2),
     "small integers": (16, 10),
     "nominal": (12, 2),
+    "wide binary": (200, 3),
+    "very wide": (20_000, 2),
 }
-CURVE_ROWS = (4_000, 100_000)
+CURVE_TABLES = (
+    *((shape, rows) for shape in ("continuous", "binary", "small integers", "nominal") for rows in (4_000, 100_000)),
+    ("wide binary", 3_000),
+)
 
 
 def drawn(shape: str, rows: int, seed: int, regression: bool = False, missing: float = 0) -> pd.DataFrame:
@@ -21,8 +26,8 @@ def drawn(shape: str, rows: int, seed: int, regression: bool = False, missing: f
     n_columns, n_classes = SHAPES[shape]
     rng = np.random.default_rng(seed)
     x = rng.normal(size=(rows, n_columns))
-    if shape != "continuous":
-        x = (x > 0).astype(int) if shape == "binary" else np.clip(2.5 * x + 8, 0, 15).astype(int)
+    if shape not in ("continuous", "very wide"):
+        x = (x > 0).astype(int) if shape.endswith("binary") else np.clip(2.5 * x + 8, 0, 15).astype(int)
     used = (x[:, :7] - x[:, :7].mean(axis=0)) / x[:, :7].std(axis=0)
     score = used[:, :5].sum(axis=1) + used[:, 5] * used[:, 6] + rng.normal(size=rows)
     frame = pd.DataFrame(x, columns=[f"x{index}" for index in range(n_columns)])
@@ -35,10 +40,17 @@ def drawn(shape: str, rows: int, seed: int, regression: bool = False, missing: f
     return frame
 
 
+def with_stores(rows: int, n_stores: int, seed: int) -> pd.DataFrame:
+    """A continuous table whose first column, which matters, is known only by the name of a store."""
+    frame = drawn("continuous", rows, seed)
+    store = np.random.default_rng(seed).permutation(n_stores)[pd.qcut(frame["x0"], n_stores, labels=False)]
+    return frame.assign(x0=np.char.add("store ", store.astype(str)))
+
+
 def curve_tables(seed: int, files: list[Path]) -> Iterator[tuple[str, pd.DataFrame]]:
-    for shape in SHAPES:
-        for rows in CURVE_ROWS:
-            yield describe(shape, frame := drawn(shape, rows, seed)), frame
+    """The files, or else drawn tables."""
+    for shape, rows in () if files else CURVE_TABLES:
+        yield describe(shape, frame := drawn(shape, rows, seed)), frame
     for path in files:
         frame = pd.read_csv(path, keep_default_na=False, na_values=[""])
         yield describe(path.name.split(".")[0], frame), frame.rename(columns={frame.columns[-1]: TARGET})
