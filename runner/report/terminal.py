@@ -33,7 +33,7 @@ def show_data(summary: DataSummary) -> None:
 def show_findings(record: Record) -> None:
     _show_candidates(record)
     _show_curve(record)
-    _show_scores(record)
+    show_scores(record, "The chosen k out of sample")
     _show_coefficients(record)
     _show_decisions(record)
     say("", "Verdict", style="bold")
@@ -82,15 +82,15 @@ def _show_curve(record: Record) -> None:
         say(f"  {table.caption}", style="dim")
 
 
-def _show_scores(record: Record) -> None:
+def show_scores(record: Record, heading: str, whole_in: str = "report.html") -> None:
     scores = ", ".join(f"{score.name} {score.text}" for score in summary_scores(record))
     confusion, labels = Confusion.of(record), labels_table(record)
     if not (scores or confusion or labels):
         return
-    say("", "The chosen k out of sample", style="bold")
+    say("", heading, style="bold")
     say_wrapped(scores, lead="  ")
     if labels:
-        _show_table(labels, "<>>>>>>", cell_width=20, most_rows=LISTED_ROWS)
+        _show_table(labels, "<>>>>>>", cell_width=20, most_rows=LISTED_ROWS, whole_in=whole_in)
     if confusion is None:
         return
     lines = _matrix_lines(confusion) if len(confusion.labels) <= MATRIX_CLASSES else []
@@ -98,7 +98,7 @@ def _show_scores(record: Record) -> None:
         say(lines[0], style="dim")
         say(*lines[1:])
     else:
-        say("  report.html has the confusion matrix and each class's precision and recall", style="dim")
+        say(f"  {whole_in} has the confusion matrix and each class's precision and recall", style="dim")
 
 
 def _show_coefficients(record: Record) -> None:
@@ -114,14 +114,16 @@ def _show_decisions(record: Record) -> None:
         _show_table(rows, "<" * len(rows[0]), cell_width=48)
 
 
-def _show_table(rows: list[list[str]], align: str, cell_width: int = 40, most_rows: int | None = None) -> None:
+def _show_table(
+    rows: list[list[str]], align: str, cell_width: int = 40, most_rows: int | None = None, whole_in: str = "report.html"
+) -> None:
     """The first row is the header."""
     shown = [rows[0], *rows[1:][:most_rows]]
     header, *lines = text_table([[shorten(cell, cell_width) for cell in row] for row in shown], align)
     say(f"  {header}", style="dim")
     say(*(f"  {line}" for line in lines))
     if len(shown) < len(rows):
-        say(f"  report.html has {len(rows) - len(shown):,} more", style="dim")
+        say(f"  {whole_in} has {len(rows) - len(shown):,} more", style="dim")
 
 
 def _matrix_lines(confusion: Confusion) -> list[str]:
