@@ -41,7 +41,9 @@ def of_bestk(train, test, overrides):
     frame = pd.read_csv(train)
     task = "regression" if pd.api.types.is_numeric_dtype(frame.iloc[:, -1]) else "classification"
     started, cpu = time.perf_counter(), time.process_time()
-    result = bestk.run("learner=auto", f"data.task={task}", *overrides, data=frame, target=frame.columns[-1], record=False)
+    result = bestk.run(
+        "learner=auto", f"data.task={task}", *overrides, data=frame, target=frame.columns[-1], record=False
+    )
     answer = {"seconds": time.perf_counter() - started, "cpu": time.process_time() - cpu}
     return answer | {"stated": result.record["real_error"]["estimate"], "predictions": result.model.predict(test)}
 
@@ -84,14 +86,19 @@ def main():
     results = {}
     for path in arguments.tables:
         results[path.stem] = found = measure(path, arguments)
-        cells = (f"{tool} {each.error:.4g} (stated {each.stated:.4g}, {each.seconds:.1f} s, {each.cpu:.1f} CPU s)" for tool, each in found.iterrows())
+        cells = (
+            f"{tool} {each.error:.4g} (stated {each.stated:.4g}, {each.seconds:.1f} s, {each.cpu:.1f} CPU s)"
+            for tool, each in found.iterrows()
+        )
         print(f"{path.stem}: {'; '.join(cells)}", flush=True)
     for tool in ("bestk", *PEERS):
         if tables := [found for found in results.values() if tool in found.index]:
             honesty = geometric_mean(found.stated[tool] / found.error[tool] for found in tables)
-            errors, times = ([found[key]["bestk"] / found[key][tool] for found in tables] for key in ("error", "seconds"))
+            errors, times = (
+                [found[key]["bestk"] / found[key][tool] for found in tables] for key in ("error", "seconds")
+            )
             print(
-                f"{tool}: stated / test error {honesty:.2f}; bestk's error / its {geometric_mean(errors):.3f}, lower on "
+                f"{tool}: stated / test {honesty:.2f}; bestk's error / its {geometric_mean(errors):.3f}, lower on "
                 f"{sum(ratio < 1 for ratio in errors)} of {len(errors)}; bestk's time / its {geometric_mean(times):.2f}"
             )
 

@@ -119,6 +119,17 @@ class Encoding(Part):
             slots[:, position] = slot_of_level[level_codes(x[:, column])]
         return slots
 
+    def codes(self, x: Floats) -> Floats:
+        """(rows, n_columns), for a learner that takes missing cells and levels as they are."""
+        return np.hstack([self.scaled(x, missing=np.nan), self.level_effects(x), self.slots(x)])
+
+    @property
+    def sources(self) -> Ints:
+        """(n_columns,): the table's column behind each of `codes`."""
+        effects = self.effects
+        of_effects = np.repeat(effects.columns, [each.shape[1] for each in effects.of_level]) if effects else ()
+        return np.array([*self.numeric, *of_effects, *self.nominal], np.intp)
+
     def one_hot(self, x: Floats) -> Floats:
         slots = self.slots(x)
         rows, columns = np.nonzero(slots < self.n_slots)

@@ -1,6 +1,5 @@
 """The private names of scikit-learn that bestk uses. pyproject.toml bounds its version for their sake."""
 
-import copy
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -16,13 +15,6 @@ class Nodes(NamedTuple):
     right: Ints
     column: Ints
     has_sound_levels: bool = True  # whether each split by levels tests a nominal column, and has its set of levels
-
-
-def first_rounds(booster: Any, rounds: int) -> Any:
-    """A fitted histogram booster without its later rounds."""
-    shorter = copy.copy(booster)
-    shorter._predictors, shorter.max_iter = booster._predictors[:rounds], rounds
-    return shorter
 
 
 def trees_of(estimator: Any) -> list[Nodes]:

@@ -6,7 +6,6 @@ from sklearn.svm import SVC
 
 from learners.core.errors import BestkError
 from learners.core.loss import CostLoss, LogLoss
-from learners.scikit.gradient_boosting import GradientBoosting
 from learners.scikit.mlp import Mlp
 from learners.scikit.svm import Svm
 from tests.fits import cross_validated, fit, with_k
@@ -50,18 +49,6 @@ def test_mlp_learns_in_batches_on_a_large_table():
     assert cross_validated(with_k(Mlp(iterations=3), 4), table, 2)[1] < 0.2
 
 
-@pytest.mark.parametrize("classes", [2, 3, None])
-def test_a_stage_of_boosting_equals_a_fit_of_that_many_rounds(classes):
-    table = mixed_table(classes=classes)
-    staged, short = fit(with_k(GradientBoosting(), 3, 8), table), fit(with_k(GradientBoosting(), 3), table)
-    np.testing.assert_array_equal(staged.predict(table.x)[:, 0], short.predict(table.x)[:, 0])
-    assert staged.at(0).fitted.estimator.n_iter_ == 3
-
-
-def test_boosting_splits_a_tiny_table():
-    assert cross_validated(with_k(GradientBoosting(), 20), table_of(np.arange(20) // 10, np.arange(20) < 10))[1] == 0
-
-
 @pytest.mark.parametrize("seed", range(4))
 def test_svm_is_calibrated_even_where_a_low_c_leaves_the_level_of_its_scores_arbitrary(seed):
     rng = np.random.default_rng(seed)
@@ -100,8 +87,3 @@ def test_svm_holds_nothing_for_each_row_and_pair_of_classes(loss):
 def test_svm_refuses_more_classes_than_it_can_serve():
     with pytest.raises(BestkError, match=r"up to 500 classes; there are 501\. Use learner=lda"):
         fit(Svm(), many_classes(501, 1))
-
-
-def test_the_default_number_of_boosted_trees_stops_growing_with_the_classes():
-    learner = GradientBoosting(rounds=4)
-    assert [fit(learner, many_classes(n, 2)).grid.k[-1] * n for n in (50, 100, 200)] == [200] * 3

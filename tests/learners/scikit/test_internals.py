@@ -6,7 +6,7 @@ from sklearn.ensemble import HistGradientBoostingRegressor
 from sklearn.tree import DecisionTreeRegressor
 
 from learners.scikit.bounds import check_trees
-from learners.scikit.internals import first_rounds, trees_of
+from learners.scikit.internals import trees_of
 
 X = np.random.default_rng(0).integers(4, size=(100, 2))
 Y = X[:, 0] + 3 * (X[:, 1] % 2)
@@ -14,12 +14,6 @@ Y = X[:, 0] + 3 * (X[:, 1] % 2)
 
 def booster(rounds, nominal=(1,)):
     return HistGradientBoostingRegressor(max_iter=rounds, categorical_features=nominal).fit(X, Y)
-
-
-def test_the_first_rounds_are_a_shorter_fit_and_leave_the_booster_whole():
-    longer = booster(5)
-    np.testing.assert_array_equal(first_rounds(longer, 2).predict(X), booster(2).predict(X))
-    assert len(trees_of(longer)) == 5
 
 
 @pytest.mark.parametrize(

@@ -91,7 +91,9 @@ def test_damage_to_any_file_is_caught(tmp_path, name, damage):
 
 def test_unsound_fields_under_a_valid_checksum_reach_no_kernel(tmp_path, monkeypatch):
     monkeypatch.delattr(LibraryModel, "for_storage")  # a forger does not try the model out
-    knn, boosted = model_of("knn", 3), model_of("gradient_boosting", 2)
+    estimator = {"_target_": "sklearn.ensemble.HistGradientBoostingClassifier"}
+    library_booster = learner_named("sklearn", estimator=estimator, parameter="max_iter", values=[2])
+    knn, boosted = model_of("knn", 3), fit(library_booster, TABLE).at(0)
     boosted.fitted.estimator._predictors[0][0].nodes["left"][0] = 10**6
     unsound = [
         boosted,
@@ -122,7 +124,7 @@ def test_what_this_release_cannot_vouch_for_is_refused(tmp_path, changes, messag
         load_predictor(tmp_path, TABLE.schema)
 
 
-@pytest.mark.parametrize("name", ["svm", "mlp", "gradient_boosting"])
+@pytest.mark.parametrize("name", ["svm", "mlp"])
 def test_another_release_of_scikit_learn_loads_a_model_only_if_it_predicts_the_same(tmp_path, monkeypatch, name):
     model = model_of(name, 3)
     save_predictor(model, tmp_path)
