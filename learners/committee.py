@@ -5,7 +5,7 @@ from typing import ClassVar, Literal, get_args
 
 import numpy as np
 
-from learners.core.arrays import Flags, Floats
+from learners.core.arrays import Flags, Floats, Ints
 from learners.core.contract import Grid, ModelPath
 from learners.core.loss import TIE, CostLoss, DistanceLoss, Loss
 from learners.core.predictor import Predictor
@@ -15,9 +15,10 @@ from learners.core.target import Classes
 from learners.core.words import Inputs
 from learners.core.wrapped import WrappedModel
 from learners.fitting.targets import NUDGE, class_counts, imaginary_row, shares
-from learners.store.parts import Part, check_array
+from learners.store.parts import Part, check_array, check_indices
 
 Combine = Literal["vote", "rank", "mean"]
+MOST_VOTES = 1000
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,8 +36,9 @@ class Ballot(Part):
         deciding = loss if isinstance(loss, CostLoss) else CostLoss.zero_one(sample.table.schema.n_outputs)
         return cls(combine, deciding.weighted_costs.astype(np.float64), imaginary_row(class_counts(sample), loss))
 
-    def count(self, outputs: Floats) -> Floats:
+    def count(self, outputs: Floats, votes: Ints | None = None) -> Floats:
         """From (members, rows, n_outputs) to (rows, n_outputs)."""
+        outputs = outputs if votes is None else outputs.repeat(votes, axis=0)
         mean: Floats = outputs.mean(axis=0)
         if self.combine == "mean":
             return mean
@@ -70,12 +72,23 @@ class CommitteeModel(WrappedModel):
 
     members: tuple[Predictor, ...]
     ballot: Ballot
+    votes: Ints | None = None  # for each member; one each if not given
 
     def opinions(self, inputs: Inputs) -> Floats:
         return np.stack([member.predict_inputs(inputs) for member in self.members])
 
     def predict_inputs(self, inputs: Inputs) -> Floats:
-        return self.ballot.count(self.opinions(inputs))
+        return self.ballot.count(self.opinions(inputs), self.votes)
+
+    def for_storage(self) -> Predictor:
+        return replace(self, members=tuple(member.for_storage() for member in self.members))
+
+    def importances(self, schema: Schema) -> Floats | None:
+        """Of the members that can tell, by their votes."""
+        found = [member.importances(schema) for member in self.members]
+        votes = np.ones(len(found)) if self.votes is None else self.votes
+        known = [own * each for own, each in zip(votes, found, strict=True) if each is not None]
+        return shares(np.sum(known, axis=0)) if np.any(known) else None
 
     def check(self, schema: Schema) -> None:
         if not self.members or self.ballot.combine not in get_args(Combine):
@@ -83,6 +96,8 @@ class CommitteeModel(WrappedModel):
         check_array("imaginary", self.ballot.imaginary, (schema.n_outputs,))
         if isinstance(schema.target, Classes):
             check_array("costs", self.ballot.costs, (schema.n_outputs, schema.n_outputs))
+        if self.votes is not None:
+            check_indices("votes", self.votes - 1, (len(self.members),), MOST_VOTES)
         for member in self.members:
             member.check(schema)
 
@@ -91,17 +106,31 @@ class CommitteeModel(WrappedModel):
 class GrowingCommittee(ModelPath):
     grid: Grid
     largest: CommitteeModel
+    votes: Ints  # (k, members): none at all where k could not be fitted
+
+    @classmethod
+    def in_order(cls, grid: Grid, largest: CommitteeModel) -> "GrowingCommittee":
+        """The first k members have a vote each."""
+        n_members = len(largest.members)
+        return cls(
+            grid, largest, ((np.arange(n_members) < grid.k[:, None]) & (grid.k[:, None] <= n_members)).astype(np.int32)
+        )
 
     @property
     def fitted(self) -> Flags:
-        return self.grid.k <= len(self.largest.members)
+        has_votes: Flags = self.votes.sum(axis=1) > 0
+        return has_votes
 
     def predict(self, x: Floats) -> Floats:
         return self.predict_inputs(Inputs(x))
 
     def predict_inputs(self, inputs: Inputs) -> Floats:
         opinions = self.largest.opinions(inputs)
-        return np.stack([self.largest.ballot.count(opinions[: int(k)]) for k in self.grid.k], axis=1)
+        return np.stack(
+            [self.largest.ballot.count(opinions, votes if votes.any() else None) for votes in self.votes], axis=1
+        )
 
     def at(self, position: int) -> Predictor:
-        return replace(self.largest, members=self.largest.members[: int(self.grid.k[position])])
+        votes = self.votes[position]
+        members = tuple(member for member, own in zip(self.largest.members, votes, strict=True) if own)
+        return replace(self.largest, members=members, votes=votes[votes > 0])

@@ -10,5 +10,8 @@ class Progress:
     def start(self, label: str, total: int) -> None:
         """A stage of `total` steps begins."""
 
+    def result(self, learner: str, loss: str, error: float) -> None:
+        """One of several learners has been scored."""
+
     def advance(self, steps: int = 1) -> None:
         """Steps of the current stage are done."""

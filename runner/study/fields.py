@@ -1,6 +1,6 @@
 """The study's part of result.json."""
 
-from typing import Any, Literal
+from typing import Any, Literal, NotRequired
 
 from typing_extensions import TypedDict
 
@@ -28,7 +28,10 @@ class SearchEntry(TypedDict):
     measure: str
     k: float | None
     estimated: float | None
-    status: str  # chosen, finished, dropped, not_fitted or other_task
+    status: str  # chosen, finished, dropped, not_fitted, other_task or too_many_rows
+    # For a candidate of `learner=auto`: that learner's name, and the candidate's share of the votes in its model.
+    within: NotRequired[str]
+    share: NotRequired[float]
 
 
 class Chosen(TypedDict):

@@ -14,6 +14,7 @@ class Purpose(IntEnum):
     REDRAWS = auto()
     ASSESSMENT = auto()
     FINAL_SET = auto()
+    ENSEMBLE = auto()
 
 
 @dataclass(frozen=True)

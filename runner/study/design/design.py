@@ -8,7 +8,7 @@ from learners.core.contract import Learner
 from learners.core.errors import BestkError
 from learners.core.sample import Sample
 from learners.core.table import Table
-from runner.study.design.assessments import Assessment, AutomaticAssessment, FinalSet, Nested
+from runner.study.design.assessments import Assessment, AutomaticAssessment, BiasCorrection, FinalSet, Nested
 from runner.study.design.nesting import FEWEST_UNITS_TO_NEST, assessment_for
 from runner.study.metrics.metric import Metric
 from runner.study.metrics.options import LossOption, NamedLoss
@@ -16,6 +16,7 @@ from runner.study.resampling.automatic import OWN_FOLDS, AutomaticEstimator
 from runner.study.resampling.estimator import Estimator, EstimatorOption
 from runner.study.resampling.kfold import KFold
 from runner.study.search.candidates import Candidate
+from runner.study.search.own_search import OwnSearch
 from runner.study.search.selection import Minimum, Selection, StructuralRisk
 from runner.study.search.trial import no_capacity
 from runner.study.seeds import Purpose, Seeds
@@ -45,7 +46,7 @@ class Design:
         candidates, metric, estimator = (
             self._serving(table),
             self.loss.for_table(table),
-            self.estimator.for_table(table),
+            self._estimator_for(table),
         )
         sample, final_set = Sample.whole(estimator.with_gap(table)), None
         estimator.check(sample)
@@ -66,8 +67,16 @@ class Design:
             estimator = _one_of_each_class(sample)
         assessment = self.assessment
         if isinstance(assessment, AutomaticAssessment):
-            assessment = assessment_for(candidates, estimator, sample)
+            # A search of its own has already kept each row out of the choices that answer it.
+            is_nested = any(isinstance(candidate.learner, OwnSearch) for candidate in candidates)
+            assessment = BiasCorrection() if is_nested else assessment_for(candidates, estimator, sample)
         return Plan(self, candidates, metric, estimator, assessment, sample, final_set)
+
+    def _estimator_for(self, table: Table) -> Estimator:
+        searches = [each.learner for each in self.candidates if isinstance(each.learner, OwnSearch)]
+        if searches and isinstance(self.estimator, AutomaticEstimator):
+            return self.estimator.within_budget(table, *searches[0].folds_for(Sample.whole(table)))
+        return self.estimator.for_table(table)
 
     def _serving(self, table: Table) -> tuple[Candidate, ...]:
         target = table.schema.target

@@ -26,6 +26,12 @@ def cautions(tuned: Tuned, judges: Sample) -> Iterator[str]:
         more = f" and {len(unfitted) - LISTED} more" if len(unfitted) > LISTED else ""
         noun = tuned.winner.candidate.learner.measure.noun
         yield f"k = {listed}{more} ({noun}) could not be fitted in every split, and so could not be chosen."
+    searched = tuned.winner.entrant.evaluation.searched
+    yield from (
+        f"{each.candidate.name} sat out. {each.refusal}"
+        for each in (searched.tried if searched else ())
+        if each.refusal
+    )
     yield from _range_too_narrow(tuned.winner, splits.sample)
     if splits.sample.table.groups is not None and splits.sample.n_units < FEW_GROUPS:
         yield (

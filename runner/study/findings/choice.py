@@ -1,5 +1,7 @@
 """The curve, the choice and the other candidates, as plain values."""
 
+from collections.abc import Iterator
+
 import numpy as np
 
 from learners.core.arrays import Floats
@@ -8,6 +10,7 @@ from runner.study.design.design import Plan
 from runner.study.fields import FlatRegion, Point, SearchEntry, Stability
 from runner.study.search.candidates import Candidate
 from runner.study.search.curve import Curve
+from runner.study.search.trial import Trial
 from runner.study.search.tuner import Tuned
 
 
@@ -52,10 +55,19 @@ def search_entries(plan: Plan, tuned: Tuned) -> list[SearchEntry]:
         candidate, k = dropped.entrant.candidate, dropped.entrant.evaluation.grid.k[dropped.position]
         least[candidate] = least.get(dropped.behind.candidate, tuned.winner.estimated) + dropped.gap
         entries[candidate] = _entry(candidate, "dropped", k, least[candidate])
-    return [
+    listed = [
         entries.get(candidate) or _entry(candidate, "not_fitted" if candidate in plan.candidates else "other_task")
         for candidate in plan.design.candidates
     ]
+    return [*listed, *(entry for trial in tuned.trials for entry in _tried_within(trial))]
+
+
+def _tried_within(trial: Trial) -> Iterator[SearchEntry]:
+    searched = trial.entrant.evaluation.searched
+    for tried in searched.tried if searched else ():
+        share = 0.0 if tried.shares is None else float(tried.shares[trial.position])
+        entry = _entry(tried.candidate, tried.status, tried.k, tried.estimated)
+        yield entry | {"within": trial.candidate.name, "share": share}
 
 
 def _entry(candidate: Candidate, status: str, k: float | None = None, estimated: float | None = None) -> SearchEntry:

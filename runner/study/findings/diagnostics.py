@@ -17,11 +17,11 @@ from runner.execution.pools import Pools
 from runner.study.fields import ClassScores, Diagnostics, LabelScores
 from runner.study.findings.curves import curves
 from runner.study.findings.misses import misses
+from runner.study.metrics.answers import Answers, has_class
 from runner.study.metrics.auc import areas
 from runner.study.metrics.average_precision import average_precisions
 from runner.study.metrics.f1 import f1_scores
 from runner.study.metrics.positive import sought_classes
-from runner.study.metrics.score import Answers, has_class
 from runner.study.resampling.automatic import OWN_FOLDS
 from runner.study.resampling.kfold import KFold
 from runner.study.search.evaluation import Evaluation, evaluate

@@ -8,8 +8,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from learners.core.arrays import Flags, Floats
+from runner.study.metrics.answers import Answers, has_class
 from runner.study.metrics.ranking import Weights, from_end, ratio
-from runner.study.metrics.score import Answers, Score, has_class, losses_of_ratio
+from runner.study.metrics.score import Score, losses_of_ratio
 
 
 @dataclass(frozen=True, eq=False)

@@ -7,8 +7,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from learners.core.arrays import Flags, Floats
+from runner.study.metrics.answers import Answers
 from runner.study.metrics.ranking import Weights, from_end, ratio
-from runner.study.metrics.score import Answers, Score
+from runner.study.metrics.score import Score
 
 
 @dataclass(frozen=True, eq=False)

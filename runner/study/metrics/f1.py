@@ -8,8 +8,9 @@ from numpy.typing import NDArray
 
 from learners.core.arrays import Flags, Floats
 from learners.core.loss import LabelsLoss, Loss, Thresholds
+from runner.study.metrics.answers import Answers, has_class
 from runner.study.metrics.ranking import Ranking, ratio
-from runner.study.metrics.score import Answers, Score, has_class, losses_of_ratio
+from runner.study.metrics.score import Score, losses_of_ratio
 
 PARTS = 5
 

@@ -8,6 +8,7 @@ from learners.core.arrays import Floats, Ints
 from learners.core.contract import ModelPath
 from learners.core.loss import BrierLoss, CostLoss, LabelsLoss, Loss, ProbabilityLoss
 from learners.core.sample import Sample
+from runner.study.metrics.answers import Answers
 
 
 @dataclass(frozen=True, eq=False)
@@ -53,6 +54,10 @@ class Metric:
     def loss_for(self, train: Sample) -> Loss:
         """What a model of these rows is fitted and decides by."""
         return self.loss
+
+    def row_losses(self, answers: Answers, loss: Loss) -> Floats:
+        """(rows, k), for models that decide by `loss`."""
+        return loss.per_row(answers.outputs, answers.y[:, None])
 
     def sums(self, path: ModelPath, loss: Loss, scored: Sample, blocks: Ints, n_blocks: int) -> Floats:
         """(n_blocks, k), weighted. `blocks` has an entry for each of `scored.rows`."""

@@ -5,9 +5,8 @@ The weighted mean of these losses is the error exactly, and their scatter gives 
 """
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Any, ClassVar, NamedTuple
+from typing import Any, ClassVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -16,44 +15,11 @@ from learners.core.arrays import Flags, Floats, Ints
 from learners.core.contract import FEW_MEMBERS, ModelPath
 from learners.core.loss import Loss
 from learners.core.sample import Sample
+from runner.study.metrics.answers import Answers
 from runner.study.metrics.metric import Metric
-from runner.study.metrics.ranking import Ranking, Weights
 
-# Outputs that are held to be judged together, and those that are ranked at once.
-HELD_CELLS, RANKED_CELLS = 2**24, 2**17
+HELD_CELLS = 2**24  # of the outputs that are held to be judged together
 FEWEST_MEMBERS = 16
-
-
-class Answers(NamedTuple):
-    """What the members of a family said of some rows, split after split."""
-
-    outputs: Floats  # (rows, k, n_outputs)
-    rows: Ints
-    y: NDArray[Any]
-    weights: Floats
-    splits: Ints
-
-    @classmethod
-    def of(cls, outputs: Floats, scored: Sample, rows: Ints, splits: Ints | int = 0) -> "Answers":
-        return cls(outputs, rows, scored.table.y[rows], scored.weights[rows], np.broadcast_to(splits, len(rows)))
-
-    def by_members(self) -> Iterator["Answers"]:
-        n_rows, n_members, n_outputs = self.outputs.shape
-        step = max(1, RANKED_CELLS // (n_rows * n_outputs))
-        return (self._replace(outputs=self.outputs[:, start : start + step]) for start in range(0, n_members, step))
-
-    def by_split(self) -> list[slice]:
-        ends = [0, *(np.flatnonzero(np.diff(self.splits)) + 1).tolist(), len(self.splits)]
-        return list(map(slice, ends, ends[1:]))
-
-    def ranking(self, sought: tuple[int, ...], among: slice = slice(None)) -> Ranking:
-        """With a line for each member and, within that, for each of `sought`."""
-        scores = np.moveaxis(self.outputs[among][..., sought], 0, -1)
-        is_own = np.tile(has_class(self.y[among], sought), (len(scores), 1))
-        return Ranking.of(np.ascontiguousarray(scores).reshape(is_own.shape), is_own)
-
-    def steps_by_split(self, sought: tuple[int, ...]) -> list[Weights]:
-        return [self.ranking(sought, split).weights(self.weights[split]) for split in self.by_split()]
 
 
 @dataclass(frozen=True, eq=False)
@@ -91,6 +57,9 @@ class Score(Metric, ABC):
         parts = answers.by_members() if decisions is None else [answers]
         return np.concatenate([self._mean_of_lines(*self._by_line(part, decisions)) for part in parts]).T
 
+    def row_losses(self, answers: Answers, loss: Loss) -> Floats:
+        return self.losses(answers)
+
     def sums(self, path: ModelPath, loss: Loss, scored: Sample, blocks: Ints, n_blocks: int) -> Floats:
         """Rows too many to hold are judged in interleaved parts."""
         table, sums = scored.table, np.zeros((len(path.grid), n_blocks))
@@ -119,11 +88,6 @@ class Score(Metric, ABC):
             return np.full_like(by_class[:, 0], self.unjudged)
         mean: Floats = by_class[:, 0] if len(is_judged) == 1 else by_class[:, is_judged].mean(axis=1)
         return mean
-
-
-def has_class(y: NDArray[Any], sought: tuple[int, ...]) -> Flags:
-    """(sought, ...), from classes (...) or from flags (..., labels)."""
-    return np.moveaxis(y[..., sought], -1, 0) if y.dtype == np.bool_ else np.equal.outer(sought, y)
 
 
 def losses_of_ratio(above: Floats, below: Floats, weights: Floats, counted: int = 1) -> Floats:

@@ -1,7 +1,7 @@
 """The schemes that bestk picks for itself."""
 
-from dataclasses import dataclass
-from typing import Annotated
+from dataclasses import dataclass, replace
+from typing import Annotated, Literal
 
 from annotated_types import Ge
 
@@ -11,6 +11,7 @@ from learners.core.table import Table
 from runner.study.resampling.estimator import FEWEST_FOLDS_TO_JUDGE, Count, Estimator, EstimatorOption, Fraction
 from runner.study.resampling.gap import NEEDS_TIME, Gap
 from runner.study.resampling.kfold import KFold
+from runner.study.resampling.some_folds import SomeFolds
 from runner.study.resampling.time_ordered import TimeOrdered
 
 # Of the cross-validations that bestk makes beside the user's own.
@@ -21,13 +22,14 @@ OWN_FOLDS = 10
 class AutomaticEstimator(EstimatorOption):
     """Cross-validation or, where the rows have a time, time-ordered windows. Each key goes to the scheme in use."""
 
-    folds: Annotated[int, Ge(2)] = 10
+    folds: Annotated[int, Ge(2)] | Literal["auto"] = "auto"
     repeats: Count = "auto"
     stratified: bool = True
     test_fraction: Fraction | None = None
     gap: Gap = 0
 
     def for_table(self, table: Table) -> Estimator:
+        folds = OWN_FOLDS if self.folds == "auto" else self.folds
         if table.time is not None:
             if self.repeats not in ("auto", 1):
                 raise BestkError(
@@ -35,7 +37,7 @@ class AutomaticEstimator(EstimatorOption):
                     "Leave out one of the two."
                 )
             test_fraction = self.test_fraction or TimeOrdered.test_fraction
-            return TimeOrdered(folds=self.folds, test_fraction=test_fraction, gap=self.gap)
+            return TimeOrdered(folds=folds, test_fraction=test_fraction, gap=self.gap)
         if self.gap:
             raise BestkError(NEEDS_TIME)
         if self.test_fraction is not None:
@@ -43,7 +45,16 @@ class AutomaticEstimator(EstimatorOption):
                 "estimator.test_fraction means nothing to cross-validation, which scores every row. "
                 "Add estimator=holdout, or data.time=COLUMN."
             )
-        return KFold(folds=self.folds, repeats=self.repeats, stratified=self.stratified)
+        return KFold(folds=folds, repeats=self.repeats, stratified=self.stratified)
+
+    def within_budget(self, table: Table, folds: int, scored: int) -> Estimator:
+        """For a learner that says how many fits it can afford. Keys that were given have the last word."""
+        if self.folds != "auto":
+            return replace(self, repeats=1 if self.repeats == "auto" else self.repeats).for_table(table)
+        estimator = replace(self, folds=max(folds if table.time is None else scored, 2)).for_table(table)
+        if isinstance(estimator, KFold) and self.repeats == "auto":
+            return SomeFolds(folds=estimator.folds, repeats=1, stratified=self.stratified, scored=scored)
+        return estimator
 
 
 def one_pass(sample: Sample, folds: int) -> Estimator:

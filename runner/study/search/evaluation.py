@@ -1,5 +1,6 @@
 """One fit for each split, scored at every k."""
 
+import time
 from collections import deque
 from collections.abc import Container, Iterator, Sequence
 from dataclasses import dataclass, field
@@ -11,14 +12,18 @@ import numpy as np
 from learners.core.arrays import Ints
 from learners.core.contract import Grid, Learner
 from learners.core.errors import BestkError
+from learners.core.loss import Loss
+from learners.core.sample import Sample
 from runner.execution.pools import Pools
+from runner.study.metrics.answers import Answers
 from runner.study.search.blocks import Placed
 from runner.study.search.out_of_sample import OutOfSample
-from runner.study.search.pooling import Pooled
+from runner.study.search.own_search import OwnSearch, Searched
+from runner.study.search.pooling import Pooled, sums_of
 from runner.study.search.shortcut import Shortcut
 from runner.study.search.splits import NumberedSplit, SharedSplits
 from runner.study.search.tally import Scores, SplitSums, Tally
-from runner.study.search.work import Attempt, Fit, Fitted, Prediction, Scored, Scoring
+from runner.study.search.work import Attempt, Fit, Fitted, Kept, Outputs, Prediction, Scored, Scoring
 from runner.study.seeds import Purpose
 
 
@@ -35,6 +40,7 @@ class Evaluation:
     splits: SharedSplits
     keep_bytes: float = 0
     refusal: BestkError | None = field(default=None, init=False)
+    searched: Searched | None = field(default=None, init=False)
     _fresh: dict[int, Ints] = field(default_factory=dict, init=False)
     _kept: dict[int, Fitted] = field(default_factory=dict, init=False)
     _test_to_train: list[float] = field(default_factory=list, init=False)
@@ -84,6 +90,8 @@ class Evaluation:
         if self._shortcut:
             return self._shortcut.out_of_sample(position)
         metric = self.splits.metric
+        if self.searched:
+            return OutOfSample.joined(self._known(position)).decided(self.splits.sample.table, metric)
         fresh = {number: rows for number, rows in self._fresh.items() if numbers is None or number in numbers}
         kept = (Prediction(self._kept[n], metric, position, fresh[n], n) for n in fresh if n in self._kept)
         parts = list(pools.run_here(kept))
@@ -93,6 +101,33 @@ class Evaluation:
             parts += pools.run(Prediction(self._fit(each), metric, position, each.fresh, each.number) for each in again)
         found = OutOfSample.joined(sorted(parts, key=lambda part: part.splits[0]))
         return found.decided(self.splits.sample.table, metric)
+
+    def search(self, pools: Pools) -> Fitted:
+        """All the splits at once, for a learner that is a search of its own. Returns its models of the whole sample."""
+        assert isinstance(self.learner, OwnSearch)
+        splits, started = self.splits, time.perf_counter()
+        self.searched = self.learner.search(splits, self.grid, pools)
+        seconds, fitted = (time.perf_counter() - started) / splits.count, self.searched.path.fitted
+        for split, outputs in zip(splits, self.searched.outputs, strict=True):
+            placed, found = splits.blocks.place(split.rows), Outputs(outputs, fitted)
+            answers = Answers.of(outputs, Sample(splits.weighed.table, split.scored), split.rows)
+            if self._pooled:
+                self.add(split, placed, Scored(found, Kept(), seconds))
+            else:
+                losses = splits.metric.row_losses(answers, self._loss_in(split))
+                self.add(split, placed, Scored(sums_of(losses, answers.weights, placed, fitted), Kept(), seconds))
+        return Fitted(self.searched.path, splits.metric.loss_for(splits.sample), seconds * splits.count)
+
+    def _known(self, position: int) -> Iterator[OutOfSample]:
+        assert self.searched
+        table, metric = self.splits.sample.table, self.splits.metric
+        for split, outputs in zip(self.splits, self.searched.outputs, strict=True):
+            if len(split.fresh):
+                of_fresh = outputs[np.searchsorted(split.rows, split.fresh), position]
+                yield OutOfSample.of(table, split.fresh, of_fresh, self._loss_in(split), metric, split.number)
+
+    def _loss_in(self, split: NumberedSplit) -> Loss:
+        return self.splits.metric.loss_for(Sample(self.splits.sample.table, split.train))
 
     def scoring(self, split: NumberedSplit, placed: Placed) -> Scoring:
         share = max(len(split.fresh) / len(self.splits.sample.rows), 1 / self.splits.count) if len(split.fresh) else 0
@@ -125,6 +160,9 @@ class Evaluation:
 def evaluate(evaluations: Sequence[Evaluation], pools: Pools, label: str, stop: int | None = None) -> None:
     """Bring evaluations of the same splits up to `stop` of them, or to the last."""
     splits = evaluations[0].splits
+    for evaluation in evaluations:
+        if isinstance(evaluation.learner, OwnSearch) and not evaluation.searched:
+            evaluation.search(pools)
     stop = splits.count if stop is None else stop
     starts = {evaluation: evaluation.n_splits for evaluation in evaluations if evaluation.n_splits < stop}
     if not starts:

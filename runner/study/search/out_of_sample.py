@@ -10,9 +10,10 @@ from learners.core.arrays import Floats, Ints
 from learners.core.loss import Loss
 from learners.core.sample import Sample
 from learners.core.table import Table
+from runner.study.metrics.answers import Answers
 from runner.study.metrics.f1 import F1
 from runner.study.metrics.metric import Metric
-from runner.study.metrics.score import Answers, Score
+from runner.study.metrics.score import Score
 from runner.study.search.blocks import MOST_BLOCKS, Blocks
 from runner.study.search.tally import Scores, SplitSums, Tally, summed_by
 

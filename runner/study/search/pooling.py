@@ -6,7 +6,8 @@ import numpy as np
 
 from learners.core.arrays import Flags, Floats
 from learners.core.sample import Sample
-from runner.study.metrics.score import HELD_CELLS, Answers, Score, has_class
+from runner.study.metrics.answers import Answers, has_class
+from runner.study.metrics.score import HELD_CELLS, Score
 from runner.study.search.blocks import Placed
 from runner.study.search.splits import NumberedSplit, SharedSplits
 from runner.study.search.tally import SplitSums, Tally, summed_by
@@ -39,7 +40,13 @@ class Pooled:
             return
         held, self.held = self.held, []
         pooled = Answers._make(map(np.concatenate, zip(*(answers for answers, _, _ in held), strict=True)))
-        weighted = self.score.losses(pooled) * pooled.weights[:, None]
-        for rows, (answers, (touched, within), fitted) in zip(pooled.by_split(), held, strict=True):
-            sums, weights = (summed_by(within, each, len(touched)) for each in (weighted[rows], answers.weights))
-            tally.add_split(answers.rows, touched, SplitSums.of(sums, weights, fitted))
+        losses = self.score.losses(pooled)
+        for rows, (answers, placed, fitted) in zip(pooled.by_split(), held, strict=True):
+            tally.add_split(answers.rows, placed.touched, sums_of(losses[rows], answers.weights, placed, fitted))
+
+
+def sums_of(losses: Floats, weights: Floats, placed: Placed, fitted: Flags) -> SplitSums:
+    """From one split's `losses` (rows, k)."""
+    n_blocks = len(placed.touched)
+    sums = summed_by(placed.within, losses * weights[:, None], n_blocks)
+    return SplitSums.of(sums, summed_by(placed.within, weights, n_blocks), fitted)

@@ -21,6 +21,7 @@ from runner.study.search.work import Fitted, Summing
 ROWS_PER_SLICE, MOST_SLICES = 1024, 8
 # A process's first fit also loads libraries and kernels. It shows by taking this many times as long as the splits'.
 WARMING_UP = 2
+ROWS_FOR_ENSEMBLE = 1000
 
 
 @dataclass(frozen=True, eq=False)
@@ -103,6 +104,8 @@ def no_capacity(candidate: Candidate) -> BestkError:
 def _apparent_errors(entrant: Entrant, pools: Pools) -> Floats:
     metric = entrant.evaluation.splits.metric
     sample = metric.weigh(entrant.evaluation.splits.sample)
+    if entrant.evaluation.searched:  # its models are many, and nothing is chosen by this error
+        sample = sample.where(np.random.default_rng(0).random(sample.table.n_rows) * sample.size < ROWS_FOR_ENSEMBLE)
     n_slices = 1 if metric.compares_rows else min(max(len(sample.rows) // ROWS_PER_SLICE, 1), MOST_SLICES)
     slices = np.array_split(sample.rows, n_slices)
     totals = pools.run_here(Summing(entrant.fitted, metric, sample, rows) for rows in slices)

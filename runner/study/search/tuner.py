@@ -16,6 +16,7 @@ from runner.study.search.candidates import Candidate
 from runner.study.search.curve import end_of_least, first_least
 from runner.study.search.evaluation import Evaluation, NothingFittedError, evaluate
 from runner.study.search.out_of_sample import OutOfSample
+from runner.study.search.own_search import OwnSearch
 from runner.study.search.race import Dropped, hopeless, looks
 from runner.study.search.selection import Selection
 from runner.study.search.splits import SharedSplits
@@ -81,26 +82,34 @@ class Tuner:
         return Tuned(tuple(trials), tuple(dropped), winner)
 
     def _entrants(self, sample: Sample, pools: Pools, keep_bytes: float) -> list[Entrant]:
-        pools.progress.start("Fitting all rows", len(self.candidates))
-        usable, failures = [], list[BestkError]()
-        attempts = pools.run_here(Attempt(self._fit(candidate, sample, None)) for candidate in self.candidates)
-        for candidate, fit in zip(self.candidates, attempts, strict=True):
+        grids = {each: each.learner.grid for each in self.candidates if isinstance(each.learner, OwnSearch)}
+        fits, failures = self._whole_fits([each for each in self.candidates if each not in grids], sample, pools)
+        grids |= {candidate: fit.path.grid for candidate, fit in fits.items()}
+        if not grids:
+            raise failures[0]
+        blocks = Blocks(sample, most_blocks(max(map(len, grids.values()))), self.seeds.rng(Purpose.BLOCKS))
+        splits, entrants = SharedSplits(self.estimator, sample, self.metric, self.seeds, blocks), []
+        for candidate in (each for each in self.candidates if each in grids):
+            evaluation = Evaluation(candidate.learner, grids[candidate], splits, keep_bytes / len(grids))
+            entrants.append(Entrant(candidate, fits.get(candidate) or evaluation.search(pools), evaluation))
+        return entrants
+
+    def _whole_fits(
+        self, candidates: list[Candidate], sample: Sample, pools: Pools
+    ) -> tuple[dict[Candidate, Fitted], list[BestkError]]:
+        """With the reason for each candidate that has none."""
+        pools.progress.start("Fitting all rows", len(candidates))
+        fits, failures = {}, list[BestkError]()
+        attempts = pools.run_here(Attempt(self._fit(candidate, sample, None)) for candidate in candidates)
+        for candidate, fit in zip(candidates, attempts, strict=True):
             pools.progress.advance()
             if isinstance(fit, BestkError):
                 failures.append(NothingFittedError(str(fit)))
             elif fit.path.fitted.any():
-                usable.append((candidate, fit))
+                fits[candidate] = fit
             else:
                 failures.append(nothing_fitted(candidate.learner, fit.path.grid, "these rows"))
-        if not usable:
-            raise failures[0]
-        longest = max(len(fit.path.grid) for _, fit in usable)
-        blocks = Blocks(sample, most_blocks(longest), self.seeds.rng(Purpose.BLOCKS))
-        splits = SharedSplits(self.estimator, sample, self.metric, self.seeds, blocks)
-        return [
-            Entrant(candidate, fit, Evaluation(candidate.learner, fit.path.grid, splits, keep_bytes / len(usable)))
-            for candidate, fit in usable
-        ]
+        return fits, failures
 
     def _race(self, running: list[Entrant], pools: Pools) -> tuple[list[Entrant], list[Dropped]]:
         splits, dropped = running[0].evaluation.splits, list[Dropped]()

@@ -11,7 +11,7 @@ from learners.core.loss import CostLoss, LogLoss
 from learners.core.sample import Sample
 from learners.core.wrapped import innermost
 from learners.fitting.inner_splits import inner_splits
-from runner.study.committee import Committee
+from runner.study.ensemble.committee import Committee
 from tests.fits import cross_validated, fit, learner_named
 from tests.tables import mixed_table, table_of
 

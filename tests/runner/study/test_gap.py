@@ -4,8 +4,8 @@ import pytest
 
 import bestk
 from learners.core.errors import BestkError
-from runner.study.committee import Committee
 from runner.study.design.assessments import BiasCorrection, FinalSet, Nested
+from runner.study.ensemble.committee import Committee
 from runner.study.resampling.automatic import AutomaticEstimator
 from runner.study.resampling.holdout import Holdout
 from runner.study.resampling.time_ordered import TimeOrdered

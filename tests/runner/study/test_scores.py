@@ -14,8 +14,8 @@ from learners.majority import Majority
 from learners.tree.learner import Tree
 from runner.study.design.assessments import BiasCorrection, FinalSet, Nested, NoAssessment
 from runner.study.metrics import score
+from runner.study.metrics.answers import Answers
 from runner.study.metrics.options import NamedLoss
-from runner.study.metrics.score import Answers
 from runner.study.resampling.bootstrap import Bootstrap
 from runner.study.resampling.holdout import Holdout
 from runner.study.resampling.kfold import KFold

@@ -9,7 +9,7 @@ from annotated_types import Ge
 
 from learners.adapters.fit import seconds
 from learners.committee import Ballot, Combine, CommitteeModel, GrowingCommittee
-from learners.core.arrays import Floats, Ints
+from learners.core.arrays import Floats
 from learners.core.contract import Grid, Learner, Measure, ModelPath
 from learners.core.errors import BestkError
 from learners.core.loss import CostLoss, Loss
@@ -17,12 +17,12 @@ from learners.core.predictor import Predictor
 from learners.core.sample import Sample
 from learners.majority import Constant, Majority
 from runner.execution.pools import Pools
+from runner.study.ensemble.greedy import greedy_order
 from runner.study.metrics.balanced import BalancedError
 from runner.study.metrics.metric import Metric
 from runner.study.resampling.holdout import Holdout
 from runner.study.resampling.kfold import KFold
 from runner.study.search.candidates import Candidate
-from runner.study.search.curve import first_least
 from runner.study.search.evaluation import NothingFittedError
 from runner.study.search.out_of_sample import OutOfSample
 from runner.study.search.selection import Minimum
@@ -57,14 +57,18 @@ class Committee(Learner):
         learners, ballot = self._serving(sample), Ballot.of(self.combine, sample, loss)
         grid = grid or self.grid_of(np.arange(1, len(learners) + 1))
         if sample.n_units < 2:  # nothing can be held out, and there is nothing to learn
-            return GrowingCommittee(grid, CommitteeModel((Constant.of(sample, loss),) * len(learners), ballot))
+            return GrowingCommittee.in_order(grid, CommitteeModel((Constant.of(sample, loss),) * len(learners), ballot))
         estimator = KFold(folds=min(self.folds, sample.n_units), repeats=1) if sample.table.time is None else Holdout()
         tuner = Tuner((), _metric_of(loss), estimator, Minimum(), Seeds(int(rng.integers(2**63))))
         members, outputs = zip(*(_tune(tuner, learner, sample) for learner in learners), strict=True)
-        order = _greedy_order(
-            np.stack([each.outputs for each in outputs]), outputs[0].rows, ballot, sample, tuner.metric
-        )
-        return GrowingCommittee(grid, CommitteeModel(tuple(members[member] for member in order), ballot))
+        rows, weights = outputs[0].rows, tuner.metric.weigh(sample).weights[outputs[0].rows]
+
+        def errors(combined: Floats) -> Floats:
+            means: Floats = np.average(loss.per_row(combined, sample.table.y[rows, None]), 0, weights)
+            return means
+
+        order = greedy_order(np.stack([each.outputs for each in outputs]), ballot, errors, steps=None)
+        return GrowingCommittee.in_order(grid, CommitteeModel(tuple(members[member] for member in order), ballot))
 
     def seconds(self, sample: Sample) -> float:
         return 1e-3 + (self.folds + 2) * sum(seconds(learner, sample) for learner in self._serving(sample))
@@ -86,20 +90,3 @@ def _tune(tuner: Tuner, learner: Learner, sample: Sample) -> tuple[Predictor, Ou
     except NothingFittedError:
         tuned = replace(tuner, candidates=(Candidate(Majority()),)).run(sample, pools, keep=True)
     return tuned.model(), tuned.out_of_sample(pools)
-
-
-def _greedy_order(opinions: Floats, rows: Ints, ballot: Ballot, sample: Sample, metric: Metric) -> list[int]:
-    """At each step, the member with which the committee errs least; of equal ones, the first listed.
-
-    `opinions` is (members, rows, n_outputs), out of sample.
-    """
-
-    def error(members: list[int]) -> float:
-        losses = metric.loss.per_row(ballot.count(opinions[members]), sample.table.y[rows])
-        return float(np.average(losses, weights=metric.weigh(sample).weights[rows]))
-
-    order: list[int] = []
-    waiting = list(range(len(opinions)))
-    while waiting:
-        order.append(waiting.pop(int(first_least(np.array([error([*order, member]) for member in waiting]), 0))))
-    return order
