@@ -12,7 +12,8 @@ from learners.core.quiet import quiet_libraries
 
 # One thread, since folds run side by side, and so that the sums come in the same order on any machine.
 ALWAYS = {"num_threads": 1, "deterministic": True, "force_row_wise": True, "verbosity": -1, "min_data_in_bin": 1}
-ROUNDS_BETWEEN_LOOKS, LEAST_PATIENCE = 5, 25
+ROUNDS_BETWEEN_LOOKS, LEAST_PATIENCE = 5, 20
+NEGLIGIBLE_GAIN = 0.003
 # The bits of a node's `decision_type`.
 IS_NOMINAL, MISSING_GO_LEFT, SAW_MISSING = 1, 2, 8
 
@@ -24,21 +25,29 @@ class Rows(NamedTuple):
 
 
 def grow(settings: dict[str, Any], rows: Rows, nominal: list[int], rounds: int, watched: Rows | None = None) -> Trees:
-    """With `watched` rows, it stops once their loss has not fallen for a third of the rounds so far."""
+    """With `watched` rows, it stops soon after their loss has ceased to fall."""
     lightgbm, settings = _library(), settings | ALWAYS
     with quiet_libraries():
         data = lightgbm.Dataset(rows.x, rows.y, weight=rows.weights, categorical_feature=nominal, params=settings)
         booster = lightgbm.Booster(settings, data)
         if watched:
             booster.add_valid(data.create_valid(watched.x, watched.y, weight=watched.weights), "watched")
-        least, best_round = np.inf, 0
+        losses, best_round = [], rounds
         for done in range(1, rounds + 1):
             booster.update()
             if watched and done % ROUNDS_BETWEEN_LOOKS == 0:
-                least, best_round = min((least, best_round), (booster.eval_valid()[0][2], done))
-                if done - best_round >= max(LEAST_PATIENCE, done / 3):
+                losses.append(booster.eval_valid()[0][2])
+                best_round = ROUNDS_BETWEEN_LOOKS * _first_near_least(losses)
+                if done - best_round >= max(LEAST_PATIENCE, done / 5):
                     break
-        return read_trees(booster.model_to_string())
+        return read_trees(booster.model_to_string(num_iteration=best_round + LEAST_PATIENCE))
+
+
+def _first_near_least(losses: list[float]) -> int:
+    """Counted from 1. Where classes can be told apart, the loss creeps down for ever and no answer changes."""
+    least = min(losses)
+    enough = least + NEGLIGIBLE_GAIN * np.sqrt(abs(least * losses[0]))
+    return 1 + next(look for look, loss in enumerate(losses) if loss <= enough)
 
 
 def read_trees(text: str) -> Trees:

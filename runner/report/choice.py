@@ -10,7 +10,7 @@ from runner.report.wording import (
     format_share,
     rule_name,
 )
-from runner.results.record import Record
+from runner.results.record import Record, rivals
 
 ASSESSMENTS = {
     "bbc": "bootstrap bias correction (choosing again on redrawn rows, and scoring on those left out)",
@@ -53,10 +53,10 @@ def describe_choice(record: Record) -> list[str]:
 
 
 def _search(record: Record) -> str | None:
-    if len(record["search"]) == 1:
+    if len(rivals(record)) == 1:
         return None
     winner = next(entry for entry in record["search"] if entry["status"] == "chosen")
-    n_tried = sum(entry["estimated"] is not None for entry in record["search"])
+    n_tried = sum(entry["estimated"] is not None for entry in rivals(record))
     return f"Chosen learner: {describe_candidate(winner)}, out of {count_of(n_tried, 'candidate')}."
 
 

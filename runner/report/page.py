@@ -16,6 +16,7 @@ from runner.report.columns import (
 )
 from runner.report.curve import curve_table
 from runner.report.drawing import TreeView
+from runner.report.ensemble import describe_ensemble, mention_auto
 from runner.report.error_scale import ErrorScale
 from runner.report.expectation import headline, what_to_expect
 from runner.report.goal import describe_goal
@@ -60,7 +61,7 @@ def _context(record: Record, tree: TreeView | None) -> dict[str, Any]:
         "advice": advice_on_rare_classes(record),
         "goal": list(describe_goal(record)),
         "k_explained": explain_k(record["measure"]),
-        "choice": describe_choice(record),
+        "choice": [*describe_ensemble(record), *describe_choice(record), *mention_auto(record)],
         "candidates": candidates_table(record),
         "draw": chart_svg,
         "curve_chart": curve_chart(record),

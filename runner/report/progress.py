@@ -1,5 +1,6 @@
 """A progress bar that shows only on long work and leaves nothing behind."""
 
+import math
 import sys
 import threading
 import time
@@ -9,6 +10,7 @@ from learners.core.compiling import watchers
 from runner.common.progress import Progress
 from runner.common.text import shorten
 from runner.report.console import say_wrapped, screen_width, set_status
+from runner.report.error_scale import ErrorScale
 
 QUIET_SECONDS = 1.0
 REDRAW_SECONDS = 0.2
@@ -26,6 +28,7 @@ class TerminalProgress(Progress):
     def __init__(self) -> None:
         self._label, self._total, self._done = "", 0, 0
         self._stage_started = time.monotonic()
+        self._least, self._best = math.inf, ""
         self._finished = threading.Event()
         self._said_compiling = False
         self._painter: threading.Thread | None = None
@@ -52,6 +55,10 @@ class TerminalProgress(Progress):
         self._label, self._total, self._done = label, total, 0
         self._stage_started = time.monotonic()
 
+    def result(self, learner: str, loss: str, error: float) -> None:
+        if error < self._least:
+            self._least, self._best = error, f"Best so far: {learner}, {ErrorScale.for_loss(loss).text(error)}. "
+
     def advance(self, steps: int = 1) -> None:
         self._done += steps
 
@@ -74,7 +81,7 @@ class TerminalProgress(Progress):
         bar = f" [{'#' * (BAR_WIDTH * done // total):-<{BAR_WIDTH}}] {done:,}/{total:,}  {clock}"
         # A line that wrapped could not be erased.
         room = screen_width(stderr=True) - 1
-        return (shorten(self._label, max(room - len(bar), 12)) + bar)[:room]
+        return (shorten(self._best + self._label, max(room - len(bar), 12)) + bar)[:room]
 
 
 def _clock(seconds: float) -> str:

@@ -2,6 +2,7 @@
 
 from runner.report.choice import describe_choice
 from runner.report.columns import columns_that_matter
+from runner.report.ensemble import describe_ensemble, mention_auto
 from runner.report.expectation import what_to_expect
 from runner.report.goal import describe_goal
 from runner.report.misses import advice_on_rare_classes, what_it_misses
@@ -17,5 +18,7 @@ def verdict(record: Record) -> list[str]:
         columns_that_matter(record),
         *advice_on_rare_classes(record),
         *describe_goal(record),
+        *describe_ensemble(record),
         *describe_choice(record),
+        *mention_auto(record),
     ]

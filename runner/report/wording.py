@@ -6,7 +6,7 @@ import shlex
 from collections.abc import Sequence
 
 from runner.common.text import shorten
-from runner.results.record import Record
+from runner.results.record import Record, rivals
 from runner.study.fields import SearchEntry
 
 # Measures that count things, with their singular. Any other reads as a setting: "depth = 3".
@@ -117,7 +117,7 @@ def join_words(parts: Sequence[str]) -> str:
 
 def run_title(record: Record) -> str:
     picked, winner = record["run"]["options"].get("learner", "model"), record["chosen"]["learner"]
-    learner = f"{winner} (by {picked})" if len(record["search"]) > 1 else picked
+    learner = f"{winner} (by {picked})" if len(rivals(record)) > 1 else picked
     return f"{learner} on {shorten(record['data']['name'], 48)}"
 
 

@@ -5,7 +5,7 @@ from typing import NotRequired
 from typing_extensions import TypedDict
 
 from runner.data.fields import DataSummary
-from runner.study.fields import Findings
+from runner.study.fields import Findings, SearchEntry
 
 FORMAT = 2
 
@@ -42,3 +42,13 @@ class Record(Findings):
     coefficients: list[Term] | None  # the first few hundred; the model lists those that matter most first
     model_bytes: int | None
     mlflow_run_id: str | None
+
+
+def rivals(record: Record) -> list[SearchEntry]:
+    """The candidates among which the run chose. A plain run has one."""
+    return [entry for entry in record["search"] if "within" not in entry]
+
+
+def members_tried(record: Record) -> list[SearchEntry]:
+    """Those within the chosen candidate, if it is a search of its own."""
+    return [entry for entry in record["search"] if entry.get("within") == record["chosen"]["learner"]]

@@ -24,6 +24,7 @@ class Effort:
     most_scored: int  # of those folds
     cells: float = 2e6  # that one candidate's fits may cover in all, where that scores enough rows
     fewest_rows_scored: int = 2000
+    unraced_cells: float = 60_000
     raced_rows: int = 15_000
 
     def folds_for(self, sample: Sample) -> tuple[int, int]:
@@ -32,6 +33,10 @@ class Effort:
         return folds, int(
             np.clip(max(self.scale * self.cells // _cells(sample), needed), 1, min(self.most_scored, folds))
         )
+
+    def is_worth_racing(self, sample: Sample) -> bool:
+        """On a small table it would save little, and a useful candidate may by luck get no vote on one fold."""
+        return _cells(sample) > self.scale * self.unraced_cells
 
     def most_finalists(self, sample: Sample) -> int:
         """How many of those that a race finds useful are fitted to all the rows."""

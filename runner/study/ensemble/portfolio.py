@@ -24,8 +24,6 @@ from runner.study.search.own_search import Searched, Tried
 from runner.study.search.splits import NumberedSplit, SharedSplits
 from runner.study.seeds import Purpose
 
-# On fewer scored rows than this, a useful candidate may by luck get no vote.
-FEWEST_ROWS_TO_RACE = 400
 MOST_AVERAGED_SPLITS = 10
 
 
@@ -35,6 +33,8 @@ class PortfolioSearch:
     effort: Effort
     pools: Pools
     _out: dict[Candidate, Tried] = field(default_factory=dict)
+    # For each that was dropped: the leader at the time, and how far behind it was on the rows that both had met.
+    _behind: dict[Candidate, tuple[Candidate, float]] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
         shared = self.shared
@@ -49,7 +49,7 @@ class PortfolioSearch:
         if (part := self._part_to_race()) is not None:
             candidates = self._finalists(self._first_answers(candidates, part), part)
         first = self._first_answers(candidates, self._splits[0])
-        if len(self._splits) > 1 and len(self._splits[0].rows) >= FEWEST_ROWS_TO_RACE:
+        if len(self._splits) > 1 and self.effort.is_worth_racing(self.shared.sample):
             first = {candidate: first[candidate] for candidate in self._finalists(first, self._splits[0])}
         judges = Judges.of(self.shared, self._splits)
         members = self._members(first, judges)
@@ -66,6 +66,9 @@ class PortfolioSearch:
         for member, own_shares in zip(members, shares.T, strict=True):
             k, error = float(member.grid.k[0]), self._error(member, judges)
             self._out[member.candidate] = Tried(member.candidate, "finished", k, error, own_shares)
+        for candidate, (leader, gap) in reversed(self._behind.items()):
+            leading = self._out[leader].estimated if leader in self._out else None
+            self._out[candidate] = self._out[candidate]._replace(estimated=None if leading is None else leading + gap)
         by_split = np.split(outputs, np.cumsum([len(split.rows) for split in self._splits])[:-1])
         return Searched(self._path(members, votes, grid, judges), by_split, list(self._out.values()))
 
@@ -95,10 +98,12 @@ class PortfolioSearch:
         order = judges.order(np.array([member.opinions[-1] for member in members]), judges.views[-1])
         by_votes = sorted(set(order), key=lambda member: (-order.count(member), order.index(member)))
         kept = by_votes[: self.effort.most_finalists(self.shared.sample)]
+        errors = [self._error(member, judges) for member in members]
+        leader = min(kept, key=errors.__getitem__)
         for number, member in enumerate(members):
             if number not in kept and not isinstance(member.candidate.learner, Tree):
-                k, error = float(member.grid.k[0]), self._error(member, judges)
-                self._out[member.candidate] = Tried(member.candidate, "dropped", k, error)
+                self._out[member.candidate] = Tried(member.candidate, "dropped", float(member.grid.k[0]))
+                self._behind[member.candidate] = members[leader].candidate, errors[number] - errors[leader]
         return [candidate for candidate in answers if candidate not in self._out]
 
     def _members(self, first: dict[Candidate, Answered], judges: Judges) -> list[Member]:
