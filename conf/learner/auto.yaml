@@ -6,7 +6,7 @@ candidates:  # the slowest first, so that the threads finish together
   - {_option_: gradient_boosting, rounds: auto, learning_rate: 0.08, leaves: 39, min_leaf: 3, random_thresholds: true}
   - {_option_: gradient_boosting, rounds: auto, learning_rate: 0.1, leaves: 6, min_leaf: 5}
   - {_option_: svm, family: {values: [1, 10]}}
-  - {_option_: forest, family: {values: [50]}}
+  - {_option_: extra_trees, family: {values: [50]}}
   - linear
   - {_option_: knn, family: {values: [1, 3, 5, 10, 20, 40]}}
   - tree

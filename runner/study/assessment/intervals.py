@@ -7,8 +7,9 @@ import numpy as np
 
 from learners.core.arrays import Floats
 from learners.core.sample import Sample
+from runner.study.metrics.answers import has_class
 from runner.study.metrics.metric import Metric
-from runner.study.metrics.score import Score, has_class
+from runner.study.metrics.score import Score
 from runner.study.search.tally import Scores
 from runner.study.student import student_quantile
 

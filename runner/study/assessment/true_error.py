@@ -11,8 +11,9 @@ from learners.core.loss import Loss
 from runner.data.dataset import Truth
 from runner.data.fields import PopulationSummary
 from runner.study.delivery import Delivered
+from runner.study.metrics.answers import Answers
 from runner.study.metrics.f1 import F1
-from runner.study.metrics.score import Answers, Score
+from runner.study.metrics.score import Score
 from runner.study.search.tuner import Tuned
 
 ROWS_FOR_TIES = 20_000

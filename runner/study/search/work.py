@@ -141,16 +141,24 @@ class Attempt(Generic[Answer]):
             return refusal
 
 
-class _WithoutTable(pickle.Pickler):
-    def persistent_id(self, obj: object) -> str | None:
-        return "table" if isinstance(obj, Table) else None
+class _Measurer(pickle.Pickler):
+    """Pickle finds the arrays of any object. They are only measured, and the table is not the model's own."""
+
+    def __init__(self, stream: io.BytesIO) -> None:
+        super().__init__(stream, protocol=5)
+        self.array_bytes = 0
+
+    def persistent_id(self, obj: object) -> bool | None:
+        if isinstance(obj, np.ndarray):
+            self.array_bytes += obj.nbytes
+            return True
+        return isinstance(obj, Table) or None
 
 
 def _bytes_of(path: ModelPath) -> float:
-    """Pickle finds the arrays of any object and, out of band, copies none of them."""
-    stream, arrays = io.BytesIO(), list[pickle.PickleBuffer]()
+    measurer = _Measurer(stream := io.BytesIO())
     # A user's own estimator need not pickle.
     with contextlib.suppress(pickle.PicklingError, TypeError, AttributeError):
-        _WithoutTable(stream, protocol=5, buffer_callback=arrays.append).dump(path)
-        return stream.tell() + sum(memoryview(array).nbytes for array in arrays)
+        measurer.dump(path)
+        return stream.tell() + measurer.array_bytes
     return np.inf

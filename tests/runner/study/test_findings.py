@@ -53,12 +53,12 @@ def test_class_diagnostics_agree_with_scikit_learn(n_classes):
     assert found["auc"] == pytest.approx(metrics.roc_auc_score(table.y, scores, multi_class="ovr"))
 
 
-def test_diagnostics_are_those_of_the_chosen_k_out_of_sample():
+def test_diagnostics_are_those_of_the_real_error():
     classes, numbers = (study(mixed_table(classes=n), estimator=KFold(repeats=1)) for n in (3, None))
     confusion = np.array(classes["diagnostics"]["confusion"])
-    assert (confusion.sum(), 1 - confusion.trace() / 120) == (120, pytest.approx(classes["chosen"]["estimated"]))
-    assert numbers["diagnostics"]["rmse"] ** 2 == pytest.approx(numbers["chosen"]["estimated"])
-    assert numbers["diagnostics"]["r2"] == pytest.approx(1 - numbers["chosen"]["estimated"] / numbers["baseline"])
+    assert (confusion.sum(), 1 - confusion.trace() / 120) == (120, pytest.approx(classes["real_error"]["estimate"]))
+    assert numbers["diagnostics"]["rmse"] ** 2 == pytest.approx(numbers["real_error"]["estimate"])
+    assert numbers["diagnostics"]["r2"] == pytest.approx(1 - numbers["real_error"]["estimate"] / numbers["baseline"])
 
 
 def test_runs_share_a_digest_only_if_they_share_their_splits():
