@@ -44,6 +44,7 @@ def _tuning():
     yield Cell("classes", Drawn(name="small true tree", rows=150, how=drawn.small_tree))
     yield Cell("classes", Drawn(name="circle", rows=2000, how=drawn.circle))
     yield Cell("large", Drawn(name="circle", rows=20_000, how=drawn.circle), samples=120)
+    yield Cell("large", _signal("saddle", 20_000, parts.saddle), samples=120)
     yield Cell("large", _signal("wave", 8000, wave, normal), samples=120)
 
     yield Cell("amounts", _signal("wave", 150, wave, normal))
@@ -87,7 +88,7 @@ def _held_out():
     yield Cell("classes", Drawn(name="chessboard", rows=800, how=drawn.chessboard))
     yield Cell("classes", Drawn(name="weak slope", rows=250, how=drawn.weak_slope))
     yield Cell("classes", Drawn(name="six clouds", rows=120, how=drawn.six_clouds, n_classes=6))
-    yield Cell("large", _signal("saddle", 20_000, saddle), samples=120)
+    yield Cell("large", Drawn(name="chessboard", rows=20_000, how=drawn.chessboard), samples=120)
     yield Cell("large", _signal("price x log-normal 0.7", 20_000, price, parts.times_log_normal(0.7)), samples=100)
 
     yield Cell("amounts", _signal("bowl", 200, bowl, normal))

@@ -107,10 +107,7 @@ def conduct(dataset: Dataset, plan: Plan, executor: Executor, n_jobs: int, progr
 
 
 def _diagnostics(tuned: Tuned, assessed: Assessed, pools: Pools) -> Diagnostics:
-    outputs, error = assessed.outputs, assessed.error
+    outputs = assessed.outputs
     has_pairs = len(outputs.rows) >= 2 * np.count_nonzero(np.bincount(outputs.splits))
     ranked = outputs if has_pairs else on_folds_of_many_rows(tuned, pools) or outputs
-    diagnostics = diagnose(outputs, ranked, tuned.splits.sample.table)
-    return (
-        diagnostics if error["method"] == "none" else agreeing(diagnostics, tuned.splits.metric.name, error["estimate"])
-    )
+    return agreeing(diagnose(outputs, ranked, tuned.splits.sample.table), tuned.splits.metric.name, assessed)

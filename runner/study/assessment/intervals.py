@@ -20,6 +20,9 @@ Z = 1.959963984540054
 CROSS_VALIDATION_WIDENING = 1.3
 REPEATED_WIDENING, REPEATED_AND_NESTED_WIDENING = 1.15, 1.2
 NESTED_WIDENING = 1.5  # alone, with no folds of the curve to lean on
+# More rows shrink the standard error faster than they settle which tree is grown. On this many, the delivered model's
+# own luck may add as much variance again.
+ROWS_TO_DOUBLE_VARIANCE = 25_000
 # A sample that has missed the worst rows has a low error and a low standard error too, and only its skew to show for
 # it. So the upper end moves out by this many standard errors for each unit of skew. The bootstrap-t does the same less
 # surely, and has no bound once a single row dominates.
@@ -76,6 +79,10 @@ def interval(estimate: float, scatter: Scatter, metric: Metric, widening: float 
     # The dearest mistake may be too rare to have shown in these rows.
     unseen = (top - estimate) * Z**2 / (scatter.units + Z**2)
     return min(low * top, estimate), max(high * top, estimate + unseen, estimate)
+
+
+def with_luck_of_the_fit(widening: float, units: int) -> float:
+    return math.sqrt(widening**2 + min(units / ROWS_TO_DOUBLE_VARIANCE, 1))
 
 
 def room_for_worse_rows(estimate: float, scatter: Scatter, metric: Metric) -> float:

@@ -109,8 +109,7 @@ def _by_bias_correction(
         judges = [evaluation.scores() for evaluation in evaluations]
     estimate = max(redraws.corrected(judges) - delivered.gain, 0)
     evidence = _Evidence(judges[won], tuned.winner.position, tuner.metric)
-    widening = intervals.REPEATED_WIDENING if _repeats_rows(tuned) else intervals.CROSS_VALIDATION_WIDENING
-    judged = evidence.around(estimate, "bbc", widening)
+    judged = evidence.around(estimate, "bbc", _widening_of_correction(tuned, evidence))
     if splits:
         plain = evaluations[won].out_of_sample(tuned.winner.position, pools)
         on_splits = delivered.calibrated(plain, tuned.splits.sample.table, tuner.metric)
@@ -163,6 +162,17 @@ def _without_refits(tuner: Tuner, redraws: Redraws, delivered: Delivered, on_spl
 
 def _corrected(redraws: Redraws, gain: float = 0.0) -> float:
     return max(redraws.corrected([trial.scores for trial in redraws.tuned.trials]) - gain, 0)
+
+
+def _widening_of_correction(tuned: Tuned, evidence: _Evidence) -> float:
+    if _repeats_rows(tuned):
+        return intervals.REPEATED_WIDENING
+    sample, (scores, position, _) = tuned.splits.sample, evidence
+    overfits = evidence.error - tuned.winner.curve.apparent[position] > scores.se[position]
+    # A model that does not overfit hardly depends on its rows. With a time, the forecast allows for one that does.
+    if overfits and sample.table.time is None:
+        return intervals.with_luck_of_the_fit(intervals.CROSS_VALIDATION_WIDENING, sample.n_units)
+    return intervals.CROSS_VALIDATION_WIDENING
 
 
 def _repeats_rows(tuned: Tuned) -> bool:

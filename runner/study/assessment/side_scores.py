@@ -2,16 +2,21 @@
 
 import math
 
+from runner.study.assessment.real_error import Assessed
 from runner.study.fields import Diagnostics
 
 
-def agreeing(diagnostics: Diagnostics, loss: str, error: float) -> Diagnostics:
+def agreeing(diagnostics: Diagnostics, loss: str, assessed: Assessed) -> Diagnostics:
     """They come from one pass over the rows, and the real error from all the repeats, or from a forecast."""
+    if assessed.error["method"] == "none":
+        return diagnostics
+    error = assessed.error["estimate"]
     match loss:
         case "squared":
             rmse, r2 = diagnostics["rmse"], diagnostics["r2"]
             if rmse and r2 is not None:
-                r2 = 1 - (1 - r2) * error / rmse**2
+                # Never from a forecast, as the variance is that of the judging rows.
+                r2 = 1 - (1 - r2) * assessed.as_judged["estimate"] / rmse**2
             return diagnostics | {"rmse": math.sqrt(error), "r2": r2}
         case "absolute":
             return diagnostics | {"mae": error}

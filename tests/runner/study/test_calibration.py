@@ -28,7 +28,7 @@ def calibrate(population, words, samples):
     ("words", "most_bias"), [("assessment=nested assessment.folds=4", 0.025), ("assessment=bbc", 0.05)]
 )
 def test_assessment_removes_the_optimism_of_the_least_error(words, most_bias):
-    means = calibrate(NOISE, f"estimator.folds=5 estimator.repeats=1 {words}", samples=40)
+    means = calibrate(NOISE, f"estimator.folds=5 estimator.repeats=1 {words}", samples=100)
     assert means["minimum_bias"] < -0.05
     assert abs(means["bias"]) < most_bias
     assert means["covered"] >= 0.9

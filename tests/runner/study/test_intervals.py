@@ -4,13 +4,16 @@ import numpy as np
 import pytest
 from scipy import stats
 
+from learners.core.contract import Family
 from learners.core.loss import CostLoss, DistanceLoss
 from learners.majority import Majority
+from learners.tree.learner import Tree
 from runner.study.assessment.drift import forecast
 from runner.study.assessment.intervals import Scatter, interval
 from runner.study.design.assessments import BiasCorrection, FinalSet
 from runner.study.metrics.metric import Metric
 from runner.study.metrics.options import NamedLoss
+from runner.study.resampling.kfold import KFold
 from tests.studies import noise_table, study
 from tests.tables import table_of
 
@@ -101,3 +104,13 @@ def test_a_model_that_gets_worse_is_said_to():
     findings = of_constant(table_of(np.zeros(2000), y, regression=True, time=time))
     assert findings["real_error"]["estimate"] > 1.4 * findings["chosen"]["estimated"]
     assert any("worse as time goes on" in warning for warning in findings["warnings"])
+
+
+def test_on_many_rows_only_a_model_that_overfits_is_given_room_for_its_own_luck():
+    table = noise_table(25_000, 2)
+    design = {"estimator": KFold(folds=5), "assessment": BiasCorrection(), "calibrate": False}
+    plain, overgrown = (study(table, each, **design) for each in (Majority(), Tree(family=Family("depth", (10,)))))
+    factors = [
+        width(each) / (2 * 1.96 * max(each["curve"][0]["se"], 0.5 / np.sqrt(25_000))) for each in (plain, overgrown)
+    ]
+    assert factors == pytest.approx([1.3, 1.64], rel=0.01)
