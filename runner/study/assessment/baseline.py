@@ -13,6 +13,7 @@ from learners.majority import Majority
 from runner.execution.pools import Pools
 from runner.study.assessment.real_error import Assessed, on_the_curves_splits
 from runner.study.assessment.redraws import Redraws
+from runner.study.design.assessments import NoAssessment
 from runner.study.design.design import Plan
 from runner.study.fields import RareClass, RealError, Signal
 from runner.study.metrics.metric import Metric
@@ -55,7 +56,7 @@ def compare(plan: Plan, tuner: Tuner, tuned: Tuned, assessed: Assessed, pools: P
             f"On the rows that judged the model, one constant answer has an error of {bar:.3g}, against "
             f"{baseline:.3g} on all rows. The model cannot be told from that."
         )
-    rare_class = _rare_class(tuner, tuned, pools)
+    rare_class = None if isinstance(plan.assessment, NoAssessment) else _rare_class(tuner, tuned, pools)
     return AgainstBaseline(baseline, _short_of_proof(error, bar, rare_class), rare_class, tuple(warnings))
 
 

@@ -74,8 +74,8 @@ def subject_column(table: Table, found: OutOfSample, importances: Floats | None)
 
 
 def _codes_and_sizes(cells: Floats) -> tuple[Ints, Ints]:
-    values, sizes = np.unique(cells, return_counts=True)
-    return values.searchsorted(cells), sizes
+    _, codes, sizes = np.unique(cells, return_inverse=True, return_counts=True)
+    return codes, sizes
 
 
 def _commonest_outputs(table: Table) -> tuple[Ints, Floats]:
