@@ -23,7 +23,7 @@ class Variance:
 
 
 def standard_error(low: float, high: float) -> float:
-    """Of a real error, from its interval."""
+    """Of a real error, roughly, from its interval, which is wider than its rows alone would make it."""
     return (high - low) / (2 * Z * CROSS_VALIDATION_WIDENING)
 
 

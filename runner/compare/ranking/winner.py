@@ -27,17 +27,17 @@ def winner_of(entries: Sequence[Entry]) -> Winner:
     rivals = [entry for entry in entries if entry.real_error and not entry.is_worse_than_best]
     if len(rivals) == 1:
         return Winner(best.name, best.runs[0], own, "none")
-    nested = _nested(rivals)
-    method, estimate = ("redraws", _redrawn(rivals)) if nested is None else ("nested", nested)
-    loss, luck = best.record["loss"], max(estimate - own.estimate, 0)
+    nested = _luck_by_nesting(rivals)
+    method, luck = ("redraws", _luck_by_redraws(rivals)) if nested is None else ("nested", nested)
+    loss, luck = best.record["loss"], max(luck, 0)
     most = 1.0 if loss in RATES or ErrorScale.for_loss(loss).higher_is_better else np.inf
     # The luck is itself an estimate, so the interval keeps its lower end.
     corrected = Interval(min(own.estimate + luck, most), own.low, min(own.high + luck, most))
     return Winner(best.name, best.runs[0], corrected, method)
 
 
-def _nested(rivals: Sequence[Entry]) -> float | None:
-    """For each row, the loss of the rival that looked best when that row was left out of every search.
+def _luck_by_nesting(rivals: Sequence[Entry]) -> float | None:
+    """For each row, the loss of the rival that looked best without that row, less the loss of the winner.
 
     Each rival stored both, so the choice among them is cross-validated with no refit.
     None unless all of them were nested on the same rows.
@@ -46,7 +46,7 @@ def _nested(rivals: Sequence[Entry]) -> float | None:
     if any(entry.optimistic for entry in rivals) or len(set(map(frozenset, samples))) > 1:
         return None
     errors = np.array([[_real_error(by_sample[digest]) for digest in samples[0]] for by_sample in samples])
-    chosen = []
+    lucks = []
     for number, digest in enumerate(samples[0]):
         by_rival = []
         for by_sample in samples:
@@ -60,8 +60,8 @@ def _nested(rivals: Sequence[Entry]) -> float | None:
         estimates[weights == 0] = np.inf
         is_picked = (estimates <= estimates.min(axis=0)) & (weights > 0)
         shares = is_picked / np.maximum(is_picked.sum(axis=0), 1) * weights
-        chosen.append(float((shares * losses).sum() / shares.sum()))
-    return fmean(chosen)
+        lucks.append(float(np.average(losses, weights=shares) - np.average(losses[0], weights=weights[0])))
+    return fmean(lucks)
 
 
 def _nested_rows(runs: Sequence[Competitor]) -> Floats | None:
@@ -75,7 +75,7 @@ def _nested_rows(runs: Sequence[Competitor]) -> Floats | None:
     return means
 
 
-def _redrawn(rivals: Sequence[Entry]) -> float:
+def _luck_by_redraws(rivals: Sequence[Entry]) -> float:
     """Add noise like the rows' own to every error, pick the least, and read its error with that noise taken off.
 
     The two are independent, so the reading is free of the pick's luck, as out-of-bag rows are in a bootstrap.
@@ -103,7 +103,7 @@ def _redrawn(rivals: Sequence[Entry]) -> float:
     noise = np.vstack([noise, -noise])  # so that a rival that always wins keeps its error exactly
     errors = np.array([_real_error(entry.runs) for entry in rivals])
     picked = np.argmin(errors + noise, axis=1)
-    return float(np.mean(errors[picked] - noise[np.arange(len(noise)), picked]))
+    return float(np.mean(errors[picked] - noise[np.arange(len(noise)), picked]) - errors[0])
 
 
 def _deviations(rows: RowLosses) -> Floats:

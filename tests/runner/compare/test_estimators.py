@@ -57,6 +57,7 @@ def test_with_several_learners_the_models_are_ranked_and_the_estimators_compared
     assert "Recommendation: Use " in said
 
 
+@pytest.mark.slow
 def test_a_real_sweep_finds_the_known_biases():
     words = ["data=led", "data.rows=100", "estimator=bootstrap", "estimator.resamples=10", "assessment=none"]
     board = bestk.sweep(*words, "estimator.variant=out_of_bag,whole_sample", "seed=range(4)", record=False)

@@ -82,3 +82,17 @@ def test_of_several_seeds_the_first_is_delivered_and_not_the_luckiest():
 def test_without_an_assessment_there_is_a_winner_but_no_real_error():
     winner = group_of(run_of("tree", real=None), run_of("knn", real=None)).winner
     assert (winner.name, winner.real_error) == ("knn", None)
+
+
+def test_the_luck_is_added_to_a_real_error_that_is_no_mean_of_the_rows_losses():
+    """With data.time it is a forecast for the next window."""
+    runs = [competitor(noise(1), *NESTED, *words) for words in ON_NOISE[:3]]
+
+    def luck():
+        group = group_of(*runs)
+        return group.winner.real_error.estimate - group.entries[0].real_error.estimate
+
+    before = luck()
+    for run in runs:
+        run.record["real_error"]["estimate"] += 0.2
+    assert luck() == pytest.approx(before) and before > 0.01
