@@ -77,6 +77,13 @@ def training_risk(grown: GrownTree, outputs: NodeOutputs, loss: Loss) -> Floats:
     return _risk_of_rows(np.sort(grown.members).astype(np.intp), grown.weights, grown, outputs, loss)
 
 
+def training_errors(grown: GrownTree) -> Floats:
+    """(nodes,): `training_risk` under zero-one loss, which needs no outputs."""
+    first, _, weight = grown.counts
+    errors: Floats = grown.facts.weight - np.maximum.reduceat(weight[: first[-1]], first[:-1])
+    return errors
+
+
 def _loss_of_entries(sizes: Ints, label: Ints, outputs: SparseOutputs, loss: Loss) -> Floats:
     """(entries,): the loss of a row of each class that a node holds. `sizes` (nodes,) counts those classes."""
     if isinstance(loss, CostLoss):

@@ -27,6 +27,7 @@ class Nesting:
     def split_from(self, grid: Grid) -> Ints:
         """For each node, the first position in the grid at which it is split."""
         split_from, is_split = np.full(len(self.stage), len(grid)), np.flatnonzero(self.stage < np.inf)
+        is_split = is_split[np.argsort(self.stage[is_split])]  # sorted keys are found several times as fast
         split_from[is_split] = np.searchsorted(grid.k if grid.match is None else grid.match, self.stage[is_split])
         return split_from
 

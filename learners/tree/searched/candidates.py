@@ -23,6 +23,15 @@ class Split(NamedTuple):
     n_children: int = 2
 
 
+class Rule(NamedTuple):
+    """A split as it applies to any row. See `Branches`."""
+
+    column: int
+    threshold: float
+    fallback: int
+    routes: list[tuple[int, int]]  # (level, child)
+
+
 @dataclass(frozen=True, eq=False)
 class Candidates:
     x: Floats  # (table rows, columns)
@@ -62,7 +71,7 @@ class Candidates:
         if len(distinct) < 2:
             return
         if self._has_branch_per_level(column):
-            yield Split(column, np.nan, place, len(distinct))
+            yield self._by_level(column, rows)
         elif self.is_nominal[column]:
             for sides in product((0, 1), repeat=len(distinct) - 1):
                 if any(sides):
@@ -82,7 +91,7 @@ class Candidates:
         levels, place = np.unique(self.x[rows, column], return_inverse=True)
         return Split(column, np.nan, place, len(levels))
 
-    def as_rule(self, split: Split, rows: Ints) -> "Rule":
+    def as_rule(self, split: Split, rows: Ints) -> Rule:
         """As in growing: missing cells and new levels go where missing cells went, or else to the heaviest child."""
         values, children = self.x[rows, split.column], split.child_of_row
         is_missing = np.isnan(values)
@@ -93,15 +102,6 @@ class Candidates:
             levels, first = np.unique(values[is_routed], return_index=True)
             routes = list(zip(levels.astype(np.intp).tolist(), children[is_routed][first].tolist(), strict=True))
         return Rule(split.column, split.threshold, int(fallback), routes)
-
-
-class Rule(NamedTuple):
-    """A split as it applies to any row. See `Branches`."""
-
-    column: int
-    threshold: float
-    fallback: int
-    routes: list[tuple[int, int]]  # (level, child)
 
 
 def _between(below: float, above: float) -> float:

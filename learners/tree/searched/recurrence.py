@@ -27,8 +27,10 @@ class Least(NamedTuple):
 
 
 @kernel
-def least_by_pruning(first_child: Ints, n_children: Ints, n_rows: Ints, risk: Floats, most_leaves: int) -> Least:
-    """Among the prunings of one tree. The arrays are (nodes,)."""
+def least_by_pruning(
+    first_child: Ints, n_children: Ints, n_rows: Ints, risk: Floats, most_leaves: int
+) -> tuple[Ints, Floats]:
+    """The fields of `Least`, among the prunings of one tree. The arguments are (nodes,)."""
     first = np.zeros(len(risk) + 1, np.intp)
     for node in range(len(risk)):
         first[node + 1] = first[node] + min(n_rows[node], most_leaves)
@@ -38,10 +40,11 @@ def least_by_pruning(first_child: Ints, n_children: Ints, n_rows: Ints, risk: Fl
         for child in range(first_child[node], first_child[node] + n_children[node]):
             add_child(own, losses[first[child] : first[child + 1]], child == first_child[node], room)
         own[0] = risk[node]
-    return Least(first, losses)
+    return first, losses
 
 
 def least_of_split(children: list[Floats], most_leaves: int) -> Floats:
+    """From the least losses of each child, those of all of them together."""
     together, room = np.full(most_leaves, np.inf), np.empty(most_leaves)
     for place, child in enumerate(children):
         add_child(together, child, place == 0, room)

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from functools import cached_property
 from itertools import islice
 from typing import Literal, NamedTuple
 
@@ -13,26 +14,30 @@ from learners.core.loss import Loss
 from learners.tree.growing.grow import GrownTree
 from learners.tree.growing.state import Rules
 from learners.tree.growing.weights import weights_of
-from learners.tree.leaves import node_outputs, training_risk
+from learners.tree.leaves import node_outputs, training_errors, training_risk
 from learners.tree.outputs import NodeOutputs
 from learners.tree.searched.candidates import Candidates, Rule, Split
 from learners.tree.searched.recurrence import TIED, Least, keep_better, least_by_pruning, least_of_split
 from learners.tree.training import Training
 
-# The search of all splits grows exponentially. It stops after a few seconds' work, counted in rows: each split
-# that it tries reads all those of the table, and has a fixed cost besides.
-MOST_WORK, WORK_PER_SPLIT = 2e8, 1000
+# The search of all trees grows exponentially, so its work is limited. That is counted in cells: each split that it
+# tries may read all those of the table, and has a fixed cost besides.
+MOST_WORK, WORK_PER_SPLIT = 1e9, 1000
 
 
-@dataclass(frozen=True, eq=False)
 class GreedyTree:
     """A tree grown on some of the rows. Its nodes' least losses start as those of its prunings, and fall from there."""
 
-    grown: GrownTree
-    outputs: NodeOutputs
-    risk: Floats  # (nodes,)
-    least: Least
-    first_number: int  # the nodes of all trees are numbered in one sequence
+    def __init__(self, grown: GrownTree, whole: GrownTree, loss: Loss, most_leaves: int, first_number: int) -> None:
+        self.grown, self._whole, self._loss = grown, whole, loss
+        self.first_number = first_number  # the nodes of all trees are numbered in one sequence
+        self.risk = training_errors(grown) if loss.name == "zero_one" else training_risk(grown, self.outputs, loss)
+        tree, n_rows = grown.branches, grown.facts.end - grown.facts.start
+        self.least = Least(*least_by_pruning(tree.first_child, tree.n_children, n_rows, self.risk, most_leaves))
+
+    @cached_property
+    def outputs(self) -> NodeOutputs:
+        return node_outputs(self.grown, self._loss, whole=self._whole)
 
 
 class Node(NamedTuple):
@@ -87,23 +92,29 @@ class Search:
         self._candidates = Candidates(sample.table.x, self._weights, columns.searched, is_nominal, self.rules)
         self._node_of_rows: dict[bytes, Node] = {}
         self._leaves_exhausted: dict[int, int] = {}  # by a node's number: up to this size, no tree is left to try
-        self._work = 0
+        self._n_tried, self._most_tried = 0, int(MOST_WORK / (WORK_PER_SPLIT + sample.table.x.size))
         self.root = self._add(self.training.grow(self._weights, self.rules))
 
     def run(self, width: int | Literal["all"]) -> None:
         if width == "all":
+            # Trees of three leaves already pair each split with each other, which rules most tables out at once.
+            n_at_root = sum(1 for _ in islice(self._candidates.all(self.root.rows), self._most_tried + 1))
+            self._check_work(n_at_root ** min(self.most_leaves - 1, 2))
             self._try_all(self.root, self.most_leaves)
         else:
             self._try_some(self.root, width, depth=0)
 
     def _try_some(self, node: Node, width: int, depth: int) -> None:
-        """Only one split is searched further, with half the width. So the work is about twice that at the root."""
-        if width < 2 or not node.children:
+        """Only one split is searched further, with half the width, so the work is at most twice that at the root.
+
+        Following more of them lowered the apparent error, but not the error on test rows.
+        """
+        if width < 2 or not (own_children := node.children):
             return
         rows = node.rows
         # Trees of the sizes sought are seldom more than a level deeper than a balanced one.
         levels_left = max(self.most_leaves.bit_length() - depth, 1)
-        tried: list[tuple[Split | None, list[Node]]] = [(None, node.children)]
+        tried: list[tuple[Split | None, list[Node]]] = [(None, own_children)]
         for split in islice(_distinct(self._candidates.from_below(node.tree.grown, node.place, rows)), 1, width):
             tried.append((split, self._children(split, rows, levels_left)))
         offers = np.array([self._least_of(node, children) for _, children in tried])
@@ -120,15 +131,19 @@ class Search:
             return
         self._leaves_exhausted[node.number], rows = most_leaves, node.rows
         for split in self._candidates.all(rows):
-            self._count_work()
+            if len(perfect := np.flatnonzero(node.least[:most_leaves] == 0)):  # only a smaller tree can be of use
+                most_leaves = int(perfect[0])
+            if split.n_children > most_leaves:
+                continue
+            self._n_tried += 1
+            self._check_work(self._n_tried)
             children = self._children(split, rows, levels=0)
             for child in children:
                 self._try_all(child, most_leaves - len(children) + 1)
             self._offer(node, split, children, self._least_of(node, children))
 
-    def _count_work(self) -> None:
-        self._work += WORK_PER_SPLIT + self.training.sample.table.x.size
-        if self._work > MOST_WORK:
+    def _check_work(self, n_splits: int) -> None:
+        if n_splits > self._most_tried:
             raise BestkError(
                 f"learner.search_width=all tries every tree of up to {self.most_leaves} leaves, and this table has too "
                 "many. Lower learner.search_leaves, or give the width as a number, such as 32."
@@ -147,12 +162,9 @@ class Search:
         return self._node_of_rows[key]
 
     def _add(self, grown: GrownTree) -> Node:
-        tree, facts = grown.branches, grown.facts
-        outputs = node_outputs(grown, self.loss, whole=self.trees[0].grown if self.trees else grown)
-        risk = training_risk(grown, outputs, self.loss)
-        least = least_by_pruning(tree.first_child, tree.n_children, facts.end - facts.start, risk, self.most_leaves)
+        whole = self.trees[0].grown if self.trees else grown
         first_number = self.trees[-1].first_number + len(self.trees[-1].risk) if self.trees else 0
-        self.trees.append(GreedyTree(grown, outputs, risk, least, first_number))
+        self.trees.append(GreedyTree(grown, whole, self.loss, self.most_leaves, first_number))
         return Node(self.trees[-1], 0)
 
     def _least_of(self, node: Node, children: list[Node]) -> Floats:

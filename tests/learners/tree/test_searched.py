@@ -1,11 +1,14 @@
+import re
 from dataclasses import replace
 from functools import cache
+from pathlib import Path
 
 import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+import bestk
 from learners.core.contract import Family, ModelPath
 from learners.core.errors import BestkError
 from learners.core.loss import BrierLoss, CostLoss, DistanceLoss, LogLoss
@@ -108,10 +111,11 @@ def test_at_full_width_it_finds_the_best_tree_with_a_branch_for_each_level():
     assert apparent_losses(path, table, LOSSES[0])[-1] == 0
 
 
-def test_a_search_of_all_trees_that_would_not_end_is_refused(monkeypatch):
-    monkeypatch.setattr(search, "MOST_WORK", 1e5)
+@pytest.mark.parametrize(("rows", "most_work"), [(2000, search.MOST_WORK), (14, 5e6)], ids=["at once", "on the way"])
+def test_a_search_of_all_trees_that_would_not_end_is_refused(monkeypatch, rows, most_work):
+    monkeypatch.setattr(search, "MOST_WORK", most_work)
     with pytest.raises(BestkError, match=r"Lower learner\.search_leaves"):
-        fit(searched(search_width="all"), mixed_table(200))
+        fit(searched(search_width="all"), mixed_table(rows, classes=None))
 
 
 @given(seeds, losses, ways_to_split, st.booleans())
@@ -196,3 +200,10 @@ def test_summed_losses_are_those_of_the_predictions(seed, loss):
     path, blocks = searched(search_leaves=6).fit(train, loss, None, rng), rng.integers(3, size=len(test.rows))
     plain = ModelPath.sum_losses(path, test, loss, blocks, 3)
     np.testing.assert_allclose(path.sum_losses(test, loss, blocks, 3), plain, atol=1e-9)
+
+
+@pytest.mark.slow
+def test_the_small_tree_experiment_gives_the_rules_that_the_manual_shows():
+    page = (Path(__file__).parents[3] / "docs" / "trees.md").read_text(encoding="utf-8")
+    result = bestk.run("experiment=small_tree", "assessment=none", record=False)
+    assert re.findall(r"```text\n(.*?)\n```", page, re.DOTALL)[0] in result.rules
