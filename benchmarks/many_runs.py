@@ -20,6 +20,7 @@ from pathlib import Path
 RUN = ["data=wine", "estimator.repeats=1", "n_jobs=1"]
 COMMANDS = {"a run": [*RUN, "seed={0}"], "a sweep of two": ["-m", *RUN, "seed={0}1,{0}2"]}
 ID = re.compile(r"\b[0-9a-f]{32}\b")  # of a run, a logged model or a link between them
+SHARED_IDS = "SELECT dataset_uuid, digest FROM datasets UNION SELECT key, value FROM experiment_tags"
 
 
 def seconds_for(words: list[str], project: Path) -> tuple[float, float]:
@@ -35,7 +36,7 @@ def multiply(outputs: Path, count: int) -> None:
     (folder,) = outputs.glob("2*")
     record = json.loads((folder / "result.json").read_bytes())
     with contextlib.closing(sqlite3.connect(outputs / "mlflow.db")) as database, database:
-        shared = {name for row in database.execute("SELECT dataset_uuid, digest FROM datasets") for name in row}
+        shared = {name for row in database.execute(SHARED_IDS) for name in row}
         tables = [name for (name,) in database.execute("SELECT name FROM sqlite_master WHERE type = 'table'")]
         rows = [(table, json.dumps(row)) for table in tables for row in database.execute(f"SELECT * FROM {table}")]
         rows = [(table, row) for table, row in rows if set(ID.findall(row)) - shared]
