@@ -17,9 +17,9 @@ def description(record: Record, experiment_id: str, run_id: str) -> str:
     curves, report = view_page(experiment_id), run_page(experiment_id, run_id, "report.html")
     links = f"[Back to the curves of all runs]({curves}) · [This run's report]({report})"
     warnings = [f"Warning: {text}" for text in record["warnings"]]
-    sentences = _as_plain_markdown(" ".join([*verdict(record), *warnings]))
-    candidates = "\n".join(f"- {_as_plain_markdown(line)}" for line in _candidates(record))[:PART_LENGTH]
-    return "\n\n".join(filter(None, [links, sentences[: 2 * PART_LENGTH - len(candidates)], candidates]))
+    candidates = _as_list(_candidates(record))[:PART_LENGTH]
+    findings = _as_list([*verdict(record), *warnings])[: 2 * PART_LENGTH - len(candidates)]
+    return "\n\n".join([links, findings, *(["Candidates:", candidates] if candidates else [])])
 
 
 def _candidates(record: Record) -> list[str]:
@@ -31,6 +31,10 @@ def _candidates(record: Record) -> list[str]:
     if (more := len(lines) - LISTED_CANDIDATES) > 0:
         return [*lines[:LISTED_CANDIDATES], f"and {more} more, which report.html lists"]
     return lines
+
+
+def _as_list(lines: list[str]) -> str:
+    return "\n".join(f"- {_as_plain_markdown(line)}" for line in lines)
 
 
 def _as_plain_markdown(text: str) -> str:

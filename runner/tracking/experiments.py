@@ -14,7 +14,7 @@ from runner.tracking.store import Store
 from runner.tracking.store_internals import PLACED
 
 PROBLEM_TAG = "bestk.problem"
-NOT_GENAI = {"mlflow.experimentKind": "custom_model_development"}
+EXPERIMENT_KIND = {"mlflow.experimentKind": "custom_model_development"}
 MOST_RUNS = 50_000  # that MLflow returns at once
 
 
@@ -48,8 +48,9 @@ def _named(store: Store, name: str, tags: dict[str, str]) -> Experiment:
     """Made with these tags, if it is absent."""
     if (experiment := store.client.get_experiment_by_name(name)) is not None:
         return experiment
+    placed = PLACED if store.artifacts else {}
     try:
-        store.client.create_experiment(name, store.artifacts, tags | NOT_GENAI | (PLACED if store.artifacts else {}))
+        store.client.create_experiment(name, store.artifacts, tags | EXPERIMENT_KIND | placed)
     except MlflowException as error:
         if error.error_code != "RESOURCE_ALREADY_EXISTS":  # another process was quicker
             raise

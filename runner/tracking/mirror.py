@@ -3,6 +3,7 @@
 import contextlib
 import hashlib
 import json
+import re
 import shutil
 import tempfile
 import time
@@ -127,8 +128,15 @@ def _log_files(store: Store, run_id: str, folder: Path) -> None:
         for name in (CONFIG_FILE, *REPORT_FILES):
             if (folder / name).is_file():
                 shutil.copyfile(folder / name, artifacts / name)
+        _drop_local_links(artifacts / "report.html")
         _hide_secrets(artifacts, read_config(folder))
         store.client.log_artifacts(run_id, scratch)
+
+
+def _drop_local_links(report: Path) -> None:
+    """MLflow previews the page alone, where a link to the sweep's comparison would lead nowhere."""
+    if report.is_file():
+        report.write_bytes(re.sub(rb"<nav>.*?</nav>", b"", report.read_bytes(), count=1))
 
 
 def _hide_secrets(artifacts: Path, config: dict[str, Any]) -> None:

@@ -13,7 +13,6 @@ from mlflow.exceptions import MlflowException
 from runner.results.record import Record
 from runner.results.record_file import started_at
 from runner.tracking.content import storable
-from runner.tracking.curves import curves_of
 from runner.tracking.run_colour import run_colour
 from runner.tracking.run_name import run_name
 from runner.tracking.store import KEY_TAG, Store
@@ -49,7 +48,7 @@ def _add_charts(store: Store, experiment_id: str, record: Record) -> None:
     view = store.client.get_experiment(experiment_id).tags.get(VIEW_TAG)
     # One may be allowed to add runs and not to edit the experiment, and its view may be full or not ours.
     with contextlib.suppress(MlflowException, ValueError, LookupError):
-        if (extended := with_curves(view, curves_of(record))) != view:
+        if (extended := with_curves(view, record)) != view:
             store.client.set_experiment_tag(experiment_id, VIEW_TAG, extended)
 
 

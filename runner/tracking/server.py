@@ -15,6 +15,7 @@ from typing import Any
 import uvicorn
 
 SCRIPTS = ("browser_defaults.js", "legends.js")
+STYLE = "<style>img[src^=get-artifact] { max-width: 100% }</style>"  # the first release's runs show a wide picture
 
 
 def serve(uri: str, artifacts: str, host: str, port: int) -> None:
@@ -40,7 +41,7 @@ def _application() -> Any:
 
     scripts = "".join(Path(__file__).with_name(name).read_text("utf-8") for name in SCRIPTS)
     page = Path(str(app.static_folder), "index.html").read_text("utf-8")
-    app.view_functions["serve"] = lambda: page.replace("</head>", f"<script>{scripts}</script></head>", 1)
+    app.view_functions["serve"] = lambda: page.replace("</head>", f"<script>{scripts}</script>{STYLE}</head>", 1)
     return create_fastapi_app(app)
 
 

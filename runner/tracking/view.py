@@ -2,17 +2,18 @@
 
 import json
 import time
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from typing import Any
 from urllib.parse import urlencode
 
-from runner.tracking.curves import SERIES, Curve
+from runner.report.error_scale import ErrorScale
+from runner.results.record import Record
+from runner.tracking.curves import Curve, curves_of
 
 VIEW_NAME = "bestk"
 TAG_PREFIX = "mlflow.sharedViewState."
 VIEW_TAG = TAG_PREFIX + VIEW_NAME
 RANKED_BY = "metrics.`best/real_error`"
-RANKING = {"orderByKey": RANKED_BY, "orderByAsc": True}
 COLUMNS = [
     RANKED_BY,
     "metrics.`best/k`",
@@ -25,7 +26,7 @@ COLUMNS = [
     "params.`estimator`",
     "params.`selection`",
 ]
-SECTION_NAMES = {"estimated": "Errors on new rows", "apparent": "Errors on the training rows", "true": "True errors"}
+NEW_ROWS, TRAINING_ROWS = "On new rows", "On the training rows"
 # MLflow adds a chart for every other metric, in these sections.
 FOLDED_SECTIONS = ("best", "curve", "k", "Model metrics", "System metrics")
 RUNS_DRAWN = 30
@@ -49,14 +50,14 @@ def run_page(experiment_id: str, run_id: str, artifact: str | None = None) -> st
     return f"#/experiments/{experiment_id}/runs/{run_id}{tab}?{urlencode(NOT_GENAI)}"
 
 
-def with_curves(view: str | None, curves: Sequence[Curve]) -> str:
-    """The value of `VIEW_TAG`, with a chart for each of `curves`. One that an earlier release made stays as it is."""
-    state = _state_of(view) if view else _new_state()
-    if view and state.get("compareRunSections") != _sections():
+def with_curves(view: str | None, record: Record) -> str:
+    """The value of `VIEW_TAG`, with a chart for each curve of the run. The first release's view stays as it is."""
+    state = _state_of(view) if view else _new_state(ErrorScale.of(record).higher_is_better)
+    if view and state["compareRunSections"][0]["name"] != NEW_ROWS:
         return view
     *lines, ranking = state["compareRunCharts"]
     charts = {chart["metricKey"]: chart for chart in lines}
-    for curve in curves:
+    for curve in curves_of(record):
         chart = charts.setdefault(curve.key, _line_chart(curve))
         if curve.least_k <= 0:  # a logarithmic axis would hide that point
             chart["xAxisScaleType"] = "linear"
@@ -83,10 +84,12 @@ def _state_of(view: str) -> dict[str, Any]:
     return dict(json.loads(json.loads(view)["state"]))
 
 
-def _new_state() -> dict[str, Any]:
-    ranking = _chart("BAR", "best/real_error", "estimated")
-    return RANKING | {
-        "selectedColumns": COLUMNS,
+def _new_state(is_score: bool) -> dict[str, Any]:
+    ranking = _chart("BAR", "best/real_score" if is_score else "best/real_error", NEW_ROWS)
+    return {
+        "orderByKey": RANKED_BY,
+        "orderByAsc": True,
+        "selectedColumns": ["metrics.`best/real_score`", *COLUMNS] if is_score else COLUMNS,
         "searchFilter": "",
         "runsHiddenMode": "SHOW_ALL",
         "isAccordionReordered": True,
@@ -96,16 +99,13 @@ def _new_state() -> dict[str, Any]:
 
 
 def _sections() -> list[dict[str, Any]]:
-    ours = [
-        {"uuid": series, "name": SECTION_NAMES[series], "display": True, "columns": 2, "cardHeight": 400}
-        for series in SERIES
-    ]
-    folded = [{"uuid": name, "name": name, "display": False} for name in FOLDED_SECTIONS]
-    return [section | {"isReordered": True} for section in (*ours, *folded)]
+    ours = [{"name": name, "display": True, "columns": 2, "cardHeight": 400} for name in (NEW_ROWS, TRAINING_ROWS)]
+    folded = [{"name": name, "display": False} for name in FOLDED_SECTIONS]
+    return [section | {"uuid": section["name"], "isReordered": True} for section in (*ours, *folded)]
 
 
 def _line_chart(curve: Curve) -> dict[str, Any]:
-    return _chart("LINE", curve.key, curve.series) | {
+    return _chart("LINE", curve.key, TRAINING_ROWS if curve.series == "apparent" else NEW_ROWS) | {
         "xAxisKey": "metric",
         "selectedXAxisMetricKey": curve.k_key,
         "useGlobalXaxisKey": False,

@@ -94,7 +94,7 @@ def chromium():
 def page(chromium):
     """In a browser that has never seen MLflow. Nothing may be asked of another machine."""
     with chromium.new_context(viewport={"width": 1280, "height": 800}, reduced_motion="reduce") as context:
-        context.set_default_timeout(120_000)
+        context.set_default_timeout(90_000)
         requested = []
         context.on("request", lambda request: requested.append(urlsplit(request.url)))
         yield context.new_page()
@@ -103,7 +103,7 @@ def page(chromium):
 
 def expect_curves(page, expected):
     """By the title of the x axis, the lines of the first chart that has it. MLflow draws each line twice."""
-    for _ in range(400):
+    for _ in range(200):
         charts = {chart["axis"]: chart["lines"] for chart in reversed(page.evaluate(LINE_CHARTS))}
         found = {axis: sorted(map(json.loads, set(map(json.dumps, charts.get(axis, []))))) for axis in expected}
         if found == expected:
@@ -116,6 +116,11 @@ def run_links(page, count):
     links = page.get_by_role("link", name=re.compile(r"^seed=\d tree"))
     links.nth(count - 1).wait_for()
     return sorted(links.all(), key=lambda link: link.bounding_box()["y"])
+
+
+def details_are_in_sight(page):
+    status = page.get_by_text("Finished", exact=True).bounding_box()
+    return status["x"] + status["width"] < 1200
 
 
 def test_the_server_is_on_loopback_with_telemetry_off_and_refuses_other_sites(dashboard):
@@ -137,8 +142,7 @@ def test_the_curves_outlast_a_visit_to_a_run_its_report_and_its_model_and_a_relo
     assert page.get_by_text("(By shrinkage/estimated").locator("visible=true").count() == 1  # in the legend
 
     run_links(page, 3)[0].click()
-    details = page.get_by_text("Finished", exact=True).bounding_box()
-    assert details["x"] + details["width"] < 1200 and page.get_by_text("Agent versions").count() == 0  # of GenAI
+    assert details_are_in_sight(page) and page.get_by_text("Agent versions").count() == 0  # of GenAI
     page.get_by_text(re.compile(r"10\.0%")).first.wait_for()
     page.get_by_role("link", name="model", exact=True).first.wait_for()
     page.go_back()
@@ -153,11 +157,11 @@ def test_the_curves_outlast_a_visit_to_a_run_its_report_and_its_model_and_a_relo
     page.goto(page.get_by_role("link", name="This run's report").evaluate("link => link.href"))
     report = page.frame_locator("iframe")
     report.get_by_role("heading", name="latest").first.wait_for()
-    assert "10.0%" in report.locator("body").inner_text()
-    assert report.locator("svg, img").first.bounding_box()["width"] > 200
+    assert "10.0%" in report.locator("body").inner_text() and not report.locator("a:not([href^='#'])").count()
+    assert report.locator("svg").first.bounding_box()["width"] > 200
 
 
-def test_a_sweep_is_shown_alone_and_the_first_releases_curves_are_as_they_were(page, dashboard):
+def test_a_sweep_the_first_releases_runs_and_a_new_kind_of_k_among_the_users_own_changes(page, dashboard):
     url, _, outputs = dashboard
     server = url.partition("#")[0]
     page.goto(server + own_page("3", "tags.`bestk.sweep` = 'even'"))
@@ -168,6 +172,17 @@ def test_a_sweep_is_shown_alone_and_the_first_releases_curves_are_as_they_were(p
     ]
     lines = [[[point[name] for point in curve] for name in ("k", "estimated")] for curve in old]
     expect_curves(page, {"curve/k": sorted(lines)})
+    page.get_by_role("link", name="patients tree").first.click()
+    page.wait_for_function("document.querySelector('img[src*=\"curve.png\"]')?.naturalWidth > 1000")
+    assert details_are_in_sight(page)
+
+    page.goto(server + own_page("2"))
+    expect_curves(page, {"k/shrinkage": PREPARED["k/shrinkage"]})
+    page.get_by_text("On the training rows").click()  # folds it
+    log(a_run(outputs, record_for(1, "earlier")))
+    page.reload()
+    expect_curves(page, PREPARED | {"k/leaves": LEAVES["k/leaves"][:1]})
+    assert not page.get_by_text("By shrinkage/apparent").first.is_visible()
 
 
 def test_on_a_plain_mlflow_server_the_default_charts_are_right_and_a_run_links_back(page, dashboard):

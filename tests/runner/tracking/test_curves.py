@@ -53,16 +53,17 @@ def test_a_chart_is_named_for_what_it_shows(loss, name, value):
     record = with_ks([1, 2], loss=loss)
     assert history(record, f"By leaves/estimated {name}") == [(1, value), (2, value)]
     assert history(record, "curve/estimated") == [(1, 0.25), (2, 0.25)]
+    assert ("best/real_score" in charts_of(with_curves(None, record))) == (value != 0.25)
 
 
 def test_the_view_gains_charts_for_each_kind_of_k_and_changes_only_then():
     view = None
     for measure, ks in {"leaves": [1, 5], "C": [0.01, 100], "shrinkage": [1, 1e-4, 0], "rules": [1]}.items():
-        view = with_curves(view, curves_of(with_ks(ks, measure=measure)))
+        view = with_curves(view, with_ks(ks, measure=measure))
     lines = [chart for chart in charts_of(view).values() if chart["type"] == "LINE"]
     axes = {chart["selectedXAxisMetricKey"]: chart["xAxisScaleType"] for chart in lines}
     assert len(lines) == 6 and axes == {"k/leaves": "linear", "k/C": "log", "k/shrinkage": "linear"}
-    assert with_curves(view, curves_of(with_ks([1, 7]))) is view
+    assert with_curves(view, with_ks([1, 7])) is view
 
 
 def test_a_view_of_fifteen_kinds_of_k_on_a_population_fits_in_a_tag():
@@ -71,5 +72,5 @@ def test_a_view_of_fifteen_kinds_of_k_on_a_population_fits_in_a_tag():
         record = with_ks([0.5, 1], measure=f"hidden units {number}", loss="balanced")
         for point in record["curve"]:
             point["true"] = 0.3
-        view = with_curves(view, curves_of(record))
+        view = with_curves(view, record)
     assert len(charts_of(view)) == 46 and len(view) <= 20_000

@@ -22,4 +22,4 @@ def test_users_text_stays_text(monkeypatch):
     sentence = "Predicts ![x](http://a/b) <img src=x> *of* www.a.org `b`."
     monkeypatch.setattr(describing, "verdict", lambda record: [sentence])
     _, words = description(a_record(), "1", "ID").split("\n\n")
-    assert not re.search(r"[\[<*`]|://|www\.", words) and html.unescape(words) == sentence
+    assert not re.search(r"[\[<*`]|://|www\.", words) and html.unescape(words) == f"- {sentence}"
