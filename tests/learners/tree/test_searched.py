@@ -14,9 +14,12 @@ from learners.core.errors import BestkError
 from learners.core.loss import BrierLoss, CostLoss, DistanceLoss, LogLoss
 from learners.core.sample import Sample
 from learners.fitting.targets import best_amount, class_counts, imaginary_row
+from learners.tree.growing.state import Rules
 from learners.tree.learner import Tree
 from learners.tree.searched import search
+from learners.tree.searched.family import searched_path
 from learners.tree.structure import LEAF, leaves_of
+from learners.tree.training import Training
 from tests.fits import fit
 from tests.plain_tree import candidate_splits
 from tests.tables import mixed_table, table_of
@@ -88,7 +91,7 @@ def brute_force(table, loss, most_leaves, min_leaf):
 
 @pytest.mark.slow
 @pytest.mark.parametrize("loss", LOSSES, ids=lambda loss: loss.name)
-@settings(max_examples=5)
+@settings(max_examples=8)
 @given(seeds, st.booleans(), st.sampled_from([1, 1, 2]))
 def test_at_full_width_it_equals_brute_force(loss, seed, is_weighted, min_leaf):
     table = table_for(loss, seed, 9, is_weighted)
@@ -144,6 +147,15 @@ def test_each_member_is_a_sound_tree_of_k_leaves_that_describes_its_own_rows(see
         np.testing.assert_array_equal(model.rows[leaves], np.bincount(leaf_of_row)[leaves])
         assert nominal_splits == "levels" or model.rows.min() >= 2
         assert totals[position] == pytest.approx(sum(leaf_loss(table, leaf_of_row == leaf, loss) for leaf in leaves))
+
+
+@given(seeds, losses)
+def test_the_search_goes_by_the_losses_that_its_trees_really_have(seed, loss):
+    table = table_for(loss, seed, 90, is_weighted=True)
+    found = search.Search(Training.of(Sample.whole(table)), Rules(entropy=False), loss, most_leaves=10)
+    found.run(8)
+    path = searched_path(found, None, tuple(range(1, 11)))
+    np.testing.assert_allclose(apparent_losses(path, table, loss), found.root.least[path.grid.k.astype(int) - 1])
 
 
 def misleading_table(rows=400):
