@@ -7,7 +7,7 @@ import numpy as np
 
 from learners.core.arrays import Flags, Floats, Ints
 from learners.core.contract import Grid, ModelPath
-from learners.core.loss import TIE, CostLoss, DistanceLoss, Loss
+from learners.core.loss import TIE, CostLoss, DistanceLoss, LabelsLoss, Loss
 from learners.core.predictor import Predictor
 from learners.core.sample import Sample
 from learners.core.schema import Schema
@@ -31,8 +31,8 @@ class Ballot(Part):
 
     @classmethod
     def of(cls, combine: Combine, sample: Sample, loss: Loss) -> "Ballot":
-        if isinstance(loss, DistanceLoss):
-            return cls(combine, None, np.zeros(1))
+        if isinstance(loss, DistanceLoss | LabelsLoss):
+            return cls(combine, None, np.zeros(sample.table.schema.n_outputs))
         deciding = loss if isinstance(loss, CostLoss) else CostLoss.zero_one(sample.table.schema.n_outputs)
         return cls(combine, deciding.weighted_costs.astype(np.float64), imaginary_row(class_counts(sample), loss))
 

@@ -16,6 +16,7 @@ QUICK = {
     "bagging": {"members": 5},
     "forest": {"members": 5},
     "extra_trees": {"members": 5},
+    "auto": {"candidates": ["tree", "knn"]},
     "committee": {"folds": 2},
     "gradient_boosting": {"rounds": 4},
     "mlp": {"iterations": 8},

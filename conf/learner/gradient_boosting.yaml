@@ -6,3 +6,4 @@ leaves: 12  # in each tree
 min_leaf: 20  # lowered to a twentieth of the rows on a small table
 column_share: 1.0  # of the columns, drawn anew for each tree
 random_thresholds: false  # try one random threshold for each column, which gives smoother models
+penalty: 1.0  # on the square of each leaf's value

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Annotated, Any, ClassVar, Literal
 
 import numpy as np
-from annotated_types import Ge, Gt, Le
+from annotated_types import Ge, Gt, Le, Lt
 
 from learners.boosting.library import grow
 from learners.boosting.model import Boosted, Rounds
@@ -25,6 +25,7 @@ WIDEST = 2000
 FULL_RANGE_CLASSES = 50
 # `rounds=auto` watches this share of the rows, up to a number that is enough to tell. It visits at most so many cells.
 WATCHED_SHARE, MOST_WATCHED, MOST_CELL_VISITS = 0.2, 2000, 2e10
+FEWEST_AUTOMATIC_ROUNDS = 100
 # A fit that lacks no more than this share of the rows is not worth repeating.
 SPARE_SHARE = 0.1
 ROWS_PER_BIN, FEWEST_BINS, MOST_BINS = 8, 31, 255
@@ -41,6 +42,7 @@ class GradientBoosting(Learner):
     min_leaf: Annotated[int, Ge(1)] = 20
     column_share: Annotated[float, Gt(0), Le(1)] = 1.0
     random_thresholds: bool = False
+    penalty: Annotated[float, Ge(0), Lt(math.inf)] = 1.0
 
     @property
     def families(self) -> Mapping[str, Measure]:
@@ -93,8 +95,8 @@ class GradientBoosting(Learner):
     def _most_rounds(self, sample: Sample) -> int:
         if self.rounds != "auto":
             return _affordable(self.rounds, sample)
-        visits = sample.size * (len(sample.table.schema.columns) + 10) * _trees_in_round(sample)
-        return _affordable(int(np.clip(MOST_CELL_VISITS / visits, 100, WIDEST)), sample)
+        n_trees = min(MOST_CELL_VISITS / (sample.size * (len(sample.table.schema.columns) + 10)), WIDEST)
+        return _affordable(max(int(n_trees / _trees_in_round(sample)), FEWEST_AUTOMATIC_ROUNDS), sample)
 
     def _settings(self, sample: Sample, seed: int) -> dict[str, Any]:
         min_leaf = max(1, min(self.min_leaf, sample.size // 20))  # else a small table could not be split at all
@@ -103,7 +105,7 @@ class GradientBoosting(Learner):
             "num_leaves": self.leaves,
             "min_data_in_leaf": min_leaf,
             "min_data_per_group": min_leaf,
-            "lambda_l2": 1.0,
+            "lambda_l2": self.penalty,
             "feature_fraction": self.column_share,
             "extra_trees": self.random_thresholds,
             "max_bin": int(np.clip(sample.size // ROWS_PER_BIN, FEWEST_BINS, MOST_BINS)),

@@ -1,16 +1,20 @@
 """A resample as a count for each row of one table. The only code that knows strata, groups and time."""
 
+import hashlib
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
+from typing import cast
 
 import numpy as np
 
 from learners.core.arrays import Flags, Floats, Ints
 from learners.core.errors import BestkError
-from learners.core.table import Table
+from learners.core.table import Derived, Table
 
 # Of the groups with rows both before and after a cut in time, the share that is scored rather than trained on.
 STRADDLERS_SCORED = 1 / 3
+MOST_REMEMBERED = 12
 
 
 @dataclass(frozen=True, eq=False)
@@ -75,6 +79,16 @@ class Sample:
     @property
     def unit_name(self) -> str:
         return "rows" if self.table.groups is None else "groups"
+
+    def remembered(self, derive: Callable[["Sample"], Derived]) -> Derived:
+        """`derive(sample)`, computed once for the candidates that are fitted to these same rows in turn."""
+        latest = self.table.shared(_latest_derived)
+        key = derive, hashlib.sha256(self.counts.tobytes() + self.weights.tobytes()).digest()
+        if (derived := latest.get(key)) is None:
+            latest[key] = derived = derive(self)
+            for old in list(latest)[:-MOST_REMEMBERED]:
+                latest.pop(old, None)
+        return cast(Derived, derived)
 
     def where(self, kept: Flags) -> "Sample":
         """The part of this sample in the table rows flagged."""
@@ -161,3 +175,7 @@ class Sample:
         first_met[shuffled_classes[::-1]] = np.arange(self.n_units)[::-1]
         place = np.argsort(np.argsort(first_met)).astype(np.int16)
         return order[np.argsort(place[shuffled_classes], kind="stable")]
+
+
+def _latest_derived(_: Table) -> dict[object, object]:
+    return {}

@@ -12,8 +12,8 @@ from learners.core.quiet import quiet_libraries
 from learners.core.sample import Sample
 from learners.core.schema import MAX_LEVELS, Schema
 from learners.fitting.effects import Effects
-from learners.fitting.many_levels import effect_width, judge
-from learners.levels.columns import FEW_LEVELS, TRUSTED_LEVELS, judged_levels
+from learners.fitting.many_levels import Judgement, effect_width, judge
+from learners.levels.columns import FEW_LEVELS, judged_levels
 from learners.store.parts import Part, check_array, check_indices
 
 MOST_LEVELS = 100
@@ -42,13 +42,9 @@ class Encoding(Part):
     @classmethod
     def of(cls, sample: Sample, most_levels: int = MOST_LEVELS) -> "Encoding":
         """Nominal columns of several levels are judged by the target, as `many_levels` describes."""
-        plain = cls.plain(sample, MAX_LEVELS)
-        judged = [int(index) for index in plain.nominal if index in sample.table.shared(judged_levels)]
-        if not judged:
-            return plain if most_levels >= TRUSTED_LEVELS else plain._with_slots(sample, most_levels, {})
-        others = plain._with_slots(sample, most_levels, dict.fromkeys(judged, np.False_))
-        with quiet_libraries():
-            indicated, effects = judge(sample, judged, others.apply, others.n_columns)
+        if not sample.table.shared(judged_levels):
+            return cls.plain(sample, most_levels)
+        plain, (indicated, effects) = sample.remembered(_judged)
         encoding = replace(plain._with_slots(sample, most_levels, indicated), effects=effects)
         # With no other column to harm, even a doubtful one is better than none.
         return encoding if encoding.n_columns else plain._with_slots(sample, most_levels, {})
@@ -153,6 +149,16 @@ class Encoding(Part):
             check_indices("slot_of_level", slot_of_level, (len(schema.columns[column].levels or ()) + 1,), n_slots + 1)
         if self.effects:
             self.effects.check(schema)
+
+
+def _judged(sample: Sample) -> tuple[Encoding, Judgement]:
+    plain = Encoding.plain(sample, MAX_LEVELS)
+    judged = [int(index) for index in plain.nominal if index in sample.table.shared(judged_levels)]
+    if not judged:
+        return plain, Judgement({}, None)
+    others = plain._with_slots(sample, MAX_LEVELS, dict.fromkeys(judged, np.False_))
+    with quiet_libraries():
+        return plain, judge(sample, judged, others.apply, others.n_columns)
 
 
 def encoded_width(schema: Schema) -> int:

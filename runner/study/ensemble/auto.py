@@ -84,7 +84,8 @@ class Auto(OwnSearch):
 
     def seconds(self, sample: Sample) -> float:
         costs = sorted(seconds(each.learner, sample) for each in self.candidates if not self._why_not(each, sample))
-        return 2e-3 + sum(costs[-EFFORTS[self.effort].most_finalists(sample) :])
+        effort = EFFORTS[self.effort]
+        return 2e-3 + sum(costs[-effort.most_finalists(sample) :]) / (1 + 2 * effort.is_worth_racing(sample))
 
     def _why_not(self, candidate: Candidate, sample: Sample) -> str | None:
         if sample.table.schema.target.task not in candidate.learner.tasks:

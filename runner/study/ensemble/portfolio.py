@@ -5,6 +5,7 @@ from itertools import islice
 
 import numpy as np
 
+from learners.core.loss import CostLoss
 from learners.adapters.each_label import EachLabel
 from learners.committee import Ballot, CommitteeModel, GrowingCommittee
 from learners.core.arrays import Ints
@@ -163,4 +164,5 @@ def _by_label(model: Predictor) -> Predictor:
     if not isinstance(model, CommitteeModel):
         return model
     members = [each.members for each in map(_by_label, model.members) if isinstance(each, EachLabel)]
-    return EachLabel(tuple(replace(model, members=own) for own in zip(*members, strict=True))) if members else model
+    of_two = replace(model, ballot=Ballot("mean", CostLoss.zero_one(2).costs, np.zeros(2)))
+    return EachLabel(tuple(replace(of_two, members=own) for own in zip(*members, strict=True))) if members else model

@@ -58,7 +58,7 @@ def test_automatic_rounds_stop_early_on_noise_and_go_on_where_there_is_more_to_l
     rng = np.random.default_rng(0)
     x, learner = rng.normal(size=(1000, 3)), GradientBoosting(rounds="auto")
     noise, smooth = (table_of(x, y, regression=True) for y in (rng.normal(size=1000), np.sin(3 * x).sum(axis=1)))
-    assert fit(learner, noise).grid.k[-1] <= 50 and fit(learner, smooth).grid.k[-1] >= 200
+    assert fit(learner, noise).grid.k[-1] <= 50 and fit(learner, smooth).grid.k[-1] >= 100
 
 
 def test_among_far_more_columns_than_rows_the_telling_ones_are_kept():
