@@ -10,6 +10,7 @@ from runner.compare.statistics import LEVEL
 from runner.report.colours import run_colours
 from runner.report.error_scale import ErrorScale
 from runner.report.wording import baseline_name, count_of, describe_k, list_some
+from runner.results.record import rivals
 
 NAMES_WIDTH = 120
 
@@ -72,7 +73,7 @@ def judged_by(group: Group) -> str:
 def describe_model(entry: Entry) -> str:
     """Such as "5 leaves", or for a search "lda, shrinkage = 0.2"."""
     k = describe_k(entry.k, entry.measure)
-    return f"{entry.learner}, {k}" if len(entry.record["search"]) > 1 else k
+    return f"{entry.learner}, {k}" if len(rivals(entry.record)) > 1 else k
 
 
 def describe_entry(entry: Entry) -> str:

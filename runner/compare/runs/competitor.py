@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from runner.report.wording import describe_candidate
-from runner.results.record import Record
+from runner.results.record import Record, rivals
 from runner.results.row_outputs import RowOutputs
 
 Item = TypeVar("Item")
@@ -100,7 +100,7 @@ class Competitor:
         settings.pop("family.name", None)  # `auto` is the same family as the one that it stands for
         if "learner.candidates" in settings:  # all of their settings tell searches apart, and their names name them
             settings["learner._candidates_"] = settings["learner.candidates"]
-            settings["learner.candidates"] = ",".join(map(describe_candidate, self.record["search"]))
+            settings["learner.candidates"] = ",".join(map(describe_candidate, rivals(self.record)))
         return settings | {"version": run["versions"].get("bestk", "")}
 
     def method_in(self, *groups: str) -> Settings:

@@ -8,7 +8,7 @@ from learners.core.contract import Learner
 from learners.core.errors import BestkError
 from learners.core.sample import Sample
 from learners.core.table import Table
-from runner.study.design.assessments import Assessment, AutomaticAssessment, BiasCorrection, FinalSet, Nested
+from runner.study.design.assessments import Assessment, AutomaticAssessment, FinalSet, Nested
 from runner.study.design.nesting import FEWEST_UNITS_TO_NEST, assessment_for
 from runner.study.metrics.metric import Metric
 from runner.study.metrics.options import LossOption, NamedLoss
@@ -67,9 +67,7 @@ class Design:
             estimator = _one_of_each_class(sample)
         assessment = self.assessment
         if isinstance(assessment, AutomaticAssessment):
-            # A search of its own has already kept each row out of the choices that answer it.
-            is_nested = any(isinstance(candidate.learner, OwnSearch) for candidate in candidates)
-            assessment = BiasCorrection() if is_nested else assessment_for(candidates, estimator, sample)
+            assessment = assessment_for(candidates, estimator, sample)
         return Plan(self, candidates, metric, estimator, assessment, sample, final_set)
 
     def _estimator_for(self, table: Table) -> Estimator:

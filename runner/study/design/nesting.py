@@ -7,6 +7,7 @@ from learners.core.sample import Sample
 from runner.study.design.assessments import Assessment, BiasCorrection, Nested
 from runner.study.resampling.estimator import Estimator
 from runner.study.search.candidates import Candidate
+from runner.study.search.own_search import OwnSearch
 from runner.study.search.shortcut import has_shortcut
 
 FEWEST_UNITS_TO_NEST = 4
@@ -14,6 +15,9 @@ FEWEST_UNITS_TO_NEST = 4
 MOST_UNITS_TO_NEST = 700
 # A wider table is nested lightly. Its few rows leave a choice as much luck as a narrow one's.
 MOST_CELLS_TO_NEST = 1_000_000
+# A search of its own keeps each row out of the choices that answer it. On fewer units than this, a pattern of chance
+# runs through all the folds and flatters it even so.
+UNITS_FOR_OWN_SEARCH_ALONE = 200
 # Enough for any estimator at its defaults, and for leave-one-out on 200 rows.
 MOST_NESTED_FITS = 4000
 # For slow fits: 40 fits, beside the 50 that the default curve takes on a small table.
@@ -24,6 +28,8 @@ def assessment_for(candidates: Sequence[Candidate], estimator: Estimator, sample
     if not FEWEST_UNITS_TO_NEST <= sample.n_units <= MOST_UNITS_TO_NEST:
         return BiasCorrection()
     learners = [candidate.learner for candidate in candidates]
+    if any(isinstance(learner, OwnSearch) for learner in learners):
+        return LIGHT_NESTING if sample.n_units < UNITS_FOR_OWN_SEARCH_ALONE else BiasCorrection()
 
     def fits(nesting: Nested) -> int:
         return max(nested_fits(learner, estimator, nesting, sample) for learner in learners)

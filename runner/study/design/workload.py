@@ -7,6 +7,7 @@ from runner.study.design.design import Plan
 from runner.study.design.nesting import curve_fits, nested_fits
 from runner.study.resampling.automatic import OWN_FOLDS
 from runner.study.resampling.leave_one_out import LeaveOneOut
+from runner.study.search.own_search import OwnSearch
 
 # A shorter fit is mostly Python, and threads would only fight over the GIL.
 SHORTEST_PARALLEL_FIT = 1e-3
@@ -26,9 +27,12 @@ def notice_of_long_work(plan: Plan, n_jobs: int) -> str | None:
     cure = "estimator=kfold" if isinstance(plan.estimator, LeaveOneOut) else "estimator=holdout assessment=none"
     if plan.estimator.n_splits(sample) == 1:
         cure = "fewer rows"
+    others = ", fewer family.values or another learner"
+    if any(isinstance(learner, OwnSearch) for learner in learners):
+        cure, others = "learner.effort=quick", ""
     return (
         f"This will take a long time: roughly {_duration(total)} for {sum(fits) + len(fits):,} fits on "
-        f"{sample.size:,} rows. It would be quicker with {cure}, fewer family.values or another learner."
+        f"{sample.size:,} rows. It would be quicker with {cure}{others}."
     )
 
 

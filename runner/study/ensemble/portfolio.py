@@ -5,12 +5,12 @@ from itertools import islice
 
 import numpy as np
 
-from learners.core.loss import CostLoss
 from learners.adapters.each_label import EachLabel
 from learners.committee import Ballot, CommitteeModel, GrowingCommittee
 from learners.core.arrays import Ints
 from learners.core.contract import Grid
 from learners.core.errors import BestkError
+from learners.core.loss import CostLoss
 from learners.core.predictor import Predictor
 from learners.tree.learner import Tree
 from learners.uncertainty.calibration import Calibrated

@@ -15,7 +15,7 @@ from learners.lda import Lda
 from learners.majority import Majority
 from learners.neighbours.knn import Knn
 from learners.tree.learner import Tree
-from runner.study.design.assessments import FinalSet, Nested
+from runner.study.design.assessments import BiasCorrection, FinalSet, Nested
 from runner.study.ensemble.auto import Auto
 from runner.study.ensemble.choosing import votes_by_size
 from runner.study.ensemble.effort import EFFORTS, Effort
@@ -74,8 +74,12 @@ class Guesses(Learner):
 
 def test_on_noise_the_error_is_not_flattered_by_choosing_k_and_members():
     learner = auto_of(Knn(), Tree(), Lda(), Guesses())
-    errors = [study(noise_table(60, 20, seed), learner)["real_error"]["estimate"] for seed in range(25)]
-    assert np.mean(errors) > 0.475
+    errors = [study(noise_table(200, 20, seed), learner)["real_error"]["estimate"] for seed in range(25)]
+    assert np.mean(errors) > 0.48
+
+
+def test_a_tiny_table_is_nested():
+    assert study(noise_table(60), auto_of(Lda(), Knn()))["real_error"]["method"] == "nested"
 
 
 def test_the_model_is_the_same_on_any_number_of_threads_and_elsewhere():
@@ -99,7 +103,7 @@ def test_the_model_is_the_same_on_any_number_of_threads_and_elsewhere():
 )
 def test_it_serves_each_design(design):
     x = np.random.default_rng(0).normal(size=(60, 2))
-    findings = study(table_of(x, x[:, 0] > 0.3), CHEAP, **design)
+    findings = study(table_of(x, x[:, 0] > 0.3), CHEAP, **{"assessment": BiasCorrection(), **design})
     assert findings["real_error"]["estimate"] < 0.5 * findings["baseline"]
 
 
@@ -126,7 +130,7 @@ class Refuses(Lda):
 
 
 def test_a_learner_that_refuses_sits_out_and_its_reason_is_told():
-    findings = study(mixed_table(), auto_of(Refuses(), Tree()))
+    findings = study(mixed_table(200), auto_of(Refuses(), Tree()))
     assert statuses(findings)["Refuses"] == "not_fitted"
     assert "Refuses sat out. Install something." in findings["warnings"]
     with pytest.raises(BestkError, match="Install something"):
@@ -146,7 +150,14 @@ def test_the_portfolio_takes_text_weights_and_groups_and_its_model_is_stored(tar
         "cost": np.exp(frame["size"]) * rng.uniform(1, 1.3, 150),
     }
     frame = frame.assign(shop=np.arange(150) // 3, **{name: truths[name] for name in np.ravel(target).tolist()})
-    keys = ("data.text=[note]", "data.weight=w", "data.group=shop", "learner.effort=quick", "tracking=none")
+    keys = (
+        "data.text=[note]",
+        "data.weight=w",
+        "data.group=shop",
+        "learner.effort=quick",
+        "assessment=bbc",
+        "tracking=none",
+    )
     result = bestk.run("learner=auto", f"loss={loss}", *keys, data=frame, target=target)
     assert result.record["real_error"]["estimate"] < 0.5 * result.record["baseline"]
     assert all(words in " ".join(result.verdict) for words in ("learners tried", "a readable tree"))
