@@ -1,4 +1,4 @@
-"""Numba's cache on disk, made safe. The only file that uses Numba's private names, hence the bound on its version."""
+"""Numba's cache on disk, made safe. It uses Numba's private names, hence the bound on its version."""
 
 import contextlib
 import functools

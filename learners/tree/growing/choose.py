@@ -15,7 +15,14 @@ GAIN, INFORMATION, CUT, MISSING_LEFT = range(4)  # the columns of `choice.found`
 
 @step
 def choose_column(
-    columns: Columns, rows: Rows, histograms: Histograms, search: SplitSearch, choice: Choice, node: Node, rules: Rules
+    columns: Columns,
+    rows: Rows,
+    histograms: Histograms,
+    search: SplitSearch,
+    choice: Choice,
+    node: Node,
+    rules: Rules,
+    c45: Rules | None,
 ) -> int:
     """The column, whose split is then in `choice.found`. A split that gains nothing counts, or XOR would stop here."""
     if len(rows.orders):
@@ -44,7 +51,7 @@ def choose_column(
             start, end = histograms.column_start[place], histograms.column_start[place + 1]
             if end - start < 2:
                 continue
-            if is_nominal and rules.branch_per_level:
+            if c45 is not None and is_nominal and c45.branch_per_level:
                 gain, cut, information = branch_per_level(
                     histograms.statistics, start, end, search, node, rules.entropy, least
                 )
@@ -59,14 +66,16 @@ def choose_column(
                 best, bar = column, gain + node.tolerance
             elif weight:
                 information = weight * np.log(total / weight) + (total - weight) * np.log(total / (total - weight))
-            if rules.choice == BY_C45_RULE and not is_nominal:
+            if c45 is not None and c45.choice == BY_C45_RULE and not is_nominal:
                 gain -= np.log(_count_thresholds(columns, rows, histograms, node, column, least))
                 cut *= gain > node.tolerance
             found = choice.found[column]
             found[GAIN], found[INFORMATION], found[CUT], found[MISSING_LEFT] = gain, information, cut, missing_left
         if bar >= node.impurity or (rules.columns_tried and n_tried >= rules.columns_tried and best != NO_SPLIT):
             break
-    return best if rules.choice == BY_GAIN else _best_ratio(choice, node, rules.choice == BY_C45_RULE)
+    if c45 is not None and c45.choice != BY_GAIN:
+        return _best_ratio(choice, node, c45.choice == BY_C45_RULE)
+    return best
 
 
 @step

@@ -14,7 +14,7 @@ from learners.tree.growing.kernel import grow_nodes
 from learners.tree.growing.n_log_n import table_for
 from learners.tree.growing.nodes import OUT_OF_ROOM
 from learners.tree.growing.random_cuts import Cells, grow_random_nodes
-from learners.tree.growing.state import Choice, Histograms, NodeFacts, Partition, Rows, Rules, SplitSearch
+from learners.tree.growing.state import BY_GAIN, Choice, Histograms, NodeFacts, Partition, Rows, Rules, SplitSearch
 from learners.tree.growing.weights import Weights, exactly_summable
 from learners.tree.structure import Branches
 
@@ -75,7 +75,8 @@ class Grower:
         if rules.random_cuts:
             n_nodes, n_routes = grow_random_nodes(self._cells, rows, *common)
         else:
-            n_nodes, n_routes = grow_nodes(self._columns, rows, self._histograms, *common)
+            c45 = rules if rules.branch_per_level or rules.choice != BY_GAIN else None
+            n_nodes, n_routes = grow_nodes(self._columns, rows, self._histograms, c45, *common)
         if n_nodes == OUT_OF_ROOM:
             self._make_room(4 * self._room)
             return self.grow(weights, rules, seed)
@@ -123,6 +124,7 @@ def _search(columns: Columns, n_slots: int, n_log_n: Floats) -> SplitSearch:
         left=np.empty(n_slots),
         left_counts=left_counts,
         node_counts=node_counts,
+        class_terms=np.empty(n_slots - 1),
         targets=np.empty(len(columns.codes), np.complex128),
         kinds=np.empty(len(columns.codes), np.uint8),
         arranged=np.empty(len(columns.bin_value), np.uint32),

@@ -19,6 +19,7 @@ def grow_nodes(
     columns: Columns,
     rows: Rows,
     histograms: Histograms,
+    c45: Rules | None,
     search: SplitSearch,
     choice: Choice,
     partition: Partition,
@@ -31,6 +32,7 @@ def grow_nodes(
     """Fill `tree`, `facts` and `counts`. Returns the numbers of nodes and of routes; the first may be OUT_OF_ROOM.
 
     `waiting` (members + 1, 3) is the stack of nodes still to split, each with the start and end of its histogram.
+    `c45` is `rules` again if they ask for a gain ratio or a branch for each level. With None, those are not compiled.
     """
     root = as_int(0)
     _take_sampled_rows(columns, rows, partition.spare)
@@ -48,7 +50,7 @@ def grow_nodes(
         n_waiting -= 1
         index = waiting[n_waiting, 0]
         node = load_node(rows, search, rules, facts, counts, index, waiting[n_waiting, 1], waiting[n_waiting, 2])
-        column = choose_column(columns, rows, histograms, search, choice, node, rules)
+        column = choose_column(columns, rows, histograms, search, choice, node, rules, c45)
         if column == NO_SPLIT:
             continue
         per_level, found = rules.branch_per_level and columns.is_nominal[column], choice.found[column]

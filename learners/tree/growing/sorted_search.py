@@ -138,12 +138,12 @@ def _scan_classes(
     bar: float,
 ) -> tuple[float, int, float]:
     """Three classes or more. Moving a row changes one class, so one term in each side's sum over classes."""
-    left, whole, table = search.left_counts, search.node_counts, search.n_log_n
+    left, whole, terms, table = search.left_counts, search.node_counts, search.class_terms, search.n_log_n
     as_weight = left.dtype.type
     total = as_weight(node.weight)
     weight = left_squares = right_squares = as_weight(0)
     for slot in search.present[: node.n_present]:
-        left[slot - 1] = 0
+        left[slot - 1], terms[slot - 1] = 0, n_log_n(table, whole[slot - 1]) if entropy else 0.0
         right_squares += whole[slot - 1] * whole[slot - 1]
     unsplit = n_log_n(table, total) if entropy else -right_squares / total
     logs_gained = 0.0
@@ -156,9 +156,9 @@ def _scan_classes(
         left[label] = on_left + moved
         weight += moved
         if entropy:
-            logs_gained += (n_log_n(table, on_left + moved) - n_log_n(table, on_left)) + (
-                n_log_n(table, on_right - moved) - n_log_n(table, on_right)
-            )
+            term = n_log_n(table, on_left + moved) + n_log_n(table, on_right - moved)
+            logs_gained += term - terms[label]
+            terms[label] = term
             gain = unsplit + logs_gained - n_log_n(table, weight) - n_log_n(table, total - weight)
         else:
             left_squares += moved * (2 * on_left + moved)

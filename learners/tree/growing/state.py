@@ -59,6 +59,7 @@ class SplitSearch(NamedTuple):
     left: Floats  # (slots,): the same for the left side of a binned column's cut
     left_counts: NDArray[Any]  # (classes,): the same for a sorted column, in whole numbers if the weights are
     node_counts: NDArray[Any]  # (classes,)
+    class_terms: Floats  # (classes,): n log n of a class's weight, summed over both sides of a sorted column's cut
     # (members,): by position, the weight, and weight x (target - the node's mean) or, among three classes or more, the
     # class. Complex pairs are the fastest to fetch.
     targets: NDArray[np.complex128]
