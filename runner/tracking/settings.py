@@ -31,7 +31,8 @@ def stored_tracker(folder: Path) -> Mlflow:
 
 def experiment_name(folder: Path, record: Record, outputs: Path) -> str:
     """The name that the run's experiment was given. It may have another in MLflow by now."""
-    return stored_tracker(folder).experiment or problem_of(record, read_config(folder), outputs.parent).name
+    config = read_config(folder)
+    return (config.get("tracking") or {}).get("experiment") or problem_of(record, config, outputs.parent).name
 
 
 def folder_tracker(outputs: Path, settings: dict[str, Any]) -> Mlflow:

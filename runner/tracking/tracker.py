@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Annotated, NamedTuple
 
 from annotated_types import Gt, MaxLen
+from pydantic import AfterValidator
 
 from learners.core.errors import BestkError
 from runner.common.secrets import has_spaced_password
@@ -43,10 +44,15 @@ class NoTracking(Tracker):
         return nothing
 
 
+def _or_from_environment(experiment: str | None) -> str | None:
+    """Applied as the config is checked too, so that a run's folder holds it for a later `sync` in another shell."""
+    return experiment or os.environ.get(EXPERIMENT_VARIABLE) or None
+
+
 @dataclass(frozen=True, kw_only=True)
 class Mlflow(Tracker):
     uri: str | None = field(default=None, repr=False)  # may hold a password
-    experiment: Annotated[str, MaxLen(250)] | None = None
+    experiment: Annotated[Annotated[str, MaxLen(250)] | None, AfterValidator(_or_from_environment)] = None
     timeout: Annotated[float, Gt(0)] = 8.0
 
     def __post_init__(self) -> None:
@@ -54,7 +60,7 @@ class Mlflow(Tracker):
             raise BestkError("The password in tracking.uri holds a space, so it could not be hidden. Write it as %20.")
 
     def destination(self, outputs: Path) -> Destination:
-        experiment = self.experiment or os.environ.get(EXPERIMENT_VARIABLE) or None
+        experiment = _or_from_environment(self.experiment)
         return Destination(resolve_uri(self.uri, outputs), experiment, self.timeout, str(outputs.absolute()))
 
     def start(self, outputs: Path) -> None:
