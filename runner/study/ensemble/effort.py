@@ -22,9 +22,9 @@ class Effort:
     scale: float  # multiplies each limit on rows
     folds: int
     most_scored: int  # of those folds
-    cells: float = 2e6  # that one candidate's fits may cover in all, where that scores enough rows
+    cells: float = 5e6  # that one candidate's fits may cover in all, where that scores enough rows
     fewest_rows_scored: int = 2000
-    unraced_cells: float = 60_000
+    unraced_cells: float = 100_000
     raced_rows: int = 15_000
 
     def folds_for(self, sample: Sample) -> tuple[int, int]:
@@ -40,7 +40,7 @@ class Effort:
 
     def most_finalists(self, sample: Sample) -> int:
         """How many of those that a race finds useful are fitted to all the rows."""
-        return max(int(20 * self.scale * self.cells // _cells(sample)), 2)
+        return max(int(8 * self.scale * self.cells // _cells(sample)), 2)
 
 
 EFFORTS: dict[Level, Effort] = {
