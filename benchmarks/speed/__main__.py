@@ -1,4 +1,4 @@
-"""Prints the speed table in Markdown. Needs the `benchmark` extra, and R with rpart."""
+"""Prints the speed table in Markdown. Needs R with rpart."""
 
 import argparse
 import tempfile
