@@ -65,6 +65,7 @@ def _tuning():
     yield Cell("learners", _signal("slope", 100, slope), "learner=lda", 150)
     yield Cell("learners", _signal("slope", 1000, slope), "learner=naive_bayes", 150)
     yield Cell("slow", _signal("slope", 80, slope, normal), "learner=polynomial", 120)
+    yield Cell("slow", _signal("bowl", 100, parts.bowl, normal), "learner=polynomial", 120)
     yield Cell("slow", _signal("noise, 100 columns", 60, parts.flat, width=100), FOREST, 100)
     yield Cell("slow", _signal("slope, 100 columns", 80, slope, width=100), FOREST, 100)
 
@@ -113,7 +114,7 @@ def _held_out():
         yield Cell("learners", _signal("bowl", 120, bowl), f"learner={learner}", 120)
     yield Cell("learners", _signal("bowl", 1000, bowl, normal), "learner=linear", 120)
     yield Cell("learners", _signal("bowl", 800, bowl), "learner=linear loss=auc", 120)
-    yield Cell("slow", _signal("bowl", 100, bowl, normal), "learner=polynomial", 120)
+    yield Cell("slow", _signal("saddle", 90, saddle, normal), "learner=polynomial", 120)
     yield Cell("slow", _signal("noise, 200 columns", 50, parts.flat, width=200), FOREST, 120)
     yield Cell("slow", _signal("steps, 200 columns", 80, steps, width=200), ADABOOST, 100)
     yield Cell("slow", _signal("saddle, 60 columns", 60, saddle, width=60), SVM, 80)

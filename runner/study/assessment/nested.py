@@ -18,6 +18,10 @@ from runner.study.search.out_of_sample import OutOfSample
 from runner.study.search.tuner import Tuner
 from runner.study.seeds import Purpose
 
+# Light nesting chooses on 60% of the rows and fits on 90%, so it is pessimistic where more rows help much. That shows
+# in how far the inner estimates lie above the curve's. Set on the tuning cells of benchmarks/calibration.py.
+SHARE_OF_INNER_EXCESS = 0.5
+
 
 class OuterFolds(NamedTuple):
     """With the estimates, a later choice among runs can be nested too, and needs no refit."""
@@ -45,6 +49,12 @@ class _OuterFold:
             return None
         outputs = delivered.predict(table, rows, tuner.metric, self.number)
         return OuterFolds(outputs, np.full(len(rows), tuned.winner.scores.error[tuned.winner.position]))
+
+
+def for_all_rows(nested: float, outer_folds: OuterFolds, least: float) -> float:
+    """The error of light nesting, less what it owes to its small parts. `least` is the curve's, and too low."""
+    excess = max(float(outer_folds.estimates.mean()) - least, 0)
+    return max(nested - SHARE_OF_INNER_EXCESS * excess, min(nested, least))
 
 
 def cross_validate(tuner: Tuner, sample: Sample, nesting: Nested, pools: Pools) -> OuterFolds:

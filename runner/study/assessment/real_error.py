@@ -8,12 +8,13 @@ from runner.execution.pools import Pools
 from runner.study.assessment import intervals
 from runner.study.assessment.drift import Forecast, forecast, within_classes
 from runner.study.assessment.intervals import Scatter, clopper_pearson, interval, room_for_worse_rows
-from runner.study.assessment.nested import OuterFolds, cross_validate
+from runner.study.assessment.nested import OuterFolds, cross_validate, for_all_rows
 from runner.study.assessment.other_choices import as_other_rows_choose
 from runner.study.assessment.redraws import Redraws
 from runner.study.delivery import Delivered
 from runner.study.design.assessments import AutomaticAssessment, Nested, NoAssessment
 from runner.study.design.design import Plan
+from runner.study.design.nesting import LIGHT_NESTING
 from runner.study.fields import RealError
 from runner.study.metrics.metric import Metric
 from runner.study.resampling.automatic import OWN_FOLDS, one_pass
@@ -123,13 +124,16 @@ def _by_nesting(tuner: Tuner, redraws: Redraws, delivered: Delivered, nesting: N
     outer_folds = cross_validate(tuner, sample, nesting, pools)
     outputs = outer_folds.outputs
     evidence = _Evidence.of(outputs, sample, tuner)
+    estimate = evidence.error
     if tuner.estimator.judges_full_fit:
+        if nesting == LIGHT_NESTING:
+            estimate = for_all_rows(estimate, outer_folds, redraws.tuned.winner.estimated)
         is_repeated = _repeats_rows(redraws.tuned)
         widening = intervals.REPEATED_AND_NESTED_WIDENING if is_repeated else intervals.CROSS_VALIDATION_WIDENING
-        ends = evidence.around((evidence.error + _corrected(redraws, delivered.gain)) / 2, "nested", widening)
+        ends = evidence.around((estimate + _corrected(redraws, delivered.gain)) / 2, "nested", widening)
     else:
-        ends = evidence.around(evidence.error, "nested", intervals.NESTED_WIDENING)
-    judged = _real_error("nested", evidence.error, ends["low"], ends["high"])
+        ends = evidence.around(estimate, "nested", intervals.NESTED_WIDENING)
+    judged = _real_error("nested", estimate, ends["low"], ends["high"])
     if not tuner.metric.judges_probabilities:  # then the outer folds have skipped it
         outputs = delivered.calibrated(outputs, sample.table, tuner.metric)
     splits = one_pass(sample, nesting.folds), tuner.seeds.branch(Purpose.ASSESSMENT)

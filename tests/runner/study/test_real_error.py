@@ -6,6 +6,7 @@ from learners.core.errors import BestkError
 from learners.neighbours.knn import Knn
 from learners.polynomial.learner import Polynomial
 from learners.tree.learner import Tree
+from runner.study.assessment.nested import OuterFolds, for_all_rows
 from runner.study.design.assessments import BiasCorrection, FinalSet, Nested, NoAssessment
 from runner.study.resampling.bootstrap import Bootstrap
 from runner.study.resampling.holdout import Holdout
@@ -118,3 +119,10 @@ def test_tiny_tables_give_ordered_finite_intervals(estimator, rows, regression):
 def test_few_rows_are_nested_however_wide_the_table(is_quick):
     plan = design_of(Witness(is_quick=is_quick)).plan(noise_table(60, 17_000))
     assert plan.assessment == Nested(folds=10, inner_folds=3)
+
+
+@pytest.mark.parametrize(
+    ("nested", "inner", "expected"), [(1.5, 1.6, 1.2), (1.5, 0.9, 1.5), (1.5, 90.0, 1.0), (0.8, 1.6, 0.8)]
+)
+def test_light_nesting_is_relieved_of_its_small_parts_but_never_down_past_the_curve(nested, inner, expected):
+    assert for_all_rows(nested, OuterFolds(None, np.full(5, inner)), least=1.0) == pytest.approx(expected)
