@@ -21,7 +21,8 @@ def used_columns(record: Record) -> list[tuple[str, float]]:
 
 def leading_columns(record: Record) -> list[tuple[str, float]]:
     """With short names, unless that would hide how they differ, as the questions of a survey may in one word."""
-    used = used_columns(record)
+    clear = _clear_columns(record)
+    used = [(name, share) for name, share in used_columns(record) if name in clear or not clear]
     namesakes = Counter(shorten(name, SHORT_NAME) for name in record["importances"] or {})
     return [
         (shorten(name, SHORT_NAME if namesakes[shorten(name, SHORT_NAME)] == 1 else LONG_NAME), share)
@@ -31,8 +32,11 @@ def leading_columns(record: Record) -> list[tuple[str, float]]:
 
 
 def columns_that_matter(record: Record) -> str:
-    if record["importances"] is None:
-        return "This run cannot tell which columns matter. A tree, a forest or a linear model always can."
+    explanation = record.get("explanation")
+    if record["importances"] is None and not explanation:
+        return "This run cannot tell which columns matter."
+    if record["importances"] is None and explanation and explanation["importances"]:
+        return "No one column matters: swapping the cells of any one between rows does no harm."
     if not (used := leading_columns(record)):
         return "It uses no column: every row gets the same answer."
     named = join_words([f"'{name}' ({format_share(share, 0)})" for name, share in used[:COLUMNS_NAMED]])
@@ -42,7 +46,14 @@ def columns_that_matter(record: Record) -> str:
         else f"It relies most on {named}"
     )
     has_signal = record["beats_baseline"] or record["rare_class"]
-    return f"{sentence}." if has_signal else f"{sentence}, but that may be chance."
+    is_sure = has_signal and (not explanation or _clear_columns(record))
+    return f"{sentence}." if is_sure else f"{sentence}, but that may be chance."
+
+
+def _clear_columns(record: Record) -> set[str]:
+    """Those whose whole interval lies above 0."""
+    explanation = record.get("explanation")
+    return {each["column"] for each in explanation["importances"] if each["low"] > 0} if explanation else set()
 
 
 def coefficients_table(record: Record) -> list[list[str]]:

@@ -1,9 +1,11 @@
 """The files of a run folder that are meant for people."""
 
+import contextlib
 import csv
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from learners.core.errors import BestkError
 from runner.report.curve import curve_columns
 from runner.report.drawing import TreeView
 from runner.report.page import report_page
@@ -16,7 +18,7 @@ if TYPE_CHECKING:
 
 
 def write_reports(folder: Path, record: Record, model: "Model", to_outputs: str = "..") -> None:
-    """curve.csv, curve.png, report.html and, where the model is a tree, rules.txt.
+    """curve.csv, curve.png, report.html and, where the model is a tree, rules.txt and tree.sql.
 
     `to_outputs` is the path to outputs/ from where the folder will finally be.
     """
@@ -28,5 +30,15 @@ def write_reports(folder: Path, record: Record, model: "Model", to_outputs: str 
     outline = model.predictor.outline(model.schema, model.loss)
     if outline:
         (folder / "rules.txt").write_text(rules_text(record, outline), encoding="utf-8")
+    if outline or record["data"]["labels"]:
+        _write_sql(folder, model)
     page = report_page(record, TreeView(outline, model.schema) if outline else None, to_outputs)
     (folder / "report.html").write_text(page, encoding="utf-8")
+
+
+def _write_sql(folder: Path, model: "Model") -> None:
+    """Nothing where SQL cannot say the model. `Model.to_sql` tells why."""
+    from runner.results.tree_rules.sql import query  # brings Numba, which other models may do without
+
+    with contextlib.suppress(BestkError, UnicodeEncodeError):
+        (folder / "tree.sql").write_bytes(query(model.predictor, model.schema, model.loss, model.spelling).encode())

@@ -19,6 +19,7 @@ from runner.report.drawing import TreeView
 from runner.report.ensemble import describe_ensemble, mention_auto
 from runner.report.error_scale import ErrorScale
 from runner.report.expectation import headline, what_to_expect
+from runner.report.explanation import effect_plots, importance_bars, root_table
 from runner.report.goal import describe_goal
 from runner.report.html import render
 from runner.report.misses import advice_on_rare_classes, what_it_misses
@@ -58,6 +59,9 @@ def _context(record: Record, tree: TreeView | None) -> dict[str, Any]:
         "columns_that_matter": columns_that_matter(record),
         "leading_columns": leading_columns(record),
         "used_columns": used_columns(record),
+        "importance_bars": importance_bars(record),
+        "effect_plots": effect_plots(record),
+        "root_table": root_table(record),
         "advice": advice_on_rare_classes(record),
         "goal": list(describe_goal(record)),
         "k_explained": explain_k(record["measure"]),

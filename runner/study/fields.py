@@ -5,6 +5,7 @@ from typing import Any, Literal, NotRequired
 from typing_extensions import TypedDict
 
 from runner.data.fields import PopulationSummary
+from runner.study.explanation.fields import Explanation, RootSplits
 
 # Whether the model beats the baseline. "unclear" means too few rows to tell; "ranking", see RareClass.
 Signal = Literal["found", "unclear", "ranking", "none"]
@@ -184,6 +185,8 @@ class Findings(TypedDict):
     rare_class: RareClass | None
     resampling: Resampling
     diagnostics: Diagnostics | None
+    explanation: NotRequired[Explanation | None]  # format 1 has neither of these two
+    root_splits: NotRequired[RootSplits | None]
     pairing: Pairing | None
     population: PopulationSummary | None
     fit_seconds: float

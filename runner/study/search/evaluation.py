@@ -13,6 +13,7 @@ from learners.core.arrays import Ints
 from learners.core.contract import Grid, Learner
 from learners.core.errors import BestkError
 from learners.core.loss import Loss
+from learners.core.predictor import Predictor
 from learners.core.sample import Sample
 from runner.execution.pools import Pools
 from runner.study.metrics.answers import Answers
@@ -58,6 +59,21 @@ class Evaluation:
     @property
     def n_splits(self) -> int:
         return self._tally.n_splits + (len(self._pooled.held) if self._pooled else 0)
+
+    @property
+    def has_shortcut(self) -> bool:
+        return self._shortcut is not None
+
+    @property
+    def n_models(self) -> int:
+        """The first so many splits can give their model."""
+        return len(self.searched.by_split) if self.searched else self.splits.count
+
+    def model_of(self, split: NumberedSplit, position: int) -> Predictor | Fit:
+        """Or, if it was not kept, how to fit it again."""
+        if self.searched:
+            return self.searched.by_split[split.number].at(position)
+        return self._kept[split.number].path.at(position) if split.number in self._kept else self._fit(split)
 
     @property
     def has_scores(self) -> bool:

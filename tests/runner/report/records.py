@@ -151,5 +151,8 @@ def schema_of(*columns):
 
 def model_of(outline):
     return SimpleNamespace(
-        schema=schema_of(), loss=None, predictor=SimpleNamespace(outline=lambda schema, loss: outline)
+        schema=schema_of(),
+        loss=None,
+        spelling=None,
+        predictor=SimpleNamespace(kind="drawn", outline=lambda schema, loss: outline),
     )

@@ -20,7 +20,7 @@ def test_a_folder_holds_the_whole_run_and_loads_after_it_is_moved(tmp_path):
     record = a_record()
     folder = a_run(tmp_path / "outputs", record)
     assert list(folder.parent.iterdir()) == [folder]
-    names = {"config.yaml", "result.json", "curve.csv", "curve.png", "rules.txt", "report.html", "model"}
+    names = {"config.yaml", "result.json", "curve.csv", "curve.png", "rules.txt", "tree.sql", "report.html", "model"}
     names.add("out_of_sample.npz")
     assert {path.name for path in folder.iterdir()} == names
     size = sum(path.stat().st_size for path in (folder / "model").rglob("*.*"))

@@ -69,7 +69,7 @@ def test_mlflow_holds_what_the_folder_holds(tmp_path):
     (used,) = run.inputs.dataset_inputs
     assert record["data"]["digest"].startswith(used.dataset.digest)
     assert json.loads(used.dataset.profile)["num_rows"] == 90
-    artifacts = {"config.yaml", "result_copy.json", "curve.csv", "curve.png", "rules.txt", "report.html"}
+    artifacts = {"config.yaml", "result_copy.json", "curve.csv", "curve.png", "rules.txt", "tree.sql", "report.html"}
     assert {artifact.path for artifact in store.client.list_artifacts(run_id)} == artifacts
     (copy,) = tmp_path.rglob("result_copy.json")
     assert json.loads(copy.read_bytes()) == record and list(tmp_path.rglob("result.json")) == [folder / "result.json"]

@@ -1,0 +1,1 @@
+"""What the chosen model relies on, found by swapping cells between rows that it has not seen."""
