@@ -6,6 +6,7 @@
 
 import importlib.util
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 
 def _refuse_namesakes() -> None:
@@ -27,13 +28,30 @@ from learners.fitting.encoding import Encoding
 from learners.scikit.own import ScikitLearn
 from runner.api import load, run, sweep
 
+if TYPE_CHECKING:
+    from runner.estimators.classifier import Classifier
+    from runner.estimators.regressor import Regressor
+else:
+
+    def __getattr__(name: str) -> type:
+        """These two import scikit-learn, which is slow, so they wait until they are asked for."""
+        if name not in ("Classifier", "Regressor"):
+            raise AttributeError(f"module 'bestk' has no attribute '{name}'")
+        return getattr(importlib.import_module(f"runner.estimators.{name.lower()}"), name)
+
+    def __dir__() -> list[str]:
+        return __all__
+
+
 __all__ = [
     "BestkError",
+    "Classifier",
     "Encoding",
     "Grid",
     "Learner",
     "Measure",
     "Predictor",
+    "Regressor",
     "ScikitLearn",
     "SeparateModels",
     "load",

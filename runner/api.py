@@ -21,20 +21,22 @@ def run(
     *overrides: str,
     data: "pd.DataFrame | str | os.PathLike[str] | None" = None,
     target: Any = None,
+    learner: Any = None,
     record: bool = True,
     config_dir: str | os.PathLike[str] | None = None,
 ) -> "Result":
     """Run one experiment. `overrides` are the words of the command line, such as "estimator=bootstrap".
 
-    `target` is the name of a column, or a list of yes-or-no columns. With `record=False` nothing is written: no run
-    folder and no MLflow. A mistake raises BestkError.
+    `target` is the name of a column, or a list of yes-or-no columns. `learner` is the name of an option, or a
+    scikit-learn estimator. With `record=False` nothing is written: no run folder and no MLflow. A mistake raises
+    BestkError.
     """
     if record:
         prepare_logging(overrides)
 
     from runner.config.call import plan_call
 
-    job = plan_call(overrides, data, target, config_dir)
+    job = plan_call(overrides, data, target, config_dir, learner)
     outputs = Path(OUTPUTS).absolute()
     if record:
         job.tracker.start(outputs)
@@ -54,7 +56,8 @@ def run(
         folder, tracking = experiment.keep(finished, outputs, progress.note)
         if warning := tracking.result().warning:
             progress.note(warning)
-    return Result(read_record(folder) | {"curve": finished.record["curve"]}, finished.model, folder)
+    model = _kept_in(folder, finished.model)
+    return Result(read_record(folder) | {"curve": finished.record["curve"]}, model, folder)
 
 
 def sweep(
@@ -93,7 +96,14 @@ def load(run: str | os.PathLike[str]) -> "Model":
 
     if not isinstance(run, str | os.PathLike):
         raise BestkError(f"bestk.load takes a run folder, not {run!r}. A run made with record=False has none.")
-    return Model.load(find_run(os.fspath(run), Path(OUTPUTS)) / MODEL_FOLDER)
+    folder = find_run(os.fspath(run), Path(OUTPUTS))
+    return _kept_in(folder, Model.load(folder / MODEL_FOLDER))
+
+
+def _kept_in(folder: Path, model: "Model") -> "Model":
+    from runner.tracking.evaluation_log import EvaluationLog
+
+    return model.kept_in(folder.absolute(), EvaluationLog(folder.absolute(), Path(OUTPUTS).absolute()))
 
 
 def prepare_logging(words: Iterable[object]) -> None:

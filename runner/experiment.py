@@ -20,14 +20,16 @@ from runner.data.sources import Frame
 from runner.job import Job
 from runner.results.coefficients import coefficients
 from runner.results.folder import write_run
-from runner.results.model import Model
+from runner.results.model import Model, Origin
 from runner.results.named_folder import check_named_folder
 from runner.results.record import FORMAT, Record
+from runner.results.reference import reference_of
 from runner.results.row_outputs import RowOutputs
 from runner.results.run import Run
 from runner.study.design.design import Plan
 from runner.study.findings.importances import importances
 from runner.study.study import conduct
+from runner.testing.hashes import TrainingHashes
 from runner.tracking.tracker import Tracked
 
 SECRET_IN_MODEL = (
@@ -86,7 +88,9 @@ class Experiment:
                 "sweep": sweep,
             },
         }
-        model = Model(schema, conclusion.loss, conclusion.predictor, dataset.spelling)
+        hashes = TrainingHashes.of(dataset.table)
+        reference = reference_of(record, dataset.table, hashes)
+        model = Model(schema, conclusion.loss, conclusion.predictor, dataset.spelling, reference, Origin(hashes=hashes))
         rows = RowOutputs.of(dataset.table, self.plan.metric, conclusion.out_of_sample, conclusion.outer_folds)
         return Run(record, model, rows)
 

@@ -2,20 +2,16 @@
 
 import argparse
 import io
-import re
 import sys
 from collections.abc import Iterator
-from dataclasses import fields
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from learners.core.errors import BestkError
-from runner.api import OUTPUTS
+from runner.cli.new_rows import FLAG, file_options, named_run, parser_with_run_and_file, with_flags
 from runner.common.text import printable
-from runner.data.options import FileOptions
 from runner.data.phrases import counted
 from runner.results.layout import MODEL_FOLDER
-from runner.results.lookup import find_run
 
 if TYPE_CHECKING:
     from runner.data.raw_table import RawTable
@@ -25,14 +21,10 @@ def main(argv: list[str]) -> int:
     arguments = _parser().parse_intermixed_args(argv)
     if isinstance(sys.stdout, io.TextIOWrapper):  # as in a file that is named, whatever the system's code page
         sys.stdout.reconfigure(encoding="utf-8")
-    keys = {field.name: getattr(arguments, field.name) for field in fields(FileOptions)}
-    options = {key: value for key, value in keys.items() if value is not None}
     source, output = Path(arguments.file).expanduser(), arguments.output and arguments.output.expanduser()
     if output and output.exists() and source.exists() and output.samefile(source):
         raise BestkError(f"{output} is the file being read. Give -o another name.")
-    run = find_run(arguments.run, Path(OUTPUTS))
-    if arguments.run in ("latest", "best"):
-        print(printable(f"Using the model of {run}."), file=sys.stderr)
+    run = named_run(arguments)
 
     from runner.data.arrow import from_numpy
     from runner.data.new_rows import NewRows
@@ -41,7 +33,7 @@ def main(argv: list[str]) -> int:
 
     model = Model.load(run / MODEL_FOLDER)
     columns_of = model.answer_columns(arguments.proba, arguments.rank, arguments.interval)
-    reader = NewRows(model.schema, model.spelling, options, "--{} ")
+    reader = NewRows(model.schema, model.spelling, file_options(arguments), FLAG)
 
     def chunks() -> Iterator[dict[str, Any]]:
         for raw, rows in reader.chunks(arguments.file):
@@ -50,9 +42,9 @@ def main(argv: list[str]) -> int:
     try:
         write_table(chunks(), None if output == Path("-") else output)
     except BestkError as error:
-        raise BestkError(_with_flags(str(error))) from None
+        raise BestkError(with_flags(str(error))) from None
     for remark in [*reader.header_notes, *reader.notes, *(f"Warning: {text}" for text in reader.column_warnings)]:
-        print(printable(_with_flags(remark)), file=sys.stderr)
+        print(printable(with_flags(remark)), file=sys.stderr)
     if output not in (None, Path("-")):
         print(printable(f"Wrote {counted(reader.n_rows, 'prediction')} of '{model.schema.target.name}' to {output}."))
     return 0
@@ -70,20 +62,12 @@ def _beside(raw: "RawTable", answers: dict[str, Any]) -> dict[str, Any]:
     return columns | answers
 
 
-def _with_flags(message: str) -> str:
-    """The reader names its options as a run takes them."""
-    return re.sub(r"(?<=[ (])data\.(encoding|sheet)\b", r"--\1", message.replace("data.quotes=false", "--no-quotes"))
-
-
 def _parser() -> argparse.ArgumentParser:
-    parser = argparse.ArgumentParser(
-        prog="bestk predict",
-        description="Apply a run's model to new rows. The output has the file's columns, then the predictions.",
+    parser = parser_with_run_and_file(
+        "predict",
+        "Apply a run's model to new rows. The output has the file's columns, then the predictions.",
+        "a table with the columns that the model uses",
     )
-    parser.add_argument(
-        "run", metavar="RUN", help='a run folder, an MLflow run id or its prefix, "latest", or a sweep\'s "best"'
-    )
-    parser.add_argument("file", metavar="FILE", help="a table with the columns that the model uses")
     parser.add_argument(
         "-o", "--output", type=Path, help=".csv, .tsv, .csv.gz, .xlsx or .parquet (default: the screen)"
     )
@@ -97,12 +81,4 @@ def _parser() -> argparse.ArgumentParser:
         metavar="LEVEL",
         help="for an amount, add the range in which it lies in this share of rows (default: 0.9)",
     )
-    saved = parser.add_argument_group("how the file was saved, where it does not tell")
-    saved.add_argument("--sheet", help="a name, or a number from 1")
-    saved.add_argument("--header", action=argparse.BooleanOptionalAction)
-    saved.add_argument("--separator", help="comma, semicolon, tab, pipe, space or one character")
-    saved.add_argument("--quotes", action=argparse.BooleanOptionalAction, help="whether quotes enclose cells")
-    saved.add_argument("--encoding", help="such as cp1251")
-    saved.add_argument("--decimal", choices=["point", "comma"])
-    saved.add_argument("--dates", choices=["day_first", "month_first"])
     return parser

@@ -20,8 +20,13 @@ from runner.job import Job
 Folder = str | os.PathLike[str] | None
 
 
-def plan_call(words: Sequence[Any], data: Any, target: Any, config_dir: Folder) -> Job:
+def plan_call(words: Sequence[Any], data: Any, target: Any, config_dir: Folder, learner: Any = None) -> Job:
     planner, overrides = _read_call(words, data, target, config_dir, is_sweep=False)
+    if learner is not None:
+        if any(override.key == "learner" for override in overrides):
+            raise BestkError("The learner is given twice: as learner=... and among the overrides. Keep one.")
+        overrides.insert(0, _learner_override(learner))
+        planner = planner if isinstance(learner, str) else replace(planner, estimator=learner)
     if planner.composer.asks_for_sweep(overrides):
         raise BestkError("This config is a sweep, and bestk.run makes one run. Call bestk.sweep instead.")
     return planner.plan_run(overrides)
@@ -39,7 +44,7 @@ def _read_call(
         if not isinstance(word, str | os.PathLike):
             raise BestkError(
                 f'{function} takes overrides such as "seed=1", one to an argument, not a {type(word).__name__}. '
-                "Pass a table as data=..."
+                + ("Pass an estimator as learner=..." if hasattr(word, "fit") else "Pass a table as data=...")
             )
     flags = [] if config_dir is None else [f"--config-dir={os.fspath(config_dir)}"]
     arguments = read_arguments([*map(os.fspath, words), *flags])
@@ -61,6 +66,16 @@ def _read_call(
     if target is not None:
         overrides.append(_target_override(target))
     return planner, overrides
+
+
+def _learner_override(learner: Any) -> Override:
+    if isinstance(learner, type) and hasattr(learner, "get_params"):
+        raise BestkError(f"learner must be an estimator, not its class: write {learner.__name__}().")
+    if not (isinstance(learner, str) or hasattr(learner, "get_params")):
+        raise BestkError(
+            f'learner must be a name such as "forest" or a scikit-learn estimator, not a {type(learner).__name__}.'
+        )
+    return Override("learner", learner if isinstance(learner, str) else "sklearn")
 
 
 def _target_override(target: Any) -> Override:

@@ -25,6 +25,7 @@ class Planner:
     folders: Sequence[Path] = ()
     root: str = ROOT
     frame: Any = field(default=None, repr=False)  # the table, where it was passed from Python
+    estimator: Any = field(default=None, repr=False)  # likewise the learner
 
     @cached_property
     def composer(self) -> Composer:
@@ -33,10 +34,16 @@ class Planner:
     def plan(self, overrides: Sequence[Override]) -> Job:
         with hiding_secrets():
             composed = self.composer.compose(overrides)
-            settings = composed.settings
+            settings, options = composed.settings, composed.options
+        if self.estimator is not None:
+            from runner.config.given_estimator import settings_for  # it brings the learners
+
+            learner = settings_for(self.estimator, settings["learner"], {override.key for override in overrides})
+            settings, options = settings | {"learner": learner}, options | {"learner": type(self.estimator).__name__}
+            overrides = [override for override in overrides if override.key != "learner"]
         with hiding_secrets(secrets_in([settings.get("data"), settings.get("learner")])):
             builder = Builder(OptionFiles(self.composer.folders), composed.resolved)
-            job = build_job(settings, composed.options, builder, self.frame)
+            job = build_job(settings, options, builder, self.frame)
         words = tuple(redact(override.shown, job.secrets) for override in overrides if not override.is_for_hydra)
         return replace(job, overrides=words, command=self._command(words))
 
@@ -61,10 +68,11 @@ class Planner:
     def _command(self, words: Sequence[str]) -> str:
         flags = [word for folder in self.folders for word in ("--config-dir", os.fspath(folder))]
         flags += ["--config-name", self.root] if self.root != ROOT else []
-        if self.frame is None:
+        if self.frame is None and self.estimator is None:
             return shlex.join(["bestk", *flags, *words])
-        arguments = [repr(word) for word in (*flags, *words) if not word.startswith("data.path=")]
-        return f"bestk.run({', '.join([*arguments, 'data=frame'])})"
+        shown = [word for word in words if self.frame is None or not word.startswith("data.path=")]
+        objects = ["data=frame"] * (self.frame is not None) + ["learner=estimator"] * (self.estimator is not None)
+        return f"bestk.run({', '.join([*map(repr, [*flags, *shown]), *objects])})"
 
 
 def _shown_text(override: Override) -> str:

@@ -9,6 +9,7 @@ from learners.core.errors import BestkError
 from learners.store.trust import TRUST_VARIABLE, require_trusted
 from runner.common.failures import hiding_secrets
 from runner.common.secrets import HIDDEN, secrets_in
+from runner.config import given_estimator
 from runner.config.build import BASES, build_job
 from runner.config.catalogue import built_in_classes
 from runner.config.options import OPTION, TARGET, folds_give_way_to_time
@@ -46,7 +47,11 @@ def _from_format_1(settings: dict[str, Any]) -> None:
 
 
 def _check_trust(settings: dict[str, Any], folder: Path) -> None:
-    built_in = {PUBLIC_LEARNER, *(target for group in BASES for target in built_in_classes(group).values())}
+    built_in = {
+        PUBLIC_LEARNER,
+        given_estimator.TARGET,
+        *(target for group in BASES for target in built_in_classes(group).values()),
+    }
     names = [holder[name] for _, holder, name in _entries(settings) if name == TARGET]
     if not all(isinstance(name, str) for name in names):
         raise BestkError(f"{folder / CONFIG_FILE} has a {TARGET} that is not a plain name, so it cannot be checked.")

@@ -2,7 +2,7 @@
 
 import os
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -16,8 +16,8 @@ from runner.data.arrow import has_character, is_text
 from runner.data.formats.files import read_file
 from runner.data.formats.frame import read_frame
 from runner.data.matrix import ByColumn, map_threaded
-from runner.data.options import FileOptions
-from runner.data.phrases import counted, listing, quote
+from runner.data.options import ARGUMENT, FileOptions
+from runner.data.phrases import counted, listing, quote, shown_value
 from runner.data.raw_table import RawTable
 from runner.data.types.categories import Categories
 from runner.data.types.columns import Amounts, read_as
@@ -46,7 +46,7 @@ class NewRows:
     """Reads one table. `options` are keys under `data`, such as sheet; `option` is how the user writes one."""
 
     def __init__(
-        self, schema: Schema, spelling: dict[str, Any] | None, options: dict[str, Any], option: str = "the argument {}="
+        self, schema: Schema, spelling: dict[str, Any] | None, options: dict[str, Any], option: str = ARGUMENT
     ) -> None:
         self._schema, self._learnt = schema, spelling or {}
         self._spelling = Spelling(FileOptions(**options), option, self._learnt)
@@ -62,13 +62,16 @@ class NewRows:
         self._unseen: dict[str, _Rows] = defaultdict(_Rows)
         self._far: dict[str, _Rows] = defaultdict(_Rows)
 
-    def chunks(self, rows: Any) -> Iterator[tuple[RawTable, ByColumn]]:
-        """Each chunk of a file, or a whole DataFrame, with the values of each of the model's columns."""
+    def chunks(self, rows: Any, also: Sequence[str] = ()) -> Iterator[tuple[RawTable, ByColumn]]:
+        """Each chunk of a file, or a whole DataFrame, with the values of each of the model's columns.
+
+        `also` names other columns that may be there.
+        """
         names = self._schema.needed_names
         if isinstance(rows, str | os.PathLike):
             tables = read_file(rows, self._spelling.options, names, whole=False)
         else:
-            tables = iter([read_frame(rows, names)])
+            tables = iter([read_frame(rows, [*names, *also])])
         for raw in tables:
             self.header_notes, self.notes = raw.header.notes, raw.notes
             self.n_rows += raw.n_rows
@@ -87,7 +90,7 @@ class NewRows:
         for column in self._schema.columns:
             if column.name in self._far:
                 rows = self._far[column.name]
-                least, most = (_shown(end, column) for end in self._learnt["ranges"][column.name])
+                least, most = (shown_value(end, column.is_date) for end in self._learnt["ranges"][column.name])
                 warnings.append(
                     f"Column '{column.name}' lies far outside its training range, {least} to {most}, in "
                     f"{counted(rows.count, 'row')}: {listing(rows.first, LISTED_ROWS, rows.count)}."
@@ -198,10 +201,6 @@ def _percentages(values: Floats, trained_range: list[float], has_signs: bool) ->
     if has_signs:
         return values, f"has percent signs, where training had none: 5% is read as {bare}"
     return values, f"has no percent signs, where training had them: {bare} is read as 5%"
-
-
-def _shown(value: float, column: Column) -> str:
-    return str(np.datetime64(int(value // 86400), "D")) if column.is_date else f"{value:g}"
 
 
 def _lie_far_outside(values: Floats, least: float, most: float) -> Flags:

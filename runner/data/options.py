@@ -8,6 +8,7 @@ from annotated_types import Ge
 
 from learners.core.errors import BestkError
 
+ARGUMENT = "the argument {}="  # how an option is written in Python
 SEPARATOR_NAMES = {"comma": ",", "semicolon": ";", "tab": "\t", "\\t": "\t", "pipe": "|", "space": " "}
 
 

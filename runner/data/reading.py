@@ -16,7 +16,7 @@ from runner.data.matrix import map_threaded
 from runner.data.options import Options
 from runner.data.phrases import counted, listing
 from runner.data.raw_table import RawTable
-from runner.data.roles.labels import read_labels
+from runner.data.roles.labels import LabelColumns, read_labels
 from runner.data.roles.named import Roles, read_groups, read_time
 from runner.data.roles.predictors import InputColumn, Predictors, ignored_columns, used_columns
 from runner.data.roles.target import TargetColumn, read_target
@@ -87,6 +87,8 @@ def read_columns(raw: RawTable, options: Options) -> Reading:
         "order": [read.column.name for read in used],
         "ranges": {column.name: _range(own) for column, own in ordered.items()},
     }
+    if isinstance(target, LabelColumns):
+        learnt["ticked"] = target.ticked
     return Reading(
         roles=roles,
         target=target,

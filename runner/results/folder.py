@@ -12,7 +12,7 @@ import yaml
 from learners.core.errors import BestkError
 from runner.common.atomic import writing_folder
 from runner.common.secrets import redact
-from runner.results.layout import CONFIG_FILE, MODEL_FOLDER, new_folder_name
+from runner.results.layout import CONFIG_FILE, MODEL_FOLDER, TRAINING_HASHES_FILE, new_folder_name
 from runner.results.named_folder import writing_named_folder
 from runner.results.record import Record
 from runner.results.record_file import damaged, write_record
@@ -45,6 +45,8 @@ def write_run(
             record = _without_secrets(finished.record) | {"model_bytes": model_bytes(draft)}
             (draft / CONFIG_FILE).write_text(config_yaml, encoding="utf-8", errors="backslashreplace")
             finished.row_outputs.save(draft)
+            if hashes := finished.model.origin.hashes:
+                hashes.save(draft / TRAINING_HASHES_FILE, record["data"]["digest"])
             write_reports(draft, record, finished.model)
             write_record(draft, record)
     except OSError as error:

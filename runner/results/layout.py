@@ -11,9 +11,10 @@ RECORD_FILE = "result.json"
 CONFIG_FILE = "config.yaml"
 MODEL_FOLDER = "model"
 ROW_OUTPUTS_FILE = "out_of_sample.npz"
+TRAINING_HASHES_FILE = "row_hashes.npz"
 REPORT_FILES = ("curve.csv", "curve.png", "rules.txt", "tree.sql", "report.html")
 # The record comes last: a folder counts as a run once it has one.
-RUN_FILES = (CONFIG_FILE, MODEL_FOLDER, ROW_OUTPUTS_FILE, *REPORT_FILES, RECORD_FILE)
+RUN_FILES = (CONFIG_FILE, MODEL_FOLDER, ROW_OUTPUTS_FILE, TRAINING_HASHES_FILE, *REPORT_FILES, RECORD_FILE)
 
 SWEEPS_FOLDER = "sweeps"
 LAST_SWEEP_FILE = ".last"  # in SWEEPS_FOLDER: the name of the sweep that was begun last

@@ -3,7 +3,7 @@
 import os
 import warnings
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -21,14 +21,31 @@ from learners.core.words import Inputs
 from learners.core.wrapped import innermost
 from learners.store.folder import described_predictor, read_description, reporting_damage, save_predictor
 from learners.uncertainty.conformal import WithIntervals
+from runner.common.secrets import redact
 from runner.data.matrix import ByColumn, map_threaded
-from runner.results.layout import RECORD_FILE
+from runner.data.options import ARGUMENT
+from runner.results.layout import RECORD_FILE, TRAINING_HASHES_FILE
 from runner.results.model_entries import entries_of, read_entries
+from runner.testing.fields import Reference, Tested
+from runner.testing.hashes import TrainingHashes
 
 BLOCK_CELLS = 2**18  # of inputs or outputs, predicted at once
 
 Answering = Callable[[Inputs], NDArray[Any]]
+EvaluationLogger = Callable[[Tested, str], str | None]  # takes the name of the table too, and may give a warning
 Columns = dict[str, NDArray[Any]]
+
+
+@dataclass(frozen=True)
+class Origin:
+    """What a model has only where its run is. A saved, logged or pickled model leaves it behind."""
+
+    folder: Path | None = None
+    hashes: TrainingHashes | None = None  # otherwise they are in the folder
+    log: EvaluationLogger | None = None
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Origin, ()
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -42,6 +59,8 @@ class Model:
     loss: Loss
     predictor: Predictor
     spelling: dict[str, Any] | None = None
+    reference: Reference | None = None  # format 1 had none
+    origin: Origin = Origin()
 
     def predict(self, rows: Any, **saving: Any) -> Any:
         """An array with a class or an amount for each row; for several labels, a DataFrame with a column for each.
@@ -67,6 +86,39 @@ class Model:
         """A DataFrame of `lower` and `upper`, between which the amount lies in that share of new rows."""
         ends = self._apply(self._interval_at(level), rows, saving)
         return _frame({"lower": ends[:, 0], "upper": ends[:, 1]}, rows)
+
+    def evaluate(self, rows: Any, *, log: bool = True, **saving: Any) -> Tested:
+        """The error on rows that have the target, against the promised one: the dict of `bestk evaluate --json`.
+
+        If the model's run is in MLflow, the result is logged with it, unless `log` is False.
+        """
+        tested = self.tested_on(rows, saving)
+        name = redact(Path(rows).name) if isinstance(rows, str | os.PathLike) else "DataFrame"
+        not_logged = self.origin.log(tested, name) if log and self.origin.log else None
+        for warning in filter(None, [*tested["warnings"], not_logged]):
+            warnings.warn(warning, stacklevel=2)
+        return tested
+
+    def tested_on(self, rows: Any, options: dict[str, Any], option: str = ARGUMENT) -> Tested:
+        """`evaluate`, with nothing logged or warned of. `option` is how the user writes one of the `options`."""
+        # Predicting does without the study's code and without pydantic.
+        from runner.data.labelled_rows import LabelledRows
+        from runner.results.record_file import read_record
+        from runner.results.reference import from_record, without_run
+        from runner.testing.evaluate import Examiner
+
+        folder, hashes = self.origin.folder, self.origin.hashes
+        reference = self.reference or (from_record(read_record(folder)) if folder else without_run(self.loss.name))
+        if folder and not hashes:
+            hashes = TrainingHashes.load(folder / TRAINING_HASHES_FILE, reference["digest"])
+        roles = {"weight": reference["weight"], "group": reference["group"], "time": reference["time"]}
+        reader = LabelledRows(self.schema, self.spelling, roles, options, option)
+        examiner = Examiner(self.schema, self.predictor.predict_inputs, self.loss, reference, hashes)
+        return examiner.examine(reader, self._as_source(rows))
+
+    def kept_in(self, folder: Path, log: EvaluationLogger) -> "Model":
+        """The model of the run in this folder."""
+        return replace(self, origin=Origin(folder, self.origin.hashes, log))
 
     def answer_columns(
         self, probabilities: bool = False, ranks: bool = False, level: float | None = None
@@ -101,16 +153,18 @@ class Model:
         return list((self.spelling or {}).get("order") or self.schema.needed_names)
 
     def save(self, folder: Path) -> None:
-        save_predictor(self.predictor, folder, entries_of(self.schema, self.loss, self.spelling))
+        entries = entries_of(self.schema, self.loss, self.spelling) | {"reference": self.reference}
+        save_predictor(self.predictor, folder, entries)
 
     @classmethod
     def load(cls, folder: Path) -> "Model":
         folder = Path(folder).resolve()
-        received = folder.parent if (folder.parent / RECORD_FILE).exists() else folder
+        run = folder.parent if (folder.parent / RECORD_FILE).exists() else None
         with reporting_damage(folder):
             description = read_description(folder)
             schema, loss, spelling = read_entries(description)
-            return cls(schema, loss, described_predictor(description, folder, schema, received), spelling)
+            predictor = described_predictor(description, folder, schema, received=run or folder)
+            return cls(schema, loss, predictor, spelling, description.get("reference"), Origin(run))
 
     def __repr__(self) -> str:
         kind = innermost(self.predictor).kind
@@ -176,11 +230,13 @@ class Model:
         from runner.data.new_rows import NewRows  # imports pyarrow
 
         reader = NewRows(self.schema, self.spelling, keywords)
-        source = rows if isinstance(rows, str | os.PathLike) else self._as_frame(rows)
-        answers = [self._in_blocks(answering, chunk) for _, chunk in reader.chunks(source)]
+        answers = [self._in_blocks(answering, chunk) for _, chunk in reader.chunks(self._as_source(rows))]
         for warning in reader.warnings:
             warnings.warn(warning, stacklevel=3)
         return answers[0] if len(answers) == 1 else np.concatenate(answers)
+
+    def _as_source(self, rows: Any) -> Any:
+        return rows if isinstance(rows, str | os.PathLike) else self._as_frame(rows)
 
     def _as_frame(self, rows: Any) -> Any:
         """Records and dicts of columns have names. Numbered columns go by place, where that can mean one thing only."""

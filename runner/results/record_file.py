@@ -32,7 +32,7 @@ class Identity(NamedTuple):
 
 
 def write_record(folder: Path, record: Record) -> None:
-    write_file(folder / RECORD_FILE, _as_json(thinned(record)))
+    write_file(folder / RECORD_FILE, as_json(thinned(record)))
 
 
 def read_record(folder: Path) -> Record:
@@ -58,7 +58,7 @@ def read_identity(folder: Path) -> Identity:
 
 def with_run_id(folder: Path, run_id: str) -> bytes:
     """The content of result.json with this MLflow id, and otherwise as it was written: no format changes on disk."""
-    return _as_json(_stored(folder) | {"mlflow_run_id": run_id})
+    return as_json(_stored(folder) | {"mlflow_run_id": run_id})
 
 
 def store_run_id(folder: Path, run_id: str) -> None:
@@ -155,7 +155,7 @@ def _check_sense(record: Record) -> None:
             raise ValueError("the confusion matrix does not fit the classes")
 
 
-def _as_json(content: object) -> bytes:
+def as_json(content: object) -> bytes:
     return (json.dumps(_with_nulls(content), indent=2) + "\n").encode()
 
 

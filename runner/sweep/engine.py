@@ -129,4 +129,4 @@ def _rank(plan: SweepPlan, name: str, outputs: Path | None, log: SweepLog) -> Sw
         board = leaderboard(read_runs(find_sweep(name, outputs)), log.failed)
         folder = write_report(board, outputs / SWEEPS_FOLDER / name, plan.folder, log.note)
     models = {job.run: job.model for job in log.finished if job.model}
-    return SweepResult(name, board, folder, len(log.finished), models)
+    return SweepResult(name, board, folder, len(log.finished), models, outputs)

@@ -16,6 +16,7 @@ from runner.compare.runs.competitor import Competitor
 from runner.result import Result
 from runner.results.layout import MODEL_FOLDER
 from runner.results.model import Model
+from runner.tracking.evaluation_log import EvaluationLog
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -27,6 +28,7 @@ class SweepResult:
     folder: Path | None
     n_finished: int
     unsaved_models: Mapping[Competitor, Model]
+    outputs: Path | None
 
     @property
     def failures(self) -> Sequence[FailedJob]:
@@ -41,7 +43,9 @@ class SweepResult:
                 "different losses cannot be compared. Each is in to_dict()['groups'][i]['winner']."
             )
         run = winner.run
-        model = Model.load(run.folder / MODEL_FOLDER) if run.folder else self.unsaved_models[run]
+        if not (run.folder and self.outputs):
+            return Result(run.record, self.unsaved_models[run], None)
+        model = Model.load(run.folder / MODEL_FOLDER).kept_in(run.folder, EvaluationLog(run.folder, self.outputs))
         return Result(run.record, model, run.folder)
 
     def to_dict(self) -> dict[str, Any]:

@@ -38,6 +38,7 @@ def main() -> None:
 
 
 def _carry_out(request: dict[str, Any], deadline: Deadline) -> object:
+    from runner.tracking.evaluations import log_evaluation
     from runner.tracking.mirror import mirror, settle_abandoned_runs
     from runner.tracking.model_package import warm_up
     from runner.tracking.pages import find_pages
@@ -51,6 +52,9 @@ def _carry_out(request: dict[str, Any], deadline: Deadline) -> object:
         store = open_store(destination, deadline)
         if request["action"] == "log":
             return mirror(store, Path(request["folder"]))
+        if request["action"] == "log_evaluation":
+            log_evaluation(store, request["run_id"], request["name"], request["content"])
+            return None
         settle_abandoned_runs(store)
         if request["action"] == "find_pages":
             return find_pages(store, Wanted(*request["wanted"]))

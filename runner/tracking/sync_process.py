@@ -45,6 +45,9 @@ class SyncProcess:
         """Answers with the run's id."""
         return self._send(destination, action="log", folder=str(folder.absolute()))
 
+    def log_evaluation(self, destination: Destination, run_id: str, name: str, content: str) -> Future[Answer]:
+        return self._send(destination, action="log_evaluation", run_id=run_id, name=name, content=content)
+
     def prepare(self, destination: Destination) -> Future[Answer]:
         """Make the store, or mend it after a kill or a move."""
         return self._send(destination, action="prepare")

@@ -31,6 +31,7 @@ class LabelColumns(TargetColumn):
 
     labels: Labels
     sets: Flags  # (classes, labels)
+    ticked: list[str]  # the columns in which an empty cell means no
 
     @cached_property
     def y(self) -> NDArray[Any]:
@@ -68,7 +69,7 @@ def read_labels(raw: RawTable, names: Sequence[str], positive: str | None) -> La
     if is_constant.all():
         found = "Every row has the same labels" if len(flags) else "No row has an answer in every column of data.target"
         raise BestkError(f"{found}, so there is nothing to learn. Name other columns in data.target.")
-    ticked = [quote(name) for name, column in zip(names, columns, strict=True) if column.is_ticked]
+    ticked = [name for name, column in zip(names, columns, strict=True) if column.is_ticked]
     constant = [quote(name) for name in np.compress(is_constant, names)]
     labels = Labels(tuple(names), tuple(column.spelling for column in columns))
     packed = np.ascontiguousarray(np.packbits(flags, axis=1))
@@ -81,7 +82,8 @@ def read_labels(raw: RawTable, names: Sequence[str], positive: str | None) -> La
         [labels.answer(own) for own in flags[examples]],
         labels=labels,
         sets=flags[examples],
-        note=f"An empty cell means no in {listing(ticked)}, where only yes is written." if ticked else None,
+        ticked=ticked,
+        note=f"An empty cell means no in {listing(map(quote, ticked))}, where only yes is written." if ticked else None,
         warning=f"Every row has the same answer for {listing(constant)}, so no other is learnt." if constant else None,
     )
 
@@ -123,6 +125,11 @@ def _mean_yes(name: str, levels: Levels, positive: str | None) -> Flags:
     held = listing((quote(text) for text in levels.texts[:3].to_pylist()), most=3, total=len(levels))
     cure = "Name the one that means yes in data.positive." if len(levels) <= 2 else "Predict it in a run of its own."
     raise BestkError(f"Each of several targets must be a yes-or-no column, but '{name}' holds {held}. {cure}")
+
+
+def meaning_of(text: str) -> float:
+    """1 or 0 for the plain words, which mean the same in any table. Otherwise NaN."""
+    return 1 if (word := _word(text)) in WORDS else 0 if word in WORDS.values() else np.nan
 
 
 def _word(text: str) -> str:

@@ -24,6 +24,15 @@ def without_weightless(raw: RawTable, name: str, spelling: Spelling) -> RawTable
 
 def read_weights(raw: RawTable, name: str, spelling: Spelling) -> Floats | None:
     """Whole numbers stand for repeated rows, and stay. Other weights get a mean of 1. None if all come out as 1."""
+    weights = written_weights(raw, name, spelling)
+    if has_fraction(weights) or weights.max() >= EXACT_FLOATS:
+        shares = weights / weights.max()
+        fractions, exponents = np.frexp(np.maximum(shares / shares.mean(), np.finfo(float).tiny))
+        weights = np.ldexp(np.round(np.ldexp(fractions, KEPT_BITS)), exponents - KEPT_BITS)
+    return None if (weights == 1).all() else np.array(weights)
+
+
+def written_weights(raw: RawTable, name: str, spelling: Spelling) -> Floats:
     weights = read_as("number", raw, name, spelling).values
     for are_wrong, fault in (weights < 0, "a negative weight"), (~np.isfinite(weights), "no weight"):
         if len(places := np.flatnonzero(are_wrong)):
@@ -33,8 +42,4 @@ def read_weights(raw: RawTable, name: str, spelling: Spelling) -> Floats | None:
                 f"{raw.place(places[0])}{f', with {quote(cell)}' if cell else ''}. "
                 "Give each row a positive number, or 0 to leave it out."
             )
-    if has_fraction(weights) or weights.max() >= EXACT_FLOATS:
-        shares = weights / weights.max()
-        fractions, exponents = np.frexp(np.maximum(shares / shares.mean(), np.finfo(float).tiny))
-        weights = np.ldexp(np.round(np.ldexp(fractions, KEPT_BITS)), exponents - KEPT_BITS)
-    return None if (weights == 1).all() else np.array(weights)
+    return weights

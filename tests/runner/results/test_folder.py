@@ -21,7 +21,7 @@ def test_a_folder_holds_the_whole_run_and_loads_after_it_is_moved(tmp_path):
     folder = a_run(tmp_path / "outputs", record)
     assert list(folder.parent.iterdir()) == [folder]
     names = {"config.yaml", "result.json", "curve.csv", "curve.png", "rules.txt", "tree.sql", "report.html", "model"}
-    names.add("out_of_sample.npz")
+    names |= {"out_of_sample.npz", "row_hashes.npz"}
     assert {path.name for path in folder.iterdir()} == names
     size = sum(path.stat().st_size for path in (folder / "model").rglob("*.*"))
     assert record["model_bytes"] is None and size > 0
