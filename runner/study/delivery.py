@@ -32,6 +32,9 @@ class Delivered:
     def predict(self, table: Table, rows: Ints, metric: Metric, split: int = 0) -> OutOfSample:
         return OutOfSample.of(table, rows, self.predictor.predict_inputs(table.inputs(rows)), self.loss, metric, split)
 
+    def with_calibration(self, outputs: Floats) -> Floats:
+        return _blended(self.predictor, outputs) if self.is_calibrated else outputs
+
     def calibrated(self, plain: OutOfSample, table: Table, metric: Metric) -> OutOfSample:
         """The answers of models that had no calibration, given this one's."""
         if not self.is_calibrated:

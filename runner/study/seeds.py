@@ -15,6 +15,7 @@ class Purpose(IntEnum):
     ASSESSMENT = auto()
     FINAL_SET = auto()
     ENSEMBLE = auto()
+    EXPLANATION = auto()
 
 
 @dataclass(frozen=True)

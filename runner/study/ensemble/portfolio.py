@@ -71,7 +71,11 @@ class PortfolioSearch:
             leading = self._out[leader].estimated if leader in self._out else None
             self._out[candidate] = self._out[candidate]._replace(estimated=None if leading is None else leading + gap)
         by_split = np.split(outputs, np.cumsum([len(split.rows) for split in self._splits])[:-1])
-        return Searched(self._path(members, votes, grid, judges), by_split, list(self._out.values()))
+        unseen = [
+            self._ensembles([replace(each, paths=[each.paths[number]]) for each in members], votes, grid, judges)
+            for number in range(len(members[0].paths))
+        ]
+        return Searched(self._path(members, votes, grid, judges), by_split, list(self._out.values()), [*unseen])
 
     def _part_to_race(self) -> NumberedSplit | None:
         """A small copy of the first split, if that is large."""
@@ -86,7 +90,7 @@ class PortfolioSearch:
     def _first_answers(self, candidates: list[Candidate], split: NumberedSplit) -> dict[Candidate, Answered]:
         """The first split fixes each candidate's range of k."""
         self.pools.progress.start(f"Trying {len(candidates)} learners on {split.train.sum():,} rows", len(candidates))
-        pieces = (answering(candidate, self.shared, None, split, self._averages_folds) for candidate in candidates)
+        pieces = (answering(candidate, self.shared, None, split, True) for candidate in candidates)
         answers = zip(candidates, self.pools.run(pieces), strict=True)
         return {candidate: found[0] for candidate, answer in answers if (found := self._accepted(candidate, [answer]))}
 
@@ -140,18 +144,22 @@ class PortfolioSearch:
         return float(np.average(metric.row_losses(answers, metric.loss_for(sample))[:, 0], weights=answers.weights))
 
     def _path(self, members: list[Member], votes: Ints, grid: Grid, judges: Judges) -> GrowingCommittee:
-        ballot, sample = Ballot.of("mean", self.shared.sample, judges.loss), self.shared.sample
+        sample = self.shared.sample
         voting = [member for member, own in zip(members, votes.T, strict=True) if own.any()]
         if not self._averages_folds:
             self.pools.progress.start("Fitting all rows", len(voting))
             fits = (fit_of(each.candidate, self.shared, each.grid, sample.counts, 0) for each in voting)
             voting = [each.refitted(fit.path) for each, fit in zip(voting, self.pools.run_here(fits), strict=True)]
+        return self._ensembles(voting, votes[:, votes.any(axis=0)], grid, judges)
+
+    def _ensembles(self, members: list[Member], votes: Ints, grid: Grid, judges: Judges) -> GrowingCommittee:
+        ballot = Ballot.of("mean", self.shared.sample, judges.loss)
 
         def model_of(member: Member) -> Predictor:
             mean = CommitteeModel(tuple(path.at(0) for path in member.paths), ballot)
             return Calibrated(mean, member.setting.blend) if member.setting.blend else mean
 
-        return _Ensembles(grid, CommitteeModel(tuple(map(model_of, voting)), ballot), votes[:, votes.any(axis=0)])
+        return _Ensembles(grid, CommitteeModel(tuple(map(model_of, members)), ballot), votes)
 
 
 class _Ensembles(GrowingCommittee):

@@ -27,6 +27,7 @@ class Searched(NamedTuple):
     path: ModelPath
     outputs: list[Floats]  # for each split, (its rows, k, n_outputs), from choices that those rows had no part in
     tried: list[Tried]
+    by_split: list[ModelPath]  # of the first few splits, from their training rows alone
 
 
 @dataclass(frozen=True, kw_only=True)
