@@ -27,7 +27,7 @@ from runner.results.reference import reference_of
 from runner.results.row_outputs import RowOutputs
 from runner.results.run import Run
 from runner.study.design.design import Plan
-from runner.study.findings.importances import importances
+from runner.study.explanation.permutation import shares
 from runner.study.study import conduct
 from runner.testing.hashes import TrainingHashes
 from runner.tracking.tracker import Tracked
@@ -71,7 +71,7 @@ class Experiment:
             "data": dataset.summary,
             **conclusion.findings,
             "warnings": list(dict.fromkeys(redact(warning, job.secrets) for warning in warnings)),
-            "importances": importances(conclusion.predictor, dataset.table),
+            "importances": shares(conclusion.findings["explanation"], schema),
             "coefficients": coefficients(conclusion.predictor, schema),
             "model_bytes": None,
             "mlflow_run_id": None,

@@ -24,6 +24,8 @@ from runner.study.delivery import deliver, with_intervals
 from runner.study.design import workload
 from runner.study.design.assessments import NoAssessment
 from runner.study.design.design import Plan
+from runner.study.explanation.permutation import explain
+from runner.study.explanation.root import root_splits
 from runner.study.fields import Diagnostics, Findings
 from runner.study.findings import choice
 from runner.study.findings.cautions import cautions
@@ -61,6 +63,7 @@ def conduct(dataset: Dataset, plan: Plan, executor: Executor, n_jobs: int, progr
         delivered, on_splits = deliver(tuner, tuned, pools)
         assessed = real_error.assess(plan, tuner, redraws, delivered, on_splits, pools)
         diagnostics = _diagnostics(tuned, assessed, pools)
+        explanation = explain(tuned, delivered, on_splits, pools)
         standing = baseline.compare(plan, tuner, tuned, assessed, pools)
 
     found = assessed.outputs if plan.final_set else on_splits
@@ -98,6 +101,8 @@ def conduct(dataset: Dataset, plan: Plan, executor: Executor, n_jobs: int, progr
             "optimistic": plan.estimator.is_optimistic,
         },
         "diagnostics": diagnostics,
+        "explanation": explanation,
+        "root_splits": root_splits(model, plan.sample),
         "pairing": pairing(tuned, on_splits, dataset.summary["digest"]),
         "population": None if true is None else true.population,
         "fit_seconds": winner.fit_seconds,
