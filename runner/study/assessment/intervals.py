@@ -18,7 +18,7 @@ Z = 1.959963984540054
 # more than independent rows would. Repeats average some of that away, though less of it on a table small enough to be
 # nested. These factors and the one below were set on the tuning cells of benchmarks/calibration.py.
 CROSS_VALIDATION_WIDENING = 1.3
-REPEATED_WIDENING, REPEATED_AND_NESTED_WIDENING = 1.15, 1.2
+REPEATED_WIDENING, REPEATED_ON_FEW_ROWS_WIDENING = 1.15, 1.25
 NESTED_WIDENING = 1.5  # alone, with no folds of the curve to lean on
 # More rows shrink the standard error faster than they settle which tree is grown. On this many, the delivered model's
 # own luck may add as much variance again.

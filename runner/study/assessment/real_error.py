@@ -14,7 +14,7 @@ from runner.study.assessment.redraws import Redraws
 from runner.study.delivery import Delivered
 from runner.study.design.assessments import AutomaticAssessment, Nested, NoAssessment
 from runner.study.design.design import Plan
-from runner.study.design.nesting import LIGHT_NESTING
+from runner.study.design.nesting import LIGHT_NESTING, MOST_UNITS_TO_NEST
 from runner.study.fields import RealError
 from runner.study.metrics.metric import Metric
 from runner.study.resampling.automatic import OWN_FOLDS, one_pass
@@ -128,8 +128,7 @@ def _by_nesting(tuner: Tuner, redraws: Redraws, delivered: Delivered, nesting: N
     if tuner.estimator.judges_full_fit:
         if nesting == LIGHT_NESTING:
             estimate = for_all_rows(estimate, outer_folds, redraws.tuned.winner.estimated)
-        is_repeated = _repeats_rows(redraws.tuned)
-        widening = intervals.REPEATED_AND_NESTED_WIDENING if is_repeated else intervals.CROSS_VALIDATION_WIDENING
+        widening = _after_repeats(redraws.tuned) or intervals.CROSS_VALIDATION_WIDENING
         ends = evidence.around((estimate + _corrected(redraws, delivered.gain)) / 2, "nested", widening)
     else:
         ends = evidence.around(estimate, "nested", intervals.NESTED_WIDENING)
@@ -169,8 +168,8 @@ def _corrected(redraws: Redraws, gain: float = 0.0) -> float:
 
 
 def _widening_of_correction(tuned: Tuned, evidence: _Evidence) -> float:
-    if _repeats_rows(tuned):
-        return intervals.REPEATED_WIDENING
+    if widening := _after_repeats(tuned):
+        return widening
     sample, (scores, position, _) = tuned.splits.sample, evidence
     overfits = evidence.error - tuned.winner.curve.apparent[position] > scores.se[position]
     # A model that does not overfit hardly depends on its rows. With a time, the forecast allows for one that does.
@@ -179,10 +178,13 @@ def _widening_of_correction(tuned: Tuned, evidence: _Evidence) -> float:
     return intervals.CROSS_VALIDATION_WIDENING
 
 
-def _repeats_rows(tuned: Tuned) -> bool:
-    """Groups gained less from repeats in the calibration study, so they do not count."""
+def _after_repeats(tuned: Tuned) -> float | None:
+    """The widening, or None for too few. Groups gained less from repeats in the calibration study, so get none."""
     sample = tuned.splits.sample
-    return tuned.splits.estimator.passes(sample) > 2 and sample.table.groups is None
+    if tuned.splits.estimator.passes(sample) <= 2 or sample.table.groups is not None:
+        return None
+    is_small = sample.n_units <= MOST_UNITS_TO_NEST
+    return intervals.REPEATED_ON_FEW_ROWS_WIDENING if is_small else intervals.REPEATED_WIDENING
 
 
 def _evaluated_on(estimator: Estimator, seeds: Seeds, tuned: Tuned, pools: Pools) -> list[Evaluation]:

@@ -29,7 +29,7 @@ def calibrate(population, words, samples):
 )
 def test_assessment_removes_the_optimism_of_the_least_error(words, most_bias):
     means = calibrate(NOISE, f"estimator.folds=5 estimator.repeats=1 {words}", samples=100)
-    assert means["minimum_bias"] < -0.05
+    assert means["minimum_bias"] < -0.06
     assert abs(means["bias"]) < most_bias
     assert means["covered"] >= 0.9
     assert means["found"] <= 0.05
@@ -38,7 +38,7 @@ def test_assessment_removes_the_optimism_of_the_least_error(words, most_bias):
 @pytest.mark.slow
 @pytest.mark.parametrize(("how", "words"), [(twonorm, ""), (twonorm, "assessment=bbc"), (noise, "estimator=holdout")])
 def test_the_interval_holds_the_true_error_of_the_delivered_tree(how, words):
-    assert calibrate(Drawn(rows=100, how=how), words, samples=100)["covered"] >= 0.9
+    assert calibrate(Drawn(rows=100, how=how), words, samples=150)["covered"] >= 0.92
 
 
 @pytest.mark.slow
