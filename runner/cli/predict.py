@@ -32,7 +32,7 @@ def main(argv: list[str]) -> int:
     from runner.results.model import Model
 
     model = Model.load(run / MODEL_FOLDER)
-    columns_of = model.answer_columns(arguments.proba, arguments.rank, arguments.interval)
+    columns_of = model.answer_columns(arguments.proba, arguments.rank, arguments.interval, arguments.explain)
     reader = NewRows(model.schema, model.spelling, file_options(arguments), FLAG)
 
     def chunks() -> Iterator[dict[str, Any]]:
@@ -72,6 +72,7 @@ def _parser() -> argparse.ArgumentParser:
         "-o", "--output", type=Path, help=".csv, .tsv, .csv.gz, .xlsx or .parquet (default: the screen)"
     )
     parser.add_argument("--proba", "--probabilities", action="store_true", help="add each class's probability")
+    parser.add_argument("--explain", action="store_true", help="for a tree, add the rule that answers each row")
     parser.add_argument("--rank", "--ranking", action="store_true", help="add the classes from best to worst")
     parser.add_argument(
         "--interval",

@@ -120,12 +120,26 @@ class Model:
         """The model of the run in this folder."""
         return replace(self, origin=Origin(folder, self.origin.hashes, log))
 
+    def explain(self, rows: Any, **saving: Any) -> Any:
+        """For a tree, an array with the rule that answers each row; for several labels, a DataFrame."""
+        rules = list(self._rules().values())
+        found = self._apply(lambda inputs: np.column_stack([rule(inputs) for rule in rules]), rows, saving)
+        return _frame(dict(zip(self.classes, found.T, strict=True)), rows) if self._has_labels else found[:, 0]
+
+    def to_sql(self, table: str | None = None) -> Any:
+        """A tree as a CASE expression; for several labels, a dict of them. `table` goes before each column's name."""
+        from runner.results.tree_rules.sql import expressions  # brings Numba
+
+        cases = expressions(self.predictor, self.schema, self.loss, self.spelling, table)
+        return cases if self._has_labels else cases[None]
+
     def answer_columns(
-        self, probabilities: bool = False, ranks: bool = False, level: float | None = None
+        self, probabilities: bool = False, ranks: bool = False, level: float | None = None, explains: bool = False
     ) -> Callable[[ByColumn], Columns]:
         """What gives the columns of `bestk predict` for rows that were read. Raises at once if it cannot."""
         if probabilities or ranks:
             self._require_classes("ranking" if ranks else "probabilities")
+        rules = self._rules() if explains else {}
         interval = None if level is None else self._interval_at(level)
         predictor = self.predictor if probabilities or ranks else self.predictor.for_decisions()
 
@@ -138,7 +152,7 @@ class Model:
             columns |= _prefixed("probability", self._probabilities(outputs)) if probabilities else {}
             if interval:
                 columns["lower"], columns["upper"] = self._in_blocks(interval, rows).T
-            return columns
+            return columns | {name: self._in_blocks(rule, rows) for name, rule in rules.items()}
 
         return columns_of
 
@@ -205,6 +219,11 @@ class Model:
             expected[np.arange(len(outputs)), self.loss.decide(outputs).astype(np.intp)] = -np.inf
         ranked = self._labels.take(np.argsort(expected, axis=1, kind="stable"))
         return {f"rank_{place}": classes for place, classes in enumerate(ranked.T, 1)}
+
+    def _rules(self) -> Mapping[str, Answering]:
+        from runner.results.tree_rules.row_rules import rule_columns  # brings Numba
+
+        return rule_columns(self.predictor, self.schema, self.loss)
 
     def _interval_at(self, level: float) -> Answering:
         if not isinstance(loss := self.loss, DistanceLoss):
