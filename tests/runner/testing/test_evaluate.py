@@ -9,6 +9,7 @@ from scipy.stats import binomtest
 from sklearn import metrics
 
 import bestk
+from benchmarks import agreement
 from runner.results.model import Model
 from runner.testing import answered, evaluate
 from runner.testing.error import compare
@@ -238,3 +239,11 @@ def test_a_gap_counts_only_beyond_the_noise_of_both_errors():
     promised = {"estimate": 0.2, "low": 0.19, "high": 0.23, "method": "bbc"}
     found = [{"estimate": each, "low": each - 0.04, "high": each + 0.04} for each in (0.15, 0.16, 0.249, 0.251)]
     assert [compare(error, promised) for error in found] == ["better", "agrees", "agrees", "worse"]
+
+
+@pytest.mark.slow
+def test_false_alarms_are_rare_and_a_moved_column_is_named(monkeypatch):
+    monkeypatch.setattr(agreement, "TEST_ROWS", (400,))
+    rates = agreement.rates("squared", 20)
+    assert rates["alarm, 400 rows"] <= 0.15 and rates["column named"] <= 0.15
+    assert rates["shift: worse"] >= 0.9 and rates["shift: named first"] == 1
