@@ -40,11 +40,8 @@ def columns_that_matter(record: Record) -> str:
     if not (used := leading_columns(record)):
         return "It uses no column: every row gets the same answer."
     named = join_words([f"'{name}' ({format_share(share, 0)})" for name, share in used[:COLUMNS_NAMED]])
-    sentence = (
-        f"It relies on one column alone, '{used[0][0]}'"
-        if len(used_columns(record)) == 1
-        else f"It relies most on {named}"
-    )
+    is_alone = len(explanation["importances"] if explanation else used_columns(record)) == 1
+    sentence = f"It relies on one column alone, '{used[0][0]}'" if is_alone else f"It relies most on {named}"
     has_signal = record["beats_baseline"] or record["rare_class"]
     is_sure = has_signal and (not explanation or _clear_columns(record))
     return f"{sentence}." if is_sure else f"{sentence}, but that may be chance."

@@ -82,7 +82,7 @@ def root_table(record: Record) -> list[list[str]]:
     for split in root["columns"]:
         test = "by level" if split["gain"] else "-"
         if (threshold := split["threshold"]) is not None:
-            test = f"≤ {_day(threshold) if split['is_date'] else format(threshold, '.6g')}"
+            test = f"≤\u00a0{_day(threshold) if split['is_date'] else format(threshold, '.6g')}"
         rows.append([split["column"], test, f"{split['gain']:.4f}", f"{split['gain_ratio']:.4f}"])
     return rows
 

@@ -19,9 +19,12 @@ class RowRules:
         self._tree, self._parents = tree, parents_of(tree.nodes.branches).tolist()
         outline = tree.model.outline(tree.schema, tree.loss.each if isinstance(tree.loss, LabelsLoss) else tree.loss)
         splits, pending, self._conditions = tree.splits(), [0], dict[int, str]()
+        columns = tree.widened.columns
         for line in outline or ():  # depth first
             node = pending.pop()
-            self._conditions[node] = _in_full(line.condition, node, splits[self._parents[node]]) if node else ""
+            if node:
+                split = splits[self._parents[node]]
+                self._conditions[node] = _in_full(line.condition, node, split, columns[split.column].name)
             pending.extend(reversed(splits[node].children) if node in splits else ())
 
     def __call__(self, inputs: Inputs) -> NDArray[Any]:
@@ -42,11 +45,11 @@ def rule_columns(model: Predictor, schema: Schema, loss: Loss) -> dict[str, RowR
     return {"rule" if label is None else f"rule_{label}": RowRules(tree) for label, tree in trees.items()}
 
 
-def _in_full(condition: str, node: int, split: Split) -> str:
+def _in_full(condition: str, node: int, split: Split, name: str) -> str:
     """A rule stands alone, with no legend for the mark."""
     if node != split.fallback or not condition.endswith(FALLBACK_MARK):
         return condition
     condition = condition.removesuffix(FALLBACK_MARK)
-    if split.threshold == np.inf:
+    if condition.removeprefix(name).startswith((" != ", " not in ", " is any other", " is missing")):
         return condition
     return f"{condition} (or {'missing or new' if np.isnan(split.threshold) else 'missing'})"

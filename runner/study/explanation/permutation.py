@@ -156,6 +156,6 @@ def _means_and_margins(rises: Floats, trial: _Trial, sample: Sample) -> tuple[Fl
         groups = np.unique(sample.table.groups[trial.rows], return_inverse=True)[1]
         deviations = np.array([np.bincount(groups, each) for each in deviations])
     n_units = deviations.shape[1]
-    se = np.sqrt((deviations**2).sum(axis=1) * n_units / max(n_units - 1, 1)) / len(trial.rows)
+    se = np.sqrt((deviations**2).sum(axis=1) * n_units / (n_units - 1 or np.nan)) / len(trial.rows)
     widening = SHARED_ROWS_WIDENING if trial.splits[0] != trial.splits[-1] else 1
     return means, widening * student_quantile(n_units - 1) * se
