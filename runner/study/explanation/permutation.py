@@ -50,12 +50,14 @@ def explain(tuned: Tuned, delivered: Delivered, found: OutOfSample, pools: Pools
     predictions = predictions_allowed(evaluation)
     columns = columns_to_measure(delivered.predictor, table, found, predictions)
     if not len(columns):
-        return {"rows": 0, "error": tuned.winner.estimated, "importances": [], "effects": []}
+        return _of_a_constant(tuned)
     evaluation = _with_folds_of_many_rows(evaluation)
     splits, trial = _draw(evaluation, predictions // (1 + len(columns)))
     if len(trial.rows) < 2:
         return None
     outputs = _outputs(evaluation, tuned.winner.position, splits, trial, columns, pools)
+    if len(columns) == len(table.schema.names) and (outputs == outputs[0]).all():
+        return _of_a_constant(tuned)
     outputs = delivered.with_calibration(outputs.reshape(-1, outputs.shape[2])).reshape(outputs.shape)
     with np.errstate(over="ignore", invalid="ignore"):
         losses = _losses(outputs, trial, delivered, tuned)
@@ -87,6 +89,10 @@ def shares(explanation: Explanation | None, schema: Schema) -> dict[str, float] 
     rises = {each["column"]: max(each["rise"], 0) for each in explanation["importances"]} if explanation else {}
     total = sum(rises.values())
     return {name: rises.get(name, 0) / total for name in schema.names} if total else None
+
+
+def _of_a_constant(tuned: Tuned) -> Explanation:
+    return {"rows": 0, "error": tuned.winner.estimated, "importances": [], "effects": []}
 
 
 def _with_folds_of_many_rows(evaluation: Evaluation) -> Evaluation:

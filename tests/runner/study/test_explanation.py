@@ -66,6 +66,12 @@ def test_memorised_rows_earn_nothing():
     assert all(each["low"] < 0 for each in record["explanation"]["importances"])
 
 
+def test_a_constant_is_said_to_use_no_column():
+    frame, noise = numbers(50)
+    record = run(frame.assign(y=noise), "learner=majority")
+    assert record["importances"] is None and "It uses no column" in report_page(record, None)
+
+
 def test_models_that_are_fitted_again_give_the_same(monkeypatch):
     frame, noise = numbers(200)
     frame = frame.assign(y=frame.x0 + noise > 0)
