@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from sklearn.base import clone
+from sklearn.compose import make_column_selector, make_column_transformer
 from sklearn.ensemble import (
     AdaBoostClassifier,
     BaggingClassifier,
@@ -15,11 +16,12 @@ from sklearn.ensemble import (
     HistGradientBoostingClassifier,
     RandomForestClassifier,
 )
+from sklearn.impute import SimpleImputer
 from sklearn.model_selection import GridSearchCV, LeaveOneOut, cross_val_predict
 from sklearn.naive_bayes import GaussianNB
 from sklearn.neighbors import KNeighborsClassifier
 from sklearn.pipeline import make_pipeline
-from sklearn.preprocessing import StandardScaler
+from sklearn.preprocessing import OneHotEncoder, StandardScaler
 from sklearn.tree import DecisionTreeClassifier
 
 from benchmarks.speed import peers
@@ -117,3 +119,18 @@ def predicting(folder: Path, seed: int, files: list[Path]) -> Iterator[Row]:
     rival = DecisionTreeClassifier(max_leaf_nodes=leaves).fit(training.drop(columns=TARGET), training[TARGET])
     times = [seconds(partial(model.predict, fresh)) for model in (result.model, rival)]
     yield Row(f"Predicting a million rows, {leaves} leaves", "scikit-learn", *times, at_most=1)
+    for kind in ("continuous", "nominal"):
+        training = drawn(kind, 2000, seed)
+        cells = training.drop(columns=TARGET)
+        prepared = make_column_transformer(
+            (SimpleImputer(), make_column_selector(dtype_include="number")),
+            (OneHotEncoder(handle_unknown="ignore"), make_column_selector(dtype_exclude="number")),
+        )
+        models = (
+            run(training, *ONE_CURVE).model,
+            make_pipeline(prepared, DecisionTreeClassifier()).fit(cells, training[TARGET]),
+        )
+        times = [
+            seconds(lambda model=model, row=cells[:1]: [model.predict(row) for _ in range(100)]) for model in models
+        ]
+        yield Row(f"Predicting one row 100 times, {kind}", "a scikit-learn pipeline", *times, at_most=1)

@@ -2,17 +2,23 @@
 
 import functools
 import importlib.util
-import io
 import os
 import sys
 import tempfile
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 CODE_ARCHIVE = "bestk.zip"
-CSV_TEXT = "bestk.csv_text"  # in the attrs of a DataFrame that MLflow's server has made from a CSV request
 USUAL_OUTPUT = "predictions"
 USUAL_LEVEL = 0.9
+
+
+@dataclass(frozen=True)
+class CsvRequest:
+    """The one cell of the DataFrame that stands for a CSV request."""
+
+    text: str
 
 
 class Pyfunc:
@@ -23,10 +29,10 @@ class Pyfunc:
         if isinstance(model_input, str | os.PathLike):  # a served model must not read the server's files
             raise ValueError("Give the rows themselves, such as a DataFrame, and not the path of a file.")
         answer = self._method(params or {})
-        if text := getattr(model_input, "attrs", {}).get(CSV_TEXT):
+        if getattr(model_input, "shape", None) == (1, 1) and isinstance(cell := model_input.iat[0, 0], CsvRequest):
             with tempfile.TemporaryDirectory() as folder:
                 path = Path(folder, "request.csv")
-                path.write_bytes(text.encode())
+                path.write_bytes(cell.text.encode())
                 return answer(path)
         return answer(model_input)
 
@@ -59,15 +65,13 @@ def _load_pyfunc(data_path: str) -> Pyfunc:
 def _keep_csv_text(server: Any) -> None:
     """MLflow's server reads a CSV request with pandas, which makes the code 07 a number and the country NA a gap.
 
-    No signature prevents the second, and there is no public way to the request. So its parser is wrapped, to pass
-    the text on beside its usual DataFrame, and the model reads that text as `bestk predict` would.
+    No signature prevents the second, and there is no public way to the request. So its parser is replaced by one
+    that passes the text on, and the model reads that text as `bestk predict` would.
     """
-    parse = server.parse_csv_input
+    import pandas as pd
 
-    def parse_keeping_text(csv_input: Any, schema: Any = None) -> Any:
+    def parse_keeping_text(csv_input: Any, schema: Any) -> Any:
         text = csv_input.read() if hasattr(csv_input, "read") else Path(csv_input).read_bytes().decode()
-        frame = parse(io.StringIO(text), schema)
-        frame.attrs[CSV_TEXT] = text
-        return frame
+        return pd.DataFrame({schema.input_names()[0]: [CsvRequest(text)]})
 
     server.parse_csv_input = parse_keeping_text

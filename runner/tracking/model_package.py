@@ -1,7 +1,6 @@
 """A run's model as an MLflow pyfunc.
 
-bestk is not on PyPI, so the package carries its code and requires only libraries. The signature names no columns:
-MLflow would refuse whole numbers in a float column, and the model checks its input itself.
+bestk is not on PyPI, so the package carries its code and requires only libraries.
 """
 
 import contextlib
@@ -10,7 +9,6 @@ import io
 import re
 import shutil
 import tempfile
-import warnings
 import zipfile
 from collections.abc import Mapping
 from importlib import metadata
@@ -18,32 +16,30 @@ from pathlib import Path
 from typing import Any
 
 import mlflow.pyfunc
-from mlflow.models import Model, ModelSignature
-from mlflow.types import ParamSchema, ParamSpec
+from mlflow.models import Model
 
-from learners.store.folder import own_code_files
+from learners.store.folder import own_code_files, read_description
 from learners.store.own_code import packages_named
 from runner.results.folder import model_bytes
 from runner.results.layout import MODEL_FOLDER
+from runner.results.model_entries import read_entries
 from runner.tracking import bestk_pyfunc
 from runner.tracking.processes import CODE_ROOT
+from runner.tracking.signature import example_of, signature_of
 
 DATA_FOLDER = f"data/{MODEL_FOLDER}"  # where MLflow puts a `data_path` of that name
 CARRIED_PACKAGES = ("learners", "runner")
-PARAMS = ParamSchema(
-    [ParamSpec("output", "string", bestk_pyfunc.USUAL_OUTPUT), ParamSpec("level", "double", bestk_pyfunc.USUAL_LEVEL)]
-)
 
 
 def write_package(package: Path, folder: Path, run_id: str, model_id: str, config: Mapping[str, Any]) -> None:
     """`DATA_FOLDER` is left empty. The model may be large, so it is uploaded to there from the run folder."""
-    with tempfile.TemporaryDirectory(prefix="bestk-") as scratch, warnings.catch_warnings():
+    with tempfile.TemporaryDirectory(prefix="bestk-") as scratch:
         code, data = Path(scratch, "code"), Path(scratch, MODEL_FOLDER)
         data.mkdir()
         for source in [Path(bestk_pyfunc.__file__), *own_code_files(folder / MODEL_FOLDER)]:
             _copy_sources(source, code)
         (code / bestk_pyfunc.CODE_ARCHIVE).write_bytes(_code_archive())
-        warnings.filterwarnings("ignore", ".*An input example")  # it would hold the user's rows
+        schema = read_entries(read_description(folder / MODEL_FOLDER))[0]
         mlflow.pyfunc.save_model(
             str(package),
             loader_module=Path(bestk_pyfunc.__file__).stem,
@@ -51,7 +47,8 @@ def write_package(package: Path, folder: Path, run_id: str, model_id: str, confi
             code_paths=[str(path) for path in code.iterdir()],
             pip_requirements=_requirements(frozenset(packages_named(config.get("learner")))),  # inferring takes seconds
             mlflow_model=Model(MODEL_FOLDER, run_id, model_id=model_id, model_size_bytes=model_bytes(folder)),
-            signature=ModelSignature(params=PARAMS),
+            signature=signature_of(schema),
+            input_example=example_of(schema),
         )
 
 

@@ -38,16 +38,38 @@ def test_the_pyfunc_agrees_with_the_model_row_for_row(logged, monkeypatch):
         expected = list(a_model().predict(frame))
         assert list(pyfunc.predict(frame)) == expected and set(expected) == {"ill", "well"}
     records, expected = rows.to_dict("records"), list(a_model().predict(rows))
-    assert list(pyfunc.predict(records)) == list(pyfunc.predict(rows[["dose", "ward"]].to_numpy())) == expected
+    assert list(pyfunc.predict(records)) == expected
     assert list(pyfunc.predict(records[0])) == expected[:1]
     assert pyfunc.predict(rows, params={"output": "probabilities"}).equals(a_model().predict_proba(rows))
     assert pyfunc.predict(rows, params={"output": "ranks"}).equals(a_model().rank(rows))
     with pytest.raises(ValueError, match="one of predictions, probabilities"):
         pyfunc.predict(rows, params={"output": "proba"})
-    with pytest.raises(ValueError, match="not the path"):
+    with pytest.raises(ValueError, match="lacks 2 columns"):
         pyfunc.predict("rows.csv")
     with pytest.raises(ValueError, match="ward"):
         pyfunc.predict(rows[["dose"]])
+
+
+def test_the_signature_names_the_columns_and_the_example_is_made_up(logged, monkeypatch):
+    monkeypatch.setattr(sys, "path", list(sys.path))
+    pyfunc = mlflow.pyfunc.load_model(str(logged[2]), suppress_warnings=True)
+    assert sorted(pyfunc.metadata.get_input_schema().input_names()) == ["dose", "ward"]
+    assert pyfunc.input_example.to_dict("records") == [{"dose": 0.0, "ward": "a category"}]
+    with pytest.warns(UserWarning, match="never saw"):
+        assert pyfunc.predict(pyfunc.input_example)[0] in ("ill", "well")
+
+
+@pytest.mark.parametrize(("target", "kind"), [("outcome", "classifier"), ("dose", "regressor")])
+def test_mlflow_evaluates_the_model(target, kind, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("MLFLOW_TRACKING_URI", sqlite_uri(tmp_path / "mlflow.db"))
+    monkeypatch.setattr(sys, "path", list(sys.path))
+    rows = patients()
+    result = bestk.run(*QUICK, "assessment=none", data=rows, target=target)
+    with mlflow.start_run(run_id := result.record["mlflow_run_id"]):
+        found = mlflow.models.evaluate(f"runs:/{run_id}/model", rows, targets=target, model_type=kind, evaluators=kind).metrics
+    error = found["mean_squared_error"] if kind == "regressor" else 1 - found["accuracy_score"]
+    assert error == pytest.approx(result.record["chosen"]["apparent"])
 
 
 def test_the_pyfunc_gives_intervals_and_several_labels(tmp_path, monkeypatch):
