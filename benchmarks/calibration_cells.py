@@ -130,4 +130,16 @@ def _held_out():
     yield Cell("time", _signal("bowl, wandering", 2000, bowl, normal, drift=parts.wandering(0.7)))
 
 
-CELLS = {"tuning": tuple(_tuning()), "held_out": tuple(_held_out())}
+def _auto():
+    for population in (
+        Drawn(name="pure noise, 3 classes", rows=200, how=drawn.noise_of_three, n_classes=3),
+        _signal("noise, 40 columns", 300, parts.flat, width=40),
+        _signal("noise, 20 columns", 800, parts.flat, width=20),
+        Drawn(name="ringnorm", rows=400, how=drawn.ringnorm),
+        Drawn(name="weak slope", rows=250, how=drawn.weak_slope),
+        _signal("bowl", 300, parts.bowl, parts.plus_normal),
+    ):
+        yield Cell("auto", population, "learner=auto", 60)
+
+
+CELLS = {"auto": tuple(_auto()), "tuning": tuple(_tuning()), "held_out": tuple(_held_out())}

@@ -15,13 +15,13 @@ FEWEST_UNITS_TO_NEST = 4
 MOST_UNITS_TO_NEST = 700
 # A wider table is nested lightly. Its few rows leave a choice as much luck as a narrow one's.
 MOST_CELLS_TO_NEST = 1_000_000
-# A search of its own keeps each row out of the choices that answer it. On fewer units than this, a pattern of chance
-# runs through all the folds and flatters it even so.
-UNITS_FOR_OWN_SEARCH_ALONE = 200
 # Enough for any estimator at its defaults, and for leave-one-out on 200 rows.
 MOST_NESTED_FITS = 4000
 # For slow fits: 40 fits, beside the 50 that the default curve takes on a small table.
 LIGHT_NESTING = Nested(folds=10, inner_folds=3)
+# A search of its own keeps each row out of the choices that answer it. But on few rows a pattern of chance runs through
+# all the folds, and flatters it even so. This costs about three times the search itself.
+NESTING_OF_OWN_SEARCH = Nested(folds=5, inner_folds=3)
 
 
 def assessment_for(candidates: Sequence[Candidate], estimator: Estimator, sample: Sample) -> Assessment:
@@ -29,7 +29,7 @@ def assessment_for(candidates: Sequence[Candidate], estimator: Estimator, sample
         return BiasCorrection()
     learners = [candidate.learner for candidate in candidates]
     if any(isinstance(learner, OwnSearch) for learner in learners):
-        return LIGHT_NESTING if sample.n_units < UNITS_FOR_OWN_SEARCH_ALONE else BiasCorrection()
+        return NESTING_OF_OWN_SEARCH
 
     def fits(nesting: Nested) -> int:
         return max(nested_fits(learner, estimator, nesting, sample) for learner in learners)

@@ -74,11 +74,14 @@ class Guesses(Learner):
 
 def test_on_noise_the_error_is_not_flattered_by_choosing_k_and_members():
     learner = auto_of(Knn(), Tree(), Lda(), Guesses())
-    errors = [study(noise_table(200, 20, seed), learner)["real_error"]["estimate"] for seed in range(25)]
+    errors = [
+        study(noise_table(200, 20, seed), learner, assessment=BiasCorrection())["real_error"]["estimate"]
+        for seed in range(25)
+    ]
     assert np.mean(errors) > 0.48
 
 
-def test_a_tiny_table_is_nested():
+def test_a_small_table_is_nested():
     assert study(noise_table(60), auto_of(Lda(), Knn()))["real_error"]["method"] == "nested"
 
 

@@ -67,7 +67,9 @@ def test_mlflow_evaluates_the_model(target, kind, tmp_path, monkeypatch):
     rows = patients()
     result = bestk.run(*QUICK, "assessment=none", data=rows, target=target)
     with mlflow.start_run(run_id := result.record["mlflow_run_id"]):
-        found = mlflow.models.evaluate(f"runs:/{run_id}/model", rows, targets=target, model_type=kind, evaluators=kind).metrics
+        found = mlflow.models.evaluate(
+            f"runs:/{run_id}/model", rows, targets=target, model_type=kind, evaluators=kind
+        ).metrics
     error = found["mean_squared_error"] if kind == "regressor" else 1 - found["accuracy_score"]
     assert error == pytest.approx(result.record["chosen"]["apparent"])
 
