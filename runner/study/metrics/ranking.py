@@ -10,6 +10,8 @@ import numpy as np
 
 from learners.core.arrays import Flags, Floats, Ints
 
+EVEN_ODDS = 0.5
+
 
 class Weights(NamedTuple):
     """(lines, steps): of the rows at each step that have the line's class, and of those that have not."""
@@ -50,13 +52,16 @@ class Ranking:
         return np.stack([others, own], axis=-1).take(self._cells)
 
     def best_thresholds(self, by_row: Floats) -> Floats:
-        """(lines,): midway between the last score that the best F1 accepts and the next."""
+        """(lines,): midway between the last score that the best F1 accepts and the next.
+
+        Where no row has the class, every threshold has an F1 of 0, and the class is given only if it is likely.
+        """
         own, others = self.weights(by_row)
         hits = own.cumsum(axis=1)
         last = np.argmax(ratio(hits, (own + others).cumsum(axis=1) + hits[:, -1:]), axis=1, keepdims=True)
         following = np.pad(self.scores[:, 1:], ((0, 0), (0, 1)))
-        thresholds: Floats = np.take_along_axis((self.scores + following) / 2, last, axis=1)[:, 0]
-        return thresholds
+        thresholds = np.take_along_axis((self.scores + following) / 2, last, axis=1)[:, 0]
+        return np.where(hits[:, -1] > 0, thresholds, EVEN_ODDS)
 
 
 def from_end(values: Floats) -> Floats:

@@ -96,6 +96,15 @@ def test_no_row_chooses_its_own_threshold():
     assert 1 - np.mean(errors) < always_positive
 
 
+def test_a_class_that_no_scored_row_has_is_given_only_where_it_is_likely():
+    table = table_of(np.zeros(6), np.arange(6) % 3)
+    rows = np.flatnonzero(table.y != 2)
+    outputs = np.array([[0.59, 0.4, 0.01], [0.4, 0.59, 0.01]])[table.y[rows]]
+    rule = NamedLoss(name="f1").for_table(table).best_rule(Answers.of(outputs[:, None], Sample.whole(table), rows))
+    assert rule.decide(outputs).tolist() == table.y[rows].tolist()
+    assert rule.decide(np.array([[0.1, 0.1, 0.8]])).tolist() == [2]
+
+
 def test_the_user_may_name_the_commoner_class():
     table = rare_table(300)
     named = replace(table, schema=replace(table.schema, target=replace(table.schema.target, positive=False)))
