@@ -1,6 +1,6 @@
 """How far bestk's default numbers can be trusted, on populations whose true errors are known.
 
-    python -m benchmarks.calibration [--only tuning|held_out|auto] [--cells REGEX] [--samples N] [--store FOLDER] [--report]
+    python -m benchmarks.calibration [--only tuning|held_out|auto] [--cells REGEX] [--samples N] [--report]
 
 Every sample goes through the study that the command line runs. Each is stored as it ends, so a run may be stopped and
 taken up again; empty the folder after changing the code. Prints a Markdown table.
