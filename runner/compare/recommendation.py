@@ -72,6 +72,8 @@ def _a_model(group: Group) -> Recommendation:
         )
     if tied := [entry.name for entry in group.entries if entry.standing == "tied"]:
         sentences.append(f"These rows cannot tell it from {list_some(tied, LISTED_WIDTH)}.")
+    if untested := [entry.name for entry in group.entries if entry.standing == "unpaired"]:
+        sentences.append(f"It could not be tested against {list_some(untested, LISTED_WIDTH)}.")
     return Recommendation(" ".join(sentences), group.winner.run)
 
 

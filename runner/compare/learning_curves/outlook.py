@@ -35,7 +35,7 @@ def outlook(rows: Sequence[int], entries: Sequence[Entry], bayes_error: float | 
     if "found" not in signals:
         # Where nothing has been learnt yet, a slope is only the baseline's luck.
         return "unlikely" if signals == {"none"} else "unclear"
-    is_last = [size * LAST_SPAN >= rows[-1] or size in rows[-LAST_SIZES:] for size in rows]
+    is_last = are_judged(rows)
     errors, noise = np.array([(error_of(entry), _noise_of(entry)) for entry in entries])[is_last].T
     floor = bayes_error or 0
     if errors[-1] <= floor:
@@ -43,6 +43,10 @@ def outlook(rows: Sequence[int], entries: Sequence[Entry], bayes_error: float | 
     excess = EXCESS * (1 - floor / errors[-1])
     chance = _chance_of_gain(np.array(rows)[is_last] / rows[-1], np.sqrt(errors), noise, excess)
     return "likely" if chance > LIKELY else "unlikely" if chance < UNLIKELY else "unclear"
+
+
+def are_judged(rows: Sequence[int]) -> list[bool]:
+    return [size * LAST_SPAN >= rows[-1] or size in rows[-LAST_SIZES:] for size in rows]
 
 
 def error_of(entry: Entry) -> float:

@@ -1,9 +1,10 @@
 """Learning curves in words."""
 
 from dataclasses import replace
+from itertools import compress
 
 from runner.compare.learning_curves.curves import LearningCurve, LearningCurves
-from runner.compare.learning_curves.outlook import LAST_SIZES, WORTHWHILE, error_of
+from runner.compare.learning_curves.outlook import WORTHWHILE, are_judged, error_of
 from runner.compare.ranking.group import Group
 from runner.compare.ranking.text import about_seeds, bounds, describe_model, entry_colours, error_columns, problem_title
 from runner.compare.section import Cell, Column, Section
@@ -47,7 +48,7 @@ def _about_curve(curve: LearningCurve, group: Group) -> str:
     """The figures are those that the outlook rests on: the true ones, where they are known."""
     last, scale = curve.entries[-1], group.scale
     if any(record["beats_baseline"] for record in last.records):
-        points = list(zip(curve.rows, curve.entries, strict=True))[-LAST_SIZES:]
+        points = compress(zip(curve.rows, curve.entries, strict=True), are_judged(curve.rows))
         figures = ", ".join(f"{scale.text(error_of(entry))} on {rows:,} rows" for rows, entry in points)
         bound = "" if group.bayes_error is None else f", where no model can beat {scale.text(group.bayes_error)}"
         reason = f"Its {'real' if last.true is None else 'true'} {scale.name} is {figures}{bound}."

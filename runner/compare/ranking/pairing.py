@@ -58,7 +58,7 @@ def paired_test(first: ErrorsBySplits, second: ErrorsBySplits) -> Significance |
         return None
     means = np.array([_differences(pairs).mean() for pairs in samples])
     real = fmean(fmean(one.real_error - other.real_error for one, other in pairs) for pairs in samples)
-    difference = _lesser(float(means.mean()), real)
+    difference = lesser(float(means.mean()), real)
     if _are_resamples(samples[0]):
         return Significance("corrected t", difference, t_test(difference, pooled_variance(means, variances)))
     if len(samples) == len(samples[0]) == 1 and (by_row := _row_differences(samples[0][0])) is not None:
@@ -68,7 +68,7 @@ def paired_test(first: ErrorsBySplits, second: ErrorsBySplits) -> Significance |
     return Significance("paired t", difference, t_test(difference, pooled_variance(means, variances)))
 
 
-def _lesser(on_splits: float, real: float) -> float:
+def lesser(on_splits: float, real: float) -> float:
     """Each run chose its k on these very splits, which flatters the one with more to choose from.
 
     Real errors are free of that, so a difference counts only as far as they show it too.

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from itertools import combinations
 
+from runner.compare.ranking.by_rows import by_request, row_test
 from runner.compare.ranking.group import Entry, PairedTest, Standing
 from runner.compare.ranking.pairing import errors_of, paired_test
 from runner.compare.statistics import LEVEL, holm
@@ -24,12 +25,15 @@ def with_standings(entries: Sequence[Entry]) -> list[Entry]:
 def _tests(entries: Sequence[Entry]) -> dict[int, PairedTest]:
     """The best was picked by its errors, so Holm's correction covers every pair, not just those that include it."""
     errors = [errors_of(entry.runs) for entry in entries]
-    splits = list(map(set, errors))
-    pairs = [pair for pair in combinations(range(len(entries)), 2) if not splits[pair[0]].isdisjoint(splits[pair[1]])]
+    requests = [by_request(entry.runs) for entry in entries]
+    keys = [{*by_splits, *asked} for by_splits, asked in zip(errors, requests, strict=True)]
+    pairs = [pair for pair in combinations(range(len(entries)), 2) if not keys[pair[0]].isdisjoint(keys[pair[1]])]
     best_partner = {worse: better for better, worse in reversed(pairs)}
     tested = pairs if len(pairs) <= MOST_PAIRS else [(better, worse) for worse, better in best_partner.items()]
     outcomes = {
-        (better, worse): outcome for better, worse in tested if (outcome := paired_test(errors[worse], errors[better]))
+        (better, worse): outcome
+        for better, worse in tested
+        if (outcome := paired_test(errors[worse], errors[better]) or row_test(requests[worse], requests[better]))
     }
     adjusted = holm([outcome.p for outcome in outcomes.values()], untested=len(pairs) - len(tested))
     tests: dict[int, PairedTest] = {}

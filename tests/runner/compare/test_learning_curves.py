@@ -15,6 +15,11 @@ def outlook_of(*runs):
     return curve["more_rows_help"]
 
 
+def test_it_quotes_every_size_that_its_outlook_rests_on():
+    said = said_of(*on_rows({10: 0.45} | FALLING))
+    assert "is 34.0% on 200 rows, 26.0% on 400 rows, 20.0% on 800 rows, 16.0% on 1,600 rows." in said
+
+
 @pytest.mark.parametrize(
     ("errors", "outlook"),
     [

@@ -11,6 +11,7 @@ NEARLY = FLAT + DIFFERENCES - 0.019
         ([run_of("tree"), run_of("knn", FLAT + DIFFERENCES)], "Use tree (4 leaves). On new rows, expect its error"),
         ([run_of("tree", loss="auc"), run_of("knn", FLAT * 2, loss="auc")], "expect its AUC to be about 0.800"),
         ([run_of("tree", FLAT * 20, loss="squared", baseline=9)], "expect its typical miss to be about 2.0"),
+        ([run_of("tree"), run_of("knn", NEARLY, splits="holdout")], "It could not be tested against knn holdout."),
         ([run_of("tree", beats_baseline=False)], "Rely on none of these models"),
         ([run_of("tree", real=None), run_of("knn", real=None)], "again with assessment=auto"),
         ([run_of("tree"), run_of("knn", rows="other", data={"name": "b.csv"})], "tree for patients.csv; knn for b.csv"),
