@@ -6,11 +6,11 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from learners.core.predictor import OutlineNode
 from runner.common.text import printable
 from runner.report.curve import curve_columns
-from runner.report.drawing import TreeView
+from runner.report.drawing import tree_views
 from runner.report.rules import rules_text
+from runner.report.trees import Outlines, outlines_of
 from runner.report.verdict import verdict
 from runner.report.wording import run_title
 from runner.results.record import Record
@@ -54,7 +54,7 @@ class Result:
     @property
     def rules(self) -> str | None:
         """The text of rules.txt; None where the model is not a tree."""
-        return rules_text(self.record, self._outline) if self._outline else None
+        return rules_text(self.record, self._outlines) or None
 
     def to_dict(self) -> dict[str, Any]:
         """The content of result.json."""
@@ -70,8 +70,8 @@ class Result:
         # Jinja is for results that someone looks at.
         from runner.report.page import notebook_html
 
-        return notebook_html(self.record, TreeView(self._outline, self.model.schema) if self._outline else None)
+        return notebook_html(self.record, tree_views(self._outlines, self.model.schema))
 
     @cached_property
-    def _outline(self) -> list[OutlineNode] | None:
-        return self.model.predictor.outline(self.model.schema, self.model.loss)
+    def _outlines(self) -> Outlines:
+        return outlines_of(self.model)

@@ -47,17 +47,28 @@ def explain_k(measure: str) -> str:
     return MEASURES.get(measure, f"the setting '{measure}'")
 
 
-def describe_choice(record: Record) -> list[str]:
-    parts = (_search, _chosen_k, _assessment, _truth, _rules, _flat_region, _stability)
-    return [sentence for part in parts if (sentence := part(record))]
+def describe_choice(record: Record) -> str:
+    """In a few lines. `explain_choice` has the whole."""
+    if len(record["curve"]) == 1:
+        return _chosen_k(record)
+    flat = describe_range(record["flat_region"]["simplest"], record["flat_region"]["most_complex"], record["measure"])
+    return f"{_chosen_k(record)} The flat region, about as good, is {flat}."
 
 
-def _search(record: Record) -> str | None:
+def explain_choice(record: Record) -> list[str]:
+    return [sentence for part in (_chosen_k, _assessment, _flat_region, _stability) if (sentence := part(record))]
+
+
+def describe_population(record: Record) -> list[str]:
+    return [sentence for part in (_truth, _rules) if (sentence := part(record))]
+
+
+def describe_learner(record: Record) -> list[str]:
     if len(rivals(record)) == 1:
-        return None
+        return []
     winner = next(entry for entry in record["search"] if entry["status"] == "chosen")
     n_tried = sum(entry["estimated"] is not None for entry in rivals(record))
-    return f"Chosen learner: {describe_candidate(winner)}, out of {count_of(n_tried, 'candidate')}."
+    return [f"Chosen learner: {describe_candidate(winner)}, out of {count_of(n_tried, 'candidate')}."]
 
 
 def _chosen_k(record: Record) -> str:
@@ -65,8 +76,8 @@ def _chosen_k(record: Record) -> str:
     rule = SELECTIONS.get(record["run"]["options"].get("selection", "min"))
     return (
         f"Chosen k: {describe_k(chosen['k'], record['measure'])}{f', {rule}' if rule else ''}. "
-        f"Its estimated {scale.name} is {scale.text(chosen['estimated'])} by {describe_resampling(record)}, "
-        f"against an apparent {scale.text(chosen['apparent'])} on its own training rows."
+        f"Its estimated {scale.name} is {scale.text(chosen['estimated'])} by {describe_resampling(record)} "
+        f"(apparent {scale.text(chosen['apparent'])})."
     )
 
 

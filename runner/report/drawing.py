@@ -14,6 +14,7 @@ from runner.common.text import shorten
 from runner.report.colours import BLUE, GREY, ORANGE, distinct_colours
 from runner.report.conditions import Condition, read_conditions
 from runner.report.rules import is_amount, prediction_text, support_text
+from runner.report.trees import Outlines
 from runner.report.wording import count_of, format_number
 
 # In pixels. LETTER is the advance of the drawing's fixed-width font.
@@ -92,8 +93,8 @@ class Drawing:
 
 
 class TreeView:
-    def __init__(self, outline: Sequence[OutlineNode], schema: Schema) -> None:
-        self._outline = outline
+    def __init__(self, outline: Sequence[OutlineNode], schema: Schema, label: str | None = None) -> None:
+        self._outline, self.label = outline, label
         self._levels = dict.fromkeys(schema.names, frozenset[str]())
         self._levels |= {column.name: frozenset(column.levels) for column in schema.columns if column.levels}
         self._children: list[list[int]] = [[] for _ in outline]
@@ -149,6 +150,10 @@ class TreeView:
             Branch(self._outline[at], condition, self._leaves[at], self._colours[at])
             for at, condition in zip(siblings, conditions, strict=True)
         ]
+
+
+def tree_views(outlines: Outlines, schema: Schema) -> list[TreeView]:
+    return [TreeView(outline, schema, label) for label, outline in outlines.items()]
 
 
 def _hues(outline: Sequence[OutlineNode], children: list[list[int]]) -> list[str]:

@@ -14,8 +14,10 @@ def describe_ensemble(record: Record) -> list[str]:
     kept = sorted((each for each in members if each.get("share")), key=lambda each: -each.get("share", 0))
     parts = [f"{member_name(each, members)} ({format_share(each.get('share'), 0)})" for each in kept]
     n_tried = sum(each["estimated"] is not None for each in members)
-    made_of = f"is {member_name(kept[0], members)} alone" if len(kept) == 1 else f"averages {join_words(parts)}"
-    return [f"Of {count_of(n_tried, 'learner')} tried, the model {made_of}.", _gains(record, members)]
+    first = _as_tree(kept[0]) if kept[0]["learner"] in READABLE else member_name(kept[0], members)
+    made_of = f"is {first} alone" if len(kept) == 1 else f"averages {join_words(parts)}"
+    sentence = f"Of {count_of(n_tried, 'learner')} tried, the model {made_of}."
+    return [" ".join([sentence, *_gains(record, members, alone=kept[0] if len(kept) == 1 else None)])]
 
 
 def mention_auto(record: Record) -> list[str]:
@@ -29,7 +31,12 @@ def member_name(member: SearchEntry, members: list[SearchEntry]) -> str:
     return f"{member['learner']} {place}" if len(namesakes) > 1 else member["learner"]
 
 
-def _gains(record: Record, members: list[SearchEntry]) -> str:
+def _as_tree(tree: SearchEntry) -> str:
+    return f"a readable tree of {describe_k(tree['k'] or 1, tree['measure'])}"
+
+
+def _gains(record: Record, members: list[SearchEntry], alone: SearchEntry | None) -> list[str]:
+    """A model that is one learner `alone` is not set against itself."""
     scale, own = ErrorScale.of(record), record["chosen"]["estimated"]
     finished = sorted(
         (
@@ -45,7 +52,8 @@ def _gains(record: Record, members: list[SearchEntry]) -> str:
         return f"{scale.text(error)} ({'the same' if scale.text(error) == scale.text(own) else gap})"
 
     least, best = finished[0]
-    parts = [f"the best single learner, {member_name(best, members)}, has {against(least)}"]
+    parts = [f"the best single learner, {member_name(best, members)}, has {against(least)}"] * (best is not alone)
     for error, tree in [pair for pair in finished if pair[1]["learner"] in READABLE][:1]:
-        parts.append(f"a readable tree of {describe_k(tree['k'] or 1, tree['measure'])} has {against(error)}")
-    return f"Against its estimated {scale.name} of {scale.text(own)}, {join_words(parts)}."
+        if tree is not alone:
+            parts.append(f"{_as_tree(tree)} has {against(error)}")
+    return [f"Against its estimated {scale.name} of {scale.text(own)}, {join_words(parts)}."] if parts else []

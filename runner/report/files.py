@@ -7,10 +7,11 @@ from typing import TYPE_CHECKING
 
 from learners.core.errors import BestkError
 from runner.report.curve import curve_columns
-from runner.report.drawing import TreeView
+from runner.report.drawing import tree_views
 from runner.report.page import report_page
 from runner.report.plot import plot_curve
 from runner.report.rules import rules_text
+from runner.report.trees import outlines_of
 from runner.results.record import Record
 
 if TYPE_CHECKING:
@@ -27,12 +28,10 @@ def write_reports(folder: Path, record: Record, model: "Model", to_outputs: str 
         writer.writeheader()
         writer.writerows(record["curve"])
     (folder / "curve.png").write_bytes(plot_curve(record))
-    outline = model.predictor.outline(model.schema, model.loss)
-    if outline:
-        (folder / "rules.txt").write_text(rules_text(record, outline), encoding="utf-8")
-    if outline or record["data"]["labels"]:
+    if outlines := outlines_of(model):
+        (folder / "rules.txt").write_text(rules_text(record, outlines), encoding="utf-8")
         _write_sql(folder, model)
-    page = report_page(record, TreeView(outline, model.schema) if outline else None, to_outputs)
+    page = report_page(record, tree_views(outlines, model.schema), to_outputs)
     (folder / "report.html").write_text(page, encoding="utf-8")
 
 

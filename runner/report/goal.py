@@ -16,16 +16,12 @@ def sought_class(record: Record) -> str | None:
 def describe_goal(record: Record) -> Iterator[str]:
     goal = record["goal"]
     if (sought := sought_class(record)) is not None:
-        why = (
-            ": it is the rarer one, and data.positive names another" if goal["positive_is_default"] else ", as you set"
-        )
-        yield f"The positive class, the one to be found, is {quoted(sought)}{why}."
+        why = "the rarer (data.positive)" if goal["positive_is_default"] else "as you set"
+        yield f"The positive class, to be found, is {quoted(sought)}, {why}."
     if thresholds := goal["thresholds"]:
         yield _thresholds(thresholds)
     if goal["level"] is not None:
         yield f"It aims at a quantile: the value that {100 * goal['level']:g}% of such rows do not exceed."
-    if goal["calibrated"]:
-        yield "Its probabilities are calibrated: rescaled to match what happened on rows that were held out."
 
 
 def _thresholds(thresholds: dict[str, float]) -> str:

@@ -1,18 +1,18 @@
 """A run as one self-contained page, and as a notebook's output."""
 
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 from urllib.parse import quote
 
 from runner.report.candidates import candidates_table
 from runner.report.charts.svg import chart_svg
-from runner.report.choice import describe_choice, explain_k
+from runner.report.choice import describe_learner, describe_population, explain_choice, explain_k
 from runner.report.columns import (
     coefficients_table,
     columns_that_matter,
     explain_coefficients,
     leading_columns,
-    used_columns,
 )
 from runner.report.curve import curve_table
 from runner.report.drawing import TreeView
@@ -25,7 +25,7 @@ from runner.report.html import render
 from runner.report.misses import advice_on_rare_classes, what_it_misses
 from runner.report.plot import curve_chart
 from runner.report.reading import describe_reading, describe_table
-from runner.report.rules import STAR_LEGEND
+from runner.report.rules import STAR_LEGEND, purity_legend
 from runner.report.score_charts import score_charts
 from runner.report.scores import Confusion, decisions_table, labels_table, summary_scores
 from runner.report.wording import describe_k, run_title
@@ -35,19 +35,20 @@ from runner.results.record import Record
 CURVE_ROWS = 40
 
 
-def report_page(record: Record, tree: TreeView | None, to_outputs: str = "..") -> str:
+def report_page(record: Record, trees: Sequence[TreeView] | None, to_outputs: str = "..") -> str:
     """`to_outputs` is the path from the page's folder to outputs/, where its sweep's comparison is."""
     sweep = record["run"]["sweep"]
     comparison = sweep and quote(bytes(Path(to_outputs, SWEEPS_FOLDER, sweep, "report.html")))
-    return render("report/templates/run_page.html.jinja", **_context(record, tree), comparison=comparison, folded=False)
+    context = _context(record, trees)
+    return render("report/templates/run_page.html.jinja", **context, comparison=comparison, folded=False)
 
 
-def notebook_html(record: Record, tree: TreeView | None) -> str:
+def notebook_html(record: Record, trees: Sequence[TreeView] | None) -> str:
     """The same content, with all but the verdict and the curve folded. Its styles touch nothing around it."""
-    return render("report/templates/notebook.html.jinja", **_context(record, tree), comparison=None, folded=True)
+    return render("report/templates/notebook.html.jinja", **_context(record, trees), comparison=None, folded=True)
 
 
-def _context(record: Record, tree: TreeView | None) -> dict[str, Any]:
+def _context(record: Record, trees: Sequence[TreeView] | None) -> dict[str, Any]:
     return {
         "record": record,
         "scale": ErrorScale.of(record),
@@ -58,20 +59,22 @@ def _context(record: Record, tree: TreeView | None) -> dict[str, Any]:
         "missed": what_it_misses(record),
         "columns_that_matter": columns_that_matter(record),
         "leading_columns": leading_columns(record),
-        "used_columns": used_columns(record),
         "importance_bars": importance_bars(record),
         "effect_plots": effect_plots(record),
         "root_table": root_table(record),
         "advice": advice_on_rare_classes(record),
         "goal": list(describe_goal(record)),
         "k_explained": explain_k(record["measure"]),
-        "choice": [*describe_ensemble(record), *describe_choice(record), *mention_auto(record)],
+        "made_of": [*describe_learner(record), *describe_ensemble(record), *describe_population(record)],
+        "choice": explain_choice(record),
+        "next_step": mention_auto(record),
         "candidates": candidates_table(record),
         "draw": chart_svg,
         "curve_chart": curve_chart(record),
         "curve": curve_table(record, CURVE_ROWS),
-        "tree": tree,
+        "trees": trees or (),
         "star_legend": STAR_LEGEND,
+        "purity_legend": purity_legend(record),
         "coefficients": coefficients_table(record),
         "coefficients_explained": explain_coefficients(record),
         "scores": summary_scores(record),

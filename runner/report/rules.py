@@ -6,6 +6,7 @@ import numpy as np
 
 from learners.core.predictor import OutlineNode
 from runner.common.text import printable
+from runner.report.trees import Outlines
 from runner.report.wording import count_of, describe_k, format_share, run_title
 from runner.results.record import Record
 
@@ -15,8 +16,9 @@ STAR_LEGEND = "* marks the branch taken by a missing cell, or by a level not see
 DEEPEST_INDENT = 30
 
 
-def rules_text(record: Record, outline: Sequence[OutlineNode]) -> str:
-    return "".join(f"{printable(line)}\n" for line in _lines(record, outline))
+def rules_text(record: Record, outlines: Outlines) -> str:
+    trees = (_lines(record, label or record["data"]["target"], outline) for label, outline in outlines.items())
+    return "\n".join("".join(f"{printable(line)}\n" for line in lines) for lines in trees)
 
 
 def is_amount(node: OutlineNode) -> bool:
@@ -34,10 +36,14 @@ def support_text(node: OutlineNode) -> str:
     return rows if node.purity is None else f"{rows}, {format_share(node.purity, 0)}"
 
 
-def _lines(record: Record, outline: Sequence[OutlineNode]) -> Iterator[str]:
-    target, chosen = record["data"]["target"], describe_k(record["chosen"]["k"], record["measure"])
+def purity_legend(record: Record) -> str:
+    return "the probability of that class" + " before calibration" * record["goal"]["calibrated"]
+
+
+def _lines(record: Record, target: str, outline: Sequence[OutlineNode]) -> Iterator[str]:
+    chosen = describe_k(record["chosen"]["k"], record["measure"])
     yield f"Rules for {target}: {run_title(record)}, {chosen}"
-    share = "" if outline[0].purity is None else ", and the probability of that class"
+    share = "" if outline[0].purity is None else f", and {purity_legend(record)}"
     yield f"After -> come a leaf's prediction and its training rows{share}."
     if len(outline) > 1:
         yield STAR_LEGEND

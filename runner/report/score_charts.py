@@ -46,12 +46,18 @@ def _precision_recall(curves: Sequence[Curves]) -> ScoreChart:
         "The precision-recall curve",
         _shares("Recall: the share found", "{} found"),
         _shares("Precision"),
-        _lines(curves, lambda each: each["precision_recall"]),
+        _lines(curves, _from_no_recall),
         [Level("guessing", GREY, curves[0]["share"])] if len(curves) == 1 else [],
         start_at=0.8,
     )
     explanation = "The more it must find, the fewer of its finds are right. The top right corner is perfect."
     return ScoreChart("Precision and recall", explanation, chart)
+
+
+def _from_no_recall(curves: Curves) -> list[list[float]]:
+    """The first point may lie far to the right. Any part of the rows that it finds has about its precision."""
+    points = curves["precision_recall"]
+    return [[0.0, points[0][1]], *points]
 
 
 def _calibration(curves: Sequence[Curves]) -> ScoreChart:

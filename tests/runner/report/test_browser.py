@@ -62,26 +62,36 @@ def long_names():
         importances={QUESTION: 0.6, column.name: 0.4},
         diagnostics=class_scores([QUESTION, "y" * 200]),
     )
-    return record, TreeView(outline, schema_of(column))
+    return record, [TreeView(outline, schema_of(column))]
 
 
 @pytest.mark.parametrize("device", [DESKTOP, PHONE], ids=["desktop", "phone"])
 def test_the_first_screen_holds_the_three_answers_and_nothing_spills_sideways(show, device):
     many = record_of(diagnostics=class_scores([f"class {index}" for index in range(20)]))
     page, screen = show("", device), device["viewport"]
-    for record, tree in [
+    for record, trees in [
         long_names(),
-        *((each, None) for each in (prices_record(), ranking_record(), labels_record(), many)),
+        *((each, []) for each in (prices_record(), ranking_record(), labels_record(), many)),
     ]:
-        page.set_content(report_page(record, tree))
+        page.set_content(report_page(record, trees))
         boxes = [answer.bounding_box() for answer in page.locator(".answer").all()]
         assert len(boxes) == 3
         assert max(box["y"] + box["height"] for box in boxes) <= screen["height"]
         assert page.evaluate("document.documentElement.scrollWidth") == screen["width"]
 
 
+def test_a_plain_run_folds_what_only_a_statistician_asks_for(show):
+    record = ranking_record()
+    page = show(report_page(record, []), DESKTOP)
+    assert page.get_by_role("heading", name="ROC curve").is_visible()
+    page.set_content(report_page(record | {"loss": "zero_one"}, []))
+    shown = page.locator("body").inner_text()
+    assert "confusion matrix" in shown
+    assert not any(term in shown for term in ("ROC", "Brier", "bootstrap", "Stability"))
+
+
 def test_any_k_is_read_by_pointer_and_by_keyboard(show):
-    page = show(report_page(record_of(), None), DESKTOP)
+    page = show(report_page(record_of(), []), DESKTOP)
     assert reading(page) == "4 leaves 30.0% ± 2.0% 15.0%"
     page.locator(".plot").scroll_into_view_if_needed()
     plot = page.locator(".plot").bounding_box()
@@ -93,7 +103,7 @@ def test_any_k_is_read_by_pointer_and_by_keyboard(show):
 
 
 def test_on_a_phone_the_curve_is_legible_and_a_finger_reaches_every_k(show):
-    page = show(report_page(long_record(900), None), PHONE)
+    page = show(report_page(long_record(900), []), PHONE)
     ticks = page.locator(".plot text").evaluate_all("texts => texts.map(text => text.getBoundingClientRect().toJSON())")
     assert all(tick["height"] >= 12 and tick["left"] >= 0 and tick["right"] <= 390 for tick in ticks)
     lowest = sorted((tick for tick in ticks if tick["top"] == ticks[-1]["top"]), key=lambda tick: tick["left"])
@@ -108,7 +118,7 @@ def test_on_a_phone_the_curve_is_legible_and_a_finger_reaches_every_k(show):
 
 
 def test_each_chart_of_a_page_is_read_on_its_own(show):
-    page = show("".join(notebook_html(ranking_record(), None) for _ in range(2)), DESKTOP)
+    page = show("".join(notebook_html(ranking_record(), []) for _ in range(2)), DESKTOP)
     page.get_by_text("On rows that were held out", exact=True).first.click()
     curve, roc, *_, other_curve = page.locator(".chart:visible").all()
     roc.locator("input").first.click()
@@ -134,7 +144,7 @@ def test_the_page_works_offline_in_a_sandbox_in_light_and_dark(show, sandbox):
     page = show(f'<iframe sandbox="{sandbox}" width="600" height="700"></iframe>', DESKTOP)
     requests = []
     page.on("request", lambda request: requests.append(request.url))
-    page.evaluate(PREVIEW, report_page(record_of(), TreeView(stump(), schema_of())))
+    page.evaluate(PREVIEW, report_page(record_of(), [TreeView(stump(), schema_of())]))
     body = page.frame_locator("iframe").locator("body.bestk")
     body.locator(".chart input").last.click()
     assert reading(body).startswith("16 leaves 40.0%")

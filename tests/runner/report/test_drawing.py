@@ -51,8 +51,8 @@ def test_a_huge_tree_stays_legible_and_accounts_for_every_leaf(grow):
     assert np.diff(tips).min() >= ROW - 1e-9
     for shown in (drawing.branches, view.listing()):
         assert sum(branch.hidden + branch.node.is_leaf for branch in shown) == n_leaves
-    assert len(report_page(record_of(), view)) < 400_000
-    rules = rules_text(record_of(), outline)
+    assert len(report_page(record_of(), [view])) < 400_000
+    rules = rules_text(record_of(), {None: outline})
     assert rules.count(" -> ") == n_leaves + 1
     assert len(rules) < 200 * len(outline)
 
@@ -87,11 +87,11 @@ def test_a_fork_shows_no_class_and_no_colour_that_its_leaves_lack():
     outline = [node if node.is_leaf else replace(node, prediction="never given") for node in chain(60)]
     view = TreeView(outline, schema_of())
     assert any(branch.hidden for branch in view.drawing().branches)
-    assert "never given" not in report_page(record_of(), view)
+    assert "never given" not in report_page(record_of(), [view])
     assert {branch.colour for branch in view.listing() if not branch.node.is_leaf} == {GREY}
 
 
 def test_a_leaf_gives_a_price_in_full():
     outline = [replace(node, prediction=1234567.89, purity=None) for node in stump()]
-    assert "-> 1234570 (" in rules_text(record_of(), outline)
+    assert "-> 1234570 (" in rules_text(record_of(), {None: outline})
     assert TreeView(outline, schema_of()).listing()[1].prediction == "1,234,568"

@@ -1,13 +1,17 @@
+import re
 import subprocess
 import sys
 from html.parser import HTMLParser
 
+import numpy as np
 import pandas as pd
 import pytest
 
+import bestk
 from runner.report.files import write_reports
+from runner.report.score_charts import score_charts
 from runner.result import Result
-from tests.runner.report.records import class_scores, known_population, model_of, record_of, stump
+from tests.runner.report.records import class_scores, known_population, model_of, ranking_record, record_of, stump
 
 NASTY = '"><script>alert(1)</script><img src=x>{{7*7}}\x1b'
 
@@ -51,6 +55,22 @@ def test_the_page_is_one_file_with_everything_in_it(tmp_path):
     ]
 
 
+@pytest.mark.parametrize("loss", ["hamming", "f1"])
+def test_each_label_has_its_tree_whose_leaves_answer_as_the_model_does(loss):
+    rng = np.random.default_rng(0)
+    x = rng.integers(2, size=300)
+    chances = {"fever": np.where(x, 0.9, 0.1), "rash": np.where(x, 0.02, 0.4)}
+    frame = pd.DataFrame({"x": x} | {name: np.where(rng.random(300) < p, "yes", "no") for name, p in chances.items()})
+    quick = ("estimator.repeats=1", "assessment=none")
+    result = bestk.run(f"loss={loss}", *quick, data=frame, target=list(chances), record=False)
+    predicted = result.model.predict(pd.DataFrame({"x": [0, 1]}))
+    assert predicted["rash"][0] == ("yes" if loss == "f1" else "no")
+    for label, rules in zip(chances, result.rules.split("Rules for ")[1:], strict=True):
+        assert rules.startswith(label)
+        assert set(re.findall(r"-> (yes|no) ", rules)) == set(predicted[label])
+        assert f"The tree for {label}" in result._repr_html_()
+
+
 def test_the_csv_is_the_whole_curve_with_empty_cells_where_k_was_not_fitted(tmp_path):
     record = record_of((17, 5, 1), (None, 1 / 3, 0.5), importances=None, diagnostics=None, stability=None)
     page = written(tmp_path, record, None)
@@ -67,6 +87,13 @@ def test_users_text_stays_text(tmp_path):
     assert page.links == []
     assert page.text.count(NASTY[:-1] + r"\x1b") >= 8
     assert "\x1b" not in page.text + (tmp_path / "rules.txt").read_text()
+
+
+def test_the_precision_recall_line_crosses_the_chart_even_where_nearly_all_are_found_at_once():
+    record = ranking_record()
+    record["diagnostics"]["curves"][0]["precision_recall"] = [[0.98, 1.0], [1.0, 0.3]]
+    line = score_charts(record)[1].chart.series[0]
+    assert (line.x[0], line.y[0]) == (0, 1)
 
 
 def test_a_thousand_classes_give_their_commonest_mistakes(tmp_path):

@@ -85,4 +85,4 @@ def test_any_curve_is_drawn_with_its_choice_in_view(errors, baseline, falling, l
     k = sorted(errors, reverse=falling)
     record = record_of(k, [errors[value] for value in k], se=0, baseline=baseline, loss=loss)
     assert plot_curve(record).startswith(b"\x89PNG")
-    assert report_page(record, None).count('class="ring"') == 1
+    assert report_page(record, []).count('class="ring"') == 1

@@ -1,5 +1,6 @@
 import re
 
+from runner.report.page import report_page
 from runner.report.verdict import verdict
 from tests.runner.report.records import (
     class_scores,
@@ -15,13 +16,32 @@ def words(record):
     return " ".join(verdict(record))
 
 
-def test_it_gives_the_choice_its_errors_the_flat_region_the_stability_and_the_baseline():
+def test_it_gives_the_choice_its_errors_the_flat_region_and_the_baseline():
     text = words(record_of())
-    for fact in ("4 leaves", "30.0%", "apparent 15.0%", "32.0%", "25.0% to 39.0%", "2 to 8 leaves", "40% of redraws"):
+    for fact in ("4 leaves", "30.0%", "apparent 15.0%", "32.0%", "25.0% to 39.0%", "2 to 8 leaves"):
         assert fact in text
-    assert "simplest member is 2 leaves" in text
     assert "beats the majority rule (baseline error 50.0%)" in text
     assert "optimistic" not in text
+
+
+def test_it_is_short_and_leaves_the_method_to_the_page():
+    record = record_of()
+    record["goal"]["calibrated"] = True
+    assert len(verdict(record)) <= 6 and len(words(record).split()) <= 120
+    page = report_page(record, [])
+    for fact in ("40% of redraws", "simplest member is 2 leaves", "allows for the luck", "<dfn>calibrated"):
+        assert fact in page
+
+
+def test_an_ensemble_of_one_is_not_set_against_itself():
+    record = record_of()
+    (own,) = record["search"]
+    member = own | {"status": "finished", "within": own["learner"]}
+    record["search"] += [member | {"learner": "svm", "estimated": 0.29, "share": 1}, member | {"estimated": 0.35}]
+    assert "is svm alone" in words(record) and "has 35.0% (5.0% worse)" in words(record)
+    assert "best single" not in words(record)
+    record["search"][1]["share"] = record["search"][2]["share"] = 0.5
+    assert "best single learner, svm, has 29.0%" in words(record)
 
 
 def test_a_model_like_the_majority_rule_claims_no_signal():
@@ -98,7 +118,7 @@ def test_a_score_is_shown_in_place_of_its_error_with_the_positive_class():
     record = ranking_record()
     assert "real AUC of 0.680 on new rows (95% interval 0.610 to 0.750)" in verdict(record)[0]
     assert "wrong class to about 19 in 100 rows" in words(record)
-    assert "is 'ill': it is the rarer one" in words(record)
+    assert "is 'ill', the rarer" in words(record)
     record["goal"] |= {"positive": "well", "positive_is_default": False, "thresholds": {"well": 0.31}}
     assert "is 'well', as you set" in words(record)
     assert "It misses 0% of the rows that are 'well'" in words(record)
