@@ -1,6 +1,6 @@
 """All that is asked of LightGBM: to grow trees, and to say what they are."""
 
-import re
+from collections import defaultdict
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -52,9 +52,18 @@ def _first_near_least(losses: list[float]) -> int:
 
 def read_trees(text: str) -> Trees:
     """From the library's text format, which lists each field of each tree on a line of its own."""
+    import pyarrow as pa  # NumPy would take a quarter as long to read the numbers as small trees take to grow
+    import pyarrow.compute as pc
+
+    lines = defaultdict(list)
+    for line in text.split("\n"):
+        name, _, numbers = line.partition("=")
+        if numbers:
+            lines[name].append(numbers)
 
     def field(name: str, dtype: type = np.int32) -> Any:
-        return np.array(" ".join(re.findall(rf"\n{name}=(.*)", text)).split(), np.float64).astype(dtype)
+        numbers = pc.split_pattern(pa.array(lines[name], pa.string()), " ").flatten()
+        return numbers.cast(pa.from_numpy_dtype(dtype)).to_numpy().copy()  # kernels are compiled for writable arrays
 
     n_leaves = field("num_leaves")
     first_leaf, first_split = (np.cumsum(sizes) - sizes for sizes in (n_leaves, n_leaves - 1))
