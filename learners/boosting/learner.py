@@ -26,7 +26,7 @@ FULL_RANGE_CLASSES = 50
 # `rounds=auto` watches this share of the rows, up to a number that is enough to tell. It visits at most so many cells.
 WATCHED_SHARE, MOST_WATCHED, MOST_CELL_VISITS = 0.2, 2000, 2e10
 FEWEST_AUTOMATIC_ROUNDS = 100
-# A fit that lacks no more than this share of the rows is not worth repeating.
+# A fit that lacks no more than this share of the rows is not worth repeating, unless they are the latest.
 SPARE_SHARE = 0.1
 ROWS_PER_BIN, FEWEST_BINS, MOST_BINS = 8, 31, 255
 
@@ -57,13 +57,15 @@ class GradientBoosting(Learner):
         if grid is None and self.rounds == "auto" and not self.family.values and sample.n_units > 1:
             rest, watched = sample.holdout(min(WATCHED_SHARE, MOST_WATCHED / sample.n_units), rng)
             trial = self._path(rest, loss, None, seed, watched)
-            if watched.size <= SPARE_SHARE * sample.size:
+            if watched.size <= SPARE_SHARE * sample.size and sample.table.time is None:
                 return trial
             grid = trial.grid
         return self._path(sample, loss, grid, seed)
 
     def seconds(self, sample: Sample) -> float:
-        schema, rounds = sample.table.schema, max(self.family.values or [min(self._most_rounds(sample), 300)])
+        schema, rounds = sample.table.schema, max(self.family.values or [self._most_rounds(sample)])
+        if self.rounds == "auto" and not self.family.values:  # the fewer the rows, the sooner it stops
+            rounds = min(rounds, 3 * math.sqrt(sample.size), 300)
         n_columns = min(len(schema.columns), max(300, sample.size))
         return (
             rounds * _trees_in_round(sample) * (1e-4 + 3e-8 * sample.size + n_columns * (1e-5 + 1.5e-9 * sample.size))

@@ -61,6 +61,13 @@ def test_automatic_rounds_stop_early_on_noise_and_go_on_where_there_is_more_to_l
     assert fit(learner, noise).grid.k[-1] <= 50 and fit(learner, smooth).grid.k[-1] >= 100
 
 
+def test_automatic_rounds_learn_from_the_latest_rows_too(monkeypatch):
+    monkeypatch.setattr("learners.boosting.learner.MOST_WATCHED", 40)
+    x = np.arange(400.0)
+    path = fit(GradientBoosting(rounds="auto"), table_of(x, x, regression=True, time=x))
+    assert path.predict(np.array([[399.0]]))[0, -1, 0] > 370
+
+
 def test_among_far_more_columns_than_rows_the_telling_ones_are_kept():
     x = np.random.default_rng(0).normal(size=(100, 2000))
     model = fit(with_k(GradientBoosting(), 5), table_of(x, x[:, 1500] > 0)).at(0)
