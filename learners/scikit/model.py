@@ -45,8 +45,8 @@ class Inputs(Part):
             # Like indicators, effects are never negative here: some estimators accept only counts.
             effects = encoding.level_effects(x) - (encoding.effects.lowest if encoding.effects else 0)
             return np.hstack([np.where(np.isnan(numbers), encoding.centre, numbers), effects, encoding.one_hot(x)])
-        if self.form == "codes":
-            return np.hstack([x[:, encoding.numeric], encoding.level_effects(x), encoding.slots(x)])
+        if self.form == "codes":  # the boosted models of format 1
+            return np.hstack([x[:, encoding.numeric], encoding.slots(x)])
         return self._frame(x)
 
     def made_up_rows(self, n_rows: int) -> Floats:
