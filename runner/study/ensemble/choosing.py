@@ -68,16 +68,16 @@ class Judges:
         """For each view, from one member's outputs (rows, k, n_outputs)."""
         y, weights = self.sample.table.y[self.rows], self.sample.weights[self.rows]
         with np.errstate(over="ignore", invalid="ignore"):
-            losses = self.loss.per_row(outputs, y[:, None]) * weights[:, None] + np.where(fitted, 0, np.nan)
-        positions = [int(first_least(np.where(fitted, losses[view].sum(axis=0), np.nan), 0)) for view in self.views]
+            losses = self.loss.per_row(outputs, y[:, None]) * weights[:, None]
+        has_classes = isinstance(self.sample.table.schema.target, Classes)
 
-        def blend(view: Ints, position: int) -> Blend | None:
-            return Blend.learnt(outputs[view, position], y[view], weights[view], LogLoss()) if len(view) else None
+        def setting(view: Ints) -> Setting:
+            position = int(first_least(np.where(fitted, losses[view].sum(axis=0), np.nan), 0))
+            if not (has_classes and len(view)):
+                return Setting(position, None)
+            return Setting(position, Blend.learnt(outputs[view, position], y[view], weights[view], LogLoss()))
 
-        is_blended = isinstance(self.sample.table.schema.target, Classes) and blend(self.views[-1], positions[-1])
-        return [
-            Setting(at, blend(view, at) if is_blended else None) for view, at in zip(self.views, positions, strict=True)
-        ]
+        return [setting(view) for view in self.views]
 
     def order(self, opinions: Floats, view: Ints) -> list[int]:
         """The members as they join, from `opinions` (members, rows, n_outputs)."""

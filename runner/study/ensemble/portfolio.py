@@ -53,7 +53,8 @@ class PortfolioSearch:
         if len(self._splits) > 1 and self.effort.is_worth_racing(self.shared.sample):
             first = {candidate: first[candidate] for candidate in self._finalists(first, self._splits[0])}
         judges = Judges.of(self.shared, self._splits)
-        members = self._members(first, judges)
+        errors = self._members(first, judges)
+        members = list(errors)
 
         outputs = np.empty((len(judges.rows), len(grid), self.shared.sample.table.schema.n_outputs))
         for part_number, view in enumerate(judges.views):
@@ -65,8 +66,8 @@ class PortfolioSearch:
                 outputs[is_own] = np.einsum("km,mro->rko", shares, opinions[:, is_own])
 
         for member, own_shares in zip(members, shares.T, strict=True):
-            k, error = float(member.grid.k[0]), self._error(member, judges)
-            self._out[member.candidate] = Tried(member.candidate, "finished", k, error, own_shares)
+            k = float(member.grid.k[0])
+            self._out[member.candidate] = Tried(member.candidate, "finished", k, errors[member], own_shares)
         for candidate, (leader, gap) in reversed(self._behind.items()):
             leading = self._out[leader].estimated if leader in self._out else None
             self._out[candidate] = self._out[candidate]._replace(estimated=None if leading is None else leading + gap)
@@ -111,8 +112,9 @@ class PortfolioSearch:
                 self._behind[member.candidate] = members[leader].candidate, errors[number] - errors[leader]
         return [candidate for candidate in answers if candidate not in self._out]
 
-    def _members(self, first: dict[Candidate, Answered], judges: Judges) -> list[Member]:
-        later, members, progress = self._splits[1:], list[Member](), self.pools.progress
+    def _members(self, first: dict[Candidate, Answered], judges: Judges) -> dict[Member, float]:
+        """Each with its error."""
+        later, members, progress = self._splits[1:], dict[Member, float](), self.pools.progress
         progress.start(self.shared.estimator.describe(self.shared.sample), len(first) * len(later))
         results = self.pools.run(
             answering(candidate, self.shared, answer.grid, split, self._averages_folds)
@@ -122,8 +124,8 @@ class PortfolioSearch:
         for candidate, answer in first.items():
             answers = self._accepted(candidate, [answer, *islice(results, len(later))])
             if answers and (member := Member.of(candidate, answers, judges)):
-                members.append(member)
-                progress.result(candidate.name, self.shared.metric.name, self._error(member, judges))
+                members[member] = self._error(member, judges)
+                progress.result(candidate.name, self.shared.metric.name, members[member])
         if not members:
             refusals = (tried.refusal for tried in self._out.values() if tried.refusal)
             raise NothingFittedError(next(refusals, "None of learner.candidates could be fitted to these rows."))

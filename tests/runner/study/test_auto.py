@@ -10,6 +10,8 @@ import bestk
 from learners.committee import Ballot
 from learners.core.contract import Learner
 from learners.core.errors import BestkError
+from learners.core.loss import BrierLoss
+from learners.core.sample import Sample
 from learners.core.wrapped import innermost
 from learners.lda import Lda
 from learners.majority import Majority
@@ -17,7 +19,7 @@ from learners.neighbours.knn import Knn
 from learners.tree.learner import Tree
 from runner.study.design.assessments import BiasCorrection, FinalSet, Nested
 from runner.study.ensemble.auto import Auto
-from runner.study.ensemble.choosing import votes_by_size
+from runner.study.ensemble.choosing import Judges, votes_by_size
 from runner.study.ensemble.effort import EFFORTS, Effort
 from runner.study.ensemble.greedy import greedy_order
 from runner.study.metrics.options import NamedLoss
@@ -79,6 +81,20 @@ def test_on_noise_the_error_is_not_flattered_by_choosing_k_and_members():
         for seed in range(25)
     ]
     assert np.mean(errors) > 0.48
+
+
+def test_no_choice_that_answers_a_part_depends_on_its_targets():
+    rows = np.arange(500)
+    y, parts = rows % 2, (4 - rows // 75).clip(0)  # part 0 is large enough to overturn the others
+    timid = np.eye(2)[y] * 0.2 + 0.4  # always right, so that bolder probabilities pay
+
+    def answers(y):
+        sample = Sample.whole(table_of(rows, y))
+        judges = Judges(sample, rows, parts, parts, rows >= 0, BrierLoss(2))
+        return judges.settings(timid[:, None], np.array([True]))[0].of(timid[:, None])
+
+    np.testing.assert_array_equal(answers(y), answers(np.where(parts, y, 1 - y)))
+    assert answers(y).max() > 0.9
 
 
 def test_a_small_table_is_nested():
@@ -163,6 +179,6 @@ def test_the_portfolio_takes_text_weights_and_groups_and_its_model_is_stored(tar
     )
     result = bestk.run("learner=auto", f"loss={loss}", *keys, data=frame, target=target)
     assert result.record["real_error"]["estimate"] < 0.5 * result.record["baseline"]
-    assert all(words in " ".join(result.verdict) for words in ("learners tried", "a readable tree"))
+    assert all(words in " ".join(result.verdict) for words in ("learners tried", "tree of"))
     assert np.array_equal(bestk.load(result.folder).predict(frame), result.model.predict(frame))
     assert innermost(result.model.predictor).kind in ("committee", "each_label")
