@@ -1,8 +1,7 @@
-"""`learner=auto`: a weighted mean of the best of a portfolio. k is the number of learners in it."""
+"""`learner=auto`: a weighted mean of the best of a portfolio. k is the most learners that it may hold."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
-from typing import ClassVar
 
 import numpy as np
 
@@ -14,6 +13,7 @@ from learners.core.sample import Sample
 from learners.core.schema import Schema
 from learners.majority import Majority
 from runner.execution.pools import Pools
+from runner.study.ensemble.combination import Combination
 from runner.study.ensemble.effort import EFFORTS, Level
 from runner.study.ensemble.portfolio import PortfolioSearch
 from runner.study.metrics.metric import Metric
@@ -29,28 +29,17 @@ MOST_MEMBERS = 8
 
 
 @dataclass(frozen=True, kw_only=True)
-class Auto(OwnSearch):
-    is_quick: ClassVar[bool] = False
-    reads_words: ClassVar[bool] = True  # each member is adapted by itself
-    fits_quantiles: ClassVar[bool] = True
-
+class Auto(Combination, OwnSearch):
     candidates: tuple[Candidate, ...]
     effort: Level = "standard"
     most_rows: dict[str, int] = field(default_factory=dict, hash=False)
 
     def __post_init__(self) -> None:
-        if not self.candidates:
-            raise BestkError("learner.candidates is empty. List some learners: 'learner.candidates=[tree,knn]'.")
-        tasks = (task for candidate in self.candidates for task in candidate.learner.tasks)
-        object.__setattr__(self, "tasks", tuple(dict.fromkeys(tasks)))
+        self._take_tasks_of([candidate.learner for candidate in self.candidates], "candidates")
 
     @property
     def families(self) -> Mapping[str, Measure]:
         return {"members": Measure("members", most=len(self.candidates))}
-
-    @property
-    def is_random(self) -> bool:
-        return True
 
     @property
     def grid(self) -> Grid:

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
-from typing import Annotated, ClassVar
+from typing import Annotated
 
 import numpy as np
 from annotated_types import Ge
@@ -11,12 +11,12 @@ from learners.adapters.fit import seconds
 from learners.committee import Ballot, Combine, CommitteeModel, GrowingCommittee
 from learners.core.arrays import Floats
 from learners.core.contract import Grid, Learner, Measure, ModelPath
-from learners.core.errors import BestkError
 from learners.core.loss import CostLoss, Loss
 from learners.core.predictor import Predictor
 from learners.core.sample import Sample
 from learners.majority import Constant, Majority
 from runner.execution.pools import Pools
+from runner.study.ensemble.combination import Combination
 from runner.study.ensemble.greedy import greedy_order
 from runner.study.metrics.balanced import BalancedError
 from runner.study.metrics.metric import Metric
@@ -31,27 +31,17 @@ from runner.study.seeds import Seeds
 
 
 @dataclass(frozen=True, kw_only=True)
-class Committee(Learner):
-    is_quick: ClassVar[bool] = False
-    reads_words: ClassVar[bool] = True  # each member is adapted by itself
-    fits_quantiles: ClassVar[bool] = True
-
+class Committee(Combination):
     members: tuple[Learner, ...]
     combine: Combine = "mean"
     folds: Annotated[int, Ge(2)] = 5
 
     def __post_init__(self) -> None:
-        if not self.members:
-            raise BestkError("learner.members is empty. List some learners: 'learner.members=[tree,knn]'.")
-        object.__setattr__(self, "tasks", tuple(dict.fromkeys(task for each in self.members for task in each.tasks)))
+        self._take_tasks_of(self.members, "members")
 
     @property
     def families(self) -> Mapping[str, Measure]:
         return {"members": Measure("members")}
-
-    @property
-    def is_random(self) -> bool:
-        return True
 
     def fit(self, sample: Sample, loss: Loss, grid: Grid | None, rng: np.random.Generator) -> ModelPath:
         learners, ballot = self._serving(sample), Ballot.of(self.combine, sample, loss)
