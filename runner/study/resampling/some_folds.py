@@ -1,8 +1,9 @@
 """The first folds of a cross-validation: on a large table they hold rows enough."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import islice
+from typing import Self
 
 import numpy as np
 
@@ -20,6 +21,10 @@ class SomeFolds(KFold):
 
     def n_splits(self, sample: Sample) -> int:
         return min(self.scored, self.folds)
+
+    def within(self, part: Sample, inner_folds: int) -> Self:
+        """With no more fits than `inner_folds`."""
+        return replace(self, folds=min(self.folds if self.scored <= inner_folds else inner_folds, part.n_units))
 
     def describe(self, sample: Sample) -> str:
         whole = super().describe(sample)

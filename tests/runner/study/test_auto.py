@@ -97,8 +97,16 @@ def test_no_choice_that_answers_a_part_depends_on_its_targets():
     assert answers(y).max() > 0.9
 
 
-def test_a_small_table_is_nested():
-    assert study(noise_table(60), auto_of(Lda(), Knn()))["real_error"]["method"] == "nested"
+def test_a_small_table_is_nested_on_three_inner_folds():
+    sizes = []
+
+    class Counted(Lda):
+        def fit(self, sample, loss, grid, rng):
+            sizes.append(sample.size)
+            return super().fit(sample, loss, grid, rng)
+
+    assert study(noise_table(75), auto_of(Counted()))["real_error"]["method"] == "nested"
+    assert sizes == [60] * 5 + [40, 40, 40, 60] * 5
 
 
 def test_the_model_is_the_same_on_any_number_of_threads_and_elsewhere():
