@@ -1,6 +1,7 @@
 """The tree inside a model, in terms of the user's own columns."""
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -24,9 +25,8 @@ from learners.tree.structure import leaves_of
 class Split(NamedTuple):
     column: int  # in `PlainTree.widened`
     children: range
-    fallback: int  # the child for a missing cell, and for any level without a route
+    fallback: int  # the child for a missing cell or an unseen level
     threshold: float  # NaN for a nominal column
-    routes: dict[int, list[int]]  # the levels that go to each other child
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,7 +39,7 @@ class PlainTree:
     words: WordColumns | None
     label: int | None = None  # its place among several labels
 
-    @property
+    @cached_property
     def widened(self) -> Schema:
         """With a column for each word."""
         return self.words.schema(self.schema) if self.words else self.schema
@@ -50,8 +50,17 @@ class PlainTree:
         )
 
     def splits(self) -> dict[int, Split]:
-        n_columns = len(self.widened.columns)
-        return {node: self._split(node, n_columns) for node in np.flatnonzero(self.nodes.n_children).tolist()}
+        return {node: self._split(node) for node in np.flatnonzero(self.nodes.n_children).tolist()}
+
+    def child_by_level(self, node: int) -> Ints:
+        """(levels + 1,) for a split of a nominal column: last the child for a missing cell or an unseen level."""
+        tree, first = self.nodes, int(self.nodes.first_child[node])
+        if order := self._order_at(node):
+            return first + np.asarray(order.ranks > tree.threshold[node], np.intp)
+        places = np.full(len(self.widened.columns[tree.column[node]].levels or ()) + 1, tree.fallback[node], np.intp)
+        routes = slice(tree.route_start[node], tree.route_end[node])
+        places[tree.route_level[routes]] = tree.route_child[routes]
+        return first + places
 
     def answers(self) -> list[Label]:
         """Each node's prediction, after whatever the model does to a tree's outputs."""
@@ -66,20 +75,16 @@ class PlainTree:
                 answers += map(self.schema.target.answer, loss.decide(outputs))
         return answers
 
-    def _split(self, node: int, n_columns: int) -> Split:
-        tree = self.nodes
-        column, first, threshold = int(tree.column[node]), int(tree.first_child[node]), float(tree.threshold[node])
-        children = range(first, first + int(tree.n_children[node]))
-        if column >= n_columns:
-            order = self.orders[column - n_columns]
-            sides = order.ranks > threshold
-            routes = {children[not sides[-1]]: np.flatnonzero(sides != sides[-1]).tolist()}
-            return Split(order.column, children, children[bool(sides[-1])], np.nan, routes)
-        own, fallback = slice(tree.route_start[node], tree.route_end[node]), children[tree.fallback[node]]
-        routes = {child: [] for child in children if child != fallback}
-        for level, child in zip(tree.route_level[own].tolist(), tree.route_child[own].tolist(), strict=True):
-            routes.get(first + child, []).append(level)
-        return Split(column, children, fallback, threshold, routes)
+    def _split(self, node: int) -> Split:
+        tree, first = self.nodes, int(self.nodes.first_child[node])
+        children, threshold = range(first, first + int(tree.n_children[node])), float(tree.threshold[node])
+        if order := self._order_at(node):
+            return Split(order.column, children, children[bool(order.ranks[-1] > threshold)], np.nan)
+        return Split(int(tree.column[node]), children, children[tree.fallback[node]], threshold)
+
+    def _order_at(self, node: int) -> LevelOrder | None:
+        place = int(self.nodes.column[node]) - len(self.widened.columns)
+        return self.orders[place] if place >= 0 else None
 
 
 def plain_trees(model: Predictor, schema: Schema, loss: Loss, wanted: str) -> dict[str | None, PlainTree]:

@@ -1,3 +1,4 @@
+import re
 import sqlite3
 from contextlib import closing
 from functools import cache
@@ -156,3 +157,36 @@ def test_the_run_folder_and_the_command_agree(tmp_path, monkeypatch):
     assert written.rule.tolist() == result.model.explain(frame).tolist()
     found = selected((result.folder / "tree.sql").read_text("utf-8"), frame)
     assert found.prediction.tolist() == written.prediction.tolist()
+
+
+def test_a_rule_says_each_thing_once():
+    rows = table(200, seed=1)[0]
+    for rule, size in zip(fitted(*LARGE_TREE).explain(rows), rows[SIZE], strict=True):
+        assert max(map(rule.count, [f"{SIZE} <=", f"{SIZE} >", TOWN, WARD, "(weekday)"])) <= 1, rule
+        on_size = [part for part in rule.split(" and ") if part.startswith(SIZE)]
+        assert len({"missing" in part for part in on_size}) <= 1, rule
+        assert not np.isnan(size) or all("missing" in part for part in on_size), rule
+
+
+@pytest.mark.parametrize("run", [LARGE_TREE, ("three", "learner=id3")], ids=" ".join)
+def test_a_rule_is_true_of_its_rows_level(run):
+    rows = table(200, seed=1)[0].replace({TOWN: {TOWNS[0]: "never seen"}})
+    rules = fitted(*run).explain(rows)
+    for rule, town in zip(rules, rows[TOWN], strict=True):
+        if found := re.search(re.escape(TOWN) + r" (=|!=|in|not in) \{?((?:t'\d+(?:, )?)+)\}?( \(or missing)?", rule):
+            is_listed = town in found[2].split(", ") or bool(found[3] and town not in TOWNS[1:])
+            assert is_listed == (found[1] in ("=", "in")), rule
+    assert any(TOWN in rule for rule in rules)
+
+
+def test_sql_does_not_repeat_long_lists_of_levels():
+    model = fitted(*LARGE_TREE)
+    assert model.to_sql().count("'t''") <= 5 * len(TOWNS)
+
+
+def test_cases_nest_no_deeper_than_databases_allow(monkeypatch):
+    monkeypatch.setattr("runner.results.tree_rules.sql.MOST_NESTED", 2)
+    model = fitted(*LARGE_TREE)
+    steps = [1 if word == "CASE" else -1 for word in re.findall("CASE|END", model.to_sql())]
+    assert np.cumsum(steps).max() == 2
+    assert_agrees(model, table(300, seed=1)[0])
