@@ -5,13 +5,16 @@ import numpy as np
 from learners.core.arrays import Floats, Ints
 from learners.core.predictor import Predictor
 from learners.core.table import Table
+from learners.core.wrapped import innermost
 from learners.neighbours.knn import Knn
 from learners.neighbours.parzen import Parzen
+from learners.scikit.adapter import Refitted
+from learners.scikit.model import LibraryModel
 from runner.study.search.evaluation import Evaluation
 from runner.study.search.out_of_sample import OutOfSample
 
 # Predictions that take about a tenth of a study's time: for each row that was fitted, and for each that was scored
-# by a learner that does its work only when it is asked.
+# by a learner that does its work only when it is asked. Another library's model may answer as slowly as it learns.
 PER_ROW_FITTED, PER_ROW_SCORED = 0.25, 0.12
 FEWEST_PREDICTIONS, MOST_PREDICTIONS = 800, 100_000
 # Fewer rows than this say little of a column, so a small budget goes to fewer columns.
@@ -20,13 +23,16 @@ FEWEST_COLUMNS, MOST_COLUMNS = 8, 30
 ROWS_SCREENED = 500
 
 
-def predictions_allowed(evaluation: Evaluation) -> int:
-    n_rows, splits = len(evaluation.splits.sample.rows), evaluation.splits
-    n_fits = 1 + evaluation.n_splits * (not evaluation.has_shortcut)
-    allowed = PER_ROW_FITTED * n_rows * n_fits
-    if isinstance(evaluation.learner, Knn | Parzen):
-        allowed = PER_ROW_SCORED * n_rows * (1 + splits.estimator.passes(splits.sample))
-    return int(np.clip(allowed, FEWEST_PREDICTIONS, MOST_PREDICTIONS))
+def predictions_allowed(evaluation: Evaluation, model: Predictor) -> int:
+    splits, learner = evaluation.splits, evaluation.learner
+    n_passes = 1 + evaluation.n_splits * (not evaluation.has_shortcut)
+    is_lazy = isinstance(learner, Knn | Parzen) or _seeks_neighbours(innermost(model))
+    if is_lazy:
+        n_passes = 1 + splits.estimator.passes(splits.sample)
+    per_row = PER_ROW_SCORED if is_lazy else PER_ROW_FITTED
+    if isinstance(learner, Refitted):  # each k is a fit of its own
+        per_row = PER_ROW_SCORED * len(evaluation.grid)
+    return int(np.clip(per_row * len(splits.sample.rows) * n_passes, FEWEST_PREDICTIONS, MOST_PREDICTIONS))
 
 
 def columns_to_measure(model: Predictor, table: Table, found: OutOfSample, predictions: int) -> Ints:
@@ -47,6 +53,14 @@ def chances(table: Table, rows: Ints, weights: Floats, wanted: int) -> Floats:
     totals = np.bincount(strata, weights)
     drawn: Floats = np.minimum(weights / totals[strata] * wanted / np.count_nonzero(totals), 1)
     return drawn
+
+
+def _seeks_neighbours(model: Predictor) -> bool:
+    if not isinstance(model, LibraryModel):
+        return False
+    estimator = model.fitted.estimator
+    steps = (estimator, *(step for _, step in getattr(estimator, "steps", ())))
+    return any(hasattr(step, "kneighbors") or hasattr(step, "radius_neighbors") for step in steps)
 
 
 def _association(table: Table, found: OutOfSample) -> Floats:

@@ -47,7 +47,7 @@ class _Trial:
 def explain(tuned: Tuned, delivered: Delivered, found: OutOfSample, pools: Pools) -> Explanation | None:
     """None where the held-out rows are too few, or the error is not finite."""
     evaluation, table = tuned.winner.entrant.evaluation, tuned.splits.sample.table
-    predictions = predictions_allowed(evaluation)
+    predictions = predictions_allowed(evaluation, delivered.predictor)
     columns = columns_to_measure(delivered.predictor, table, found, predictions)
     if not len(columns):
         return _of_a_constant(tuned)

@@ -7,6 +7,7 @@ from runner.data.arrow import text_array
 from runner.data.types.levels import Levels
 from runner.data.types.words import words_of
 from runner.report.page import report_page
+from runner.study import study
 from runner.study.explanation.swapping import with_texts_of
 from runner.study.search import tuner
 
@@ -129,3 +130,16 @@ def test_gains_at_the_root_follow_their_definition():
     found = {each["column"]: [each["gain"], each["gain_ratio"]] for each in root["columns"]}
     assert root["entropy"] == pytest.approx(1)
     assert np.array([found[name] for name in columns]) == pytest.approx(np.array([[1, 0.5], [1, 1], [0.5, 1 / 3]]))
+
+
+def test_an_estimator_that_works_when_it_is_asked_is_asked_little(monkeypatch):
+    from sklearn.neighbors import KNeighborsRegressor
+
+    asked, predict = [], KNeighborsRegressor.predict
+    monkeypatch.setattr(KNeighborsRegressor, "predict", lambda self, x: asked.append(len(x)) or predict(self, x))
+    explain, before = study.explain, []
+    monkeypatch.setattr(study, "explain", lambda *given: before.append(sum(asked)) or explain(*given))
+    frame, noise = numbers(4000, 2)
+    table = frame.assign(y=frame.x0 + noise)
+    bestk.run("n_jobs=1", "assessment=none", learner=KNeighborsRegressor(), data=table, target="y", record=False)
+    assert 0 < sum(asked) - before[0] < 0.2 * before[0]
