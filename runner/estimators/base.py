@@ -2,6 +2,7 @@
 
 import os
 import re
+import warnings
 from collections.abc import Sequence
 from numbers import Integral
 from typing import Any, ClassVar
@@ -15,6 +16,8 @@ from sklearn.utils.validation import check_array, check_consistent_length, check
 from learners.core.errors import BestkError
 from learners.core.target import Task
 from runner.api import run
+from runner.data.fields import DataSummary
+from runner.data.phrases import listing
 from runner.estimators.tables import features, free_name
 from runner.results.model import Model
 from runner.study.resampling.automatic import OWN_FOLDS
@@ -87,6 +90,7 @@ class StudyEstimator(BaseEstimator):  # type: ignore[misc]
             record=self.record,
             config_dir=self.config_dir,
         )
+        _warn_of_left_out(self.result_.record["data"])
 
     def _settings(self) -> list[str]:
         seed = self.random_state
@@ -97,6 +101,15 @@ class StudyEstimator(BaseEstimator):  # type: ignore[misc]
     def _model_and_rows(self, X: Any) -> tuple[Model, pd.DataFrame]:
         check_is_fitted(self)
         return self.result_.model, features(self, X, is_fitting=False)
+
+
+def _warn_of_left_out(data: DataSummary) -> None:
+    """No report is shown, so nothing else would tell."""
+    roles = (data["weight"], data["group"], data["time"])
+    unasked = {name: why for name, why in data["ignored"].items() if name not in roles and "data.ignore" not in why}
+    if unasked:
+        named = listing(f"{name!r} ({why})" for name, why in unasked.items())
+        warnings.warn(f'Left out of the model: {named}. The override "data.keep=[NAME]" keeps one.', stacklevel=4)
 
 
 def _roles(sample_weight: Any, groups: Any) -> dict[str, NDArray[Any]]:

@@ -109,6 +109,13 @@ def test_a_few_rows_will_do_and_an_array_keeps_every_column():
     assert fitted.predict(x).tolist() == [0, 0, 0, 1, 1, 1] and not fitted.result_.record["data"]["ignored"]
 
 
+def test_a_column_that_is_left_out_unasked_is_warned_of():
+    regressor = bestk.Regressor("linear", (*QUICK, "data.ignore=[town]"))
+    with pytest.warns(UserWarning, match=r"Left out of the model: 'dose' \(a copy of the target\)\. ") as caught:
+        regressor.fit(X, 2 * X["dose"].rename("y"), sample_weight=FRAME["w"])
+    assert len(caught) == 1
+
+
 def test_several_labels_and_free_text():
     y = pd.DataFrame({"sick": FRAME["sick"], "tired": np.where(FRAME["tired"], "yes", "no")})
     texts = X.assign(
