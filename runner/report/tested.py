@@ -31,7 +31,7 @@ def verdict_of_test(tested: Tested, record: Record) -> list[str]:
     scale = ErrorScale.of(record)
     found = f"The {scale.name} on these rows is {_with_interval(tested['error'], scale)}"
     if tested["loss"] in COUNTED:
-        found += f": {describe_frequency(tested['error']['estimate'])} {COUNTED[tested['loss']][0]}"
+        found += f": it is wrong for {describe_frequency(tested['error']['estimate'])} {COUNTED[tested['loss']][0]}"
     return [f"{found}.", _agreement(tested, scale), *_causes(tested, record, scale), _copies(tested, record, scale)]
 
 
@@ -93,8 +93,8 @@ def _copies(tested: Tested, record: Record, scale: ErrorScale) -> str:
         return "No row is a copy of a training row."
     are = "is a copy of a training row" if copies == 1 else "are copies of training rows"
     counted = f"{copies:,} of the {count_of(tested['rows'], 'row')} {are}"
-    if copies == tested["rows"] > 1:
-        counted = f"All {copies:,} rows {are}"
+    if copies == tested["rows"]:
+        counted = f"All {copies:,} rows {are}" if copies > 1 else f"The one row {are}"
     if not are_beyond_chance(copies, expected):
         return f"{counted}, which is no surprise: the training rows repeat each other as often."
     if others := tested["error_without_copies"]:

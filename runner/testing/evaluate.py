@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from learners.core.arrays import Floats, Ints
-from learners.core.cells import slices
+from learners.core.cells import row_hashes, scrambled, slices
 from learners.core.errors import BestkError
 from learners.core.loss import CostLoss, Loss
 from learners.core.schema import Schema
@@ -73,7 +73,7 @@ class Examiner:
             self._counts = list(map(np.add, self._counts, counts_in(histograms, self._schema, inputs, y)))
         self._n_rows += len(y)
         self._n_copies += int(rows.is_copy.sum())
-        self._sum_of_hashes += int(hashes.sum())
+        self._sum_of_hashes += int(scrambled(hashes + row_hashes(chunk.weights[:, None])).sum())
         self._are_grouped |= chunk.groups is not None
 
     def _answered(self, chunk: LabelledChunk, outputs: Floats, hashes: Hashes, metric: Metric) -> Answered:

@@ -73,5 +73,5 @@ class Tested(TypedDict):
     copies: int | None  # the rows that equal a training row; null away from the run's folder
     expected_copies: float | None  # were they as common as they are among the training rows
     error_without_copies: Error | None  # where there are more copies than that explains
-    digest: str  # of the rows, in any order
+    digest: str  # of the rows and their weights, in any order
     warnings: list[str]

@@ -98,6 +98,12 @@ def test_a_count_of_mistakes_has_the_exact_interval_and_a_file_gives_what_its_fr
     assert (from_file["error"], from_file["digest"]) == (tested["error"], tested["digest"])
 
 
+def test_the_same_rows_with_other_weights_are_another_test():
+    model = result_of("sick", "data.weight=w").model
+    same, turned, other = (model.evaluate(frame)["digest"] for frame in (NEW, NEW[::-1], NEW.assign(w=NEW["w"] + 1)))
+    assert same == turned != other
+
+
 def test_the_positive_class_is_that_of_training_though_it_is_the_commoner_here():
     frame, model = rows(600, 2, dose=2), result_of("sick", "loss=f1", "data.weight=w").model
     assert (frame["sick"] == "yes").mean() > 0.5
