@@ -26,8 +26,10 @@ class Pyfunc:
         self._model = model
 
     def predict(self, model_input: Any, params: dict[str, Any] | None = None) -> Any:
+        from learners.core.errors import BestkError
+
         if isinstance(model_input, str | os.PathLike):  # a served model must not read the server's files
-            raise ValueError("Give the rows themselves, such as a DataFrame, and not the path of a file.")
+            raise BestkError("Give the rows themselves, such as a DataFrame, and not the path of a file.")
         answer = self._method(params or {})
         if getattr(model_input, "shape", None) == (1, 1) and isinstance(cell := model_input.iat[0, 0], CsvRequest):
             with tempfile.TemporaryDirectory() as folder:
@@ -40,6 +42,8 @@ class Pyfunc:
         return self._model
 
     def _method(self, params: dict[str, Any]) -> Any:
+        from learners.core.errors import BestkError
+
         methods = {
             USUAL_OUTPUT: self._model.predict,
             "probabilities": self._model.predict_proba,
@@ -47,8 +51,22 @@ class Pyfunc:
             "interval": functools.partial(self._model.predict_interval, level=params.get("level", USUAL_LEVEL)),
         }
         if (output := params.get("output", USUAL_OUTPUT)) not in methods:
-            raise ValueError(f"The param 'output' must be one of {', '.join(methods)}, not {output!r}.")
+            raise BestkError(f"The param 'output' must be one of {', '.join(methods)}, not {output!r}.")
         return methods[output]
+
+
+class Served(Pyfunc):
+    """Of any error but its own, MLflow's server tells the client only that it was unexpected."""
+
+    def predict(self, model_input: Any, params: dict[str, Any] | None = None) -> Any:
+        from mlflow.exceptions import MlflowException
+
+        from learners.core.errors import BestkError
+
+        try:
+            return super().predict(model_input, params)
+        except BestkError as error:
+            raise MlflowException.invalid_parameter_value(str(error)) from error
 
 
 def _load_pyfunc(data_path: str) -> Pyfunc:
@@ -59,7 +77,8 @@ def _load_pyfunc(data_path: str) -> Pyfunc:
 
     if server := sys.modules.get("mlflow.pyfunc.scoring_server"):
         _keep_csv_text(server)
-    return Pyfunc(Model.load(Path(data_path)))
+    kind = Served if "mlflow.pyfunc.scoring_server.app" in sys.modules else Pyfunc
+    return kind(Model.load(Path(data_path)))
 
 
 def _keep_csv_text(server: Any) -> None:

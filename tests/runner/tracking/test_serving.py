@@ -49,7 +49,8 @@ def ask(project):
         with contextlib.closing(http.client.HTTPConnection("127.0.0.1", port)) as connection:
             connection.request("POST", "/invocations", body.encode(), {"Content-Type": kind})
             response = connection.getresponse()
-            return json.load(response)["predictions"] if response.status == 200 else response.status
+            body = json.load(response)
+            return body["predictions"] if response.status == 200 else (response.status, body["message"])
 
     def answers():
         assert server.poll() is None, "the server ended"
@@ -80,8 +81,11 @@ def test_a_comma_at_the_end_of_each_row_shifts_no_column(project, ask):
     assert ask("\n".join([header, *(f"{line}," for line in lines)]), "text/csv") == list(rows.y)
 
 
-def test_a_csv_request_without_a_column_is_refused(project, ask):
-    assert ask(project[0][["code", "dose"]].to_csv(), "text/csv") == 400
+def test_a_refusal_tells_the_client_why(project, ask):
+    status, message = ask(project[0][["code", "dose"]].to_csv(), "text/csv")
+    assert status == 400 and "lacks 1 column that the model needs: 'country'" in message
+    status, message = ask(json.dumps({"inputs": project[0][:1].to_dict("records"), "params": {"output": "interval"}}))
+    assert status == 400 and "Intervals are for amounts" in message
 
 
 @pytest.mark.filterwarnings("ignore:.*has gaps")
