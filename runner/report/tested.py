@@ -52,7 +52,9 @@ def _causes(tested: Tested, record: Record, scale: ErrorScale) -> Iterator[str]:
     """Shifts do no harm while the error agrees, and --json lists them all."""
     if tested["agrees"]:
         return
-    if (unseen := record["unseen_subjects"]) and tested["comparison"] == "worse":
+    unseen, moved = record["unseen_subjects"], {shift["column"] for shift in tested["shifted"] or []}
+    # New values of a nominal column would have shown as a shift.
+    if unseen and tested["comparison"] == "worse" and unseen["column"] not in set(record["data"]["nominal"]) - moved:
         yield (
             f"The promise was for known subjects. For new values of {quoted(unseen['column'])}, the run expected "
             f"{_with_interval(unseen['real_error'], scale)}."

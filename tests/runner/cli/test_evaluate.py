@@ -5,10 +5,11 @@ import pandas as pd
 import pytest
 
 import bestk
+from runner.report.tested import verdict_of_test
 from runner.tracking.destination import sqlite_uri
 from tests.commands import call_bestk
 from tests.format_1.project import unpacked
-from tests.runner.testing.made_up import FEATURES, rows
+from tests.runner.testing.made_up import FEATURES, result_of, rows
 
 
 @pytest.fixture
@@ -32,6 +33,15 @@ def test_the_command_says_what_was_found_and_json_is_what_python_gives(here, cap
     assert "20 of the 520 rows are copies of training rows" in said and "On the rest" in said
     (result.folder / "row_hashes.npz").write_text("damaged")
     assert "has lost the hashes" in call_bestk(capsys, "evaluate", "latest", "test.csv")[1]
+
+
+def test_new_subjects_are_blamed_only_where_the_rows_may_have_some():
+    result = result_of("sick")
+    record = result.record | {"unseen_subjects": {"column": "town", "subjects": 3, "real_error": result.real_error}}
+    turned = rows(500, 1).assign(sick=lambda frame: frame["sick"].map({"yes": "no", "no": "yes"}))
+    with pytest.warns(UserWarning, match="never saw"):
+        known, new = (result.model.evaluate(frame) for frame in (turned, turned.assign(town="east")))
+    assert ["known subjects" in " ".join(verdict_of_test(tested, record)) for tested in (known, new)] == [False, True]
 
 
 def test_a_run_of_format_1_is_tested_and_says_what_it_cannot_tell(tmp_path, monkeypatch, capsys):
