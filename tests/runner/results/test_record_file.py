@@ -10,6 +10,8 @@ from runner.report.verdict import verdict
 from runner.results.record_file import read_identity, read_record, store_run_id
 from runner.results.thinning import MOST_POINTS, thinned
 from runner.tracking import content
+from runner.tracking.curves import curve_metrics
+from runner.tracking.run_name import run_name
 from tests.format_1.project import unpacked
 from tests.runs import a_record, a_run, curve_of
 
@@ -35,6 +37,8 @@ def edited(record, place, value):
 @pytest.mark.parametrize("value", [..., None, "1", 7, [], {}])
 def test_any_edited_entry_gives_a_message_or_a_record_that_can_be_used(tmp_path, value):
     sound = a_record()
+    (tmp_path / "result.json").write_text(json.dumps(sound))
+    assert read_record(tmp_path)["curve"] == sound["curve"]
     for place in places_in(sound):
         (tmp_path / "result.json").write_text(json.dumps(edited(sound, place, value)))
         try:
@@ -42,7 +46,8 @@ def test_any_edited_entry_gives_a_message_or_a_record_that_can_be_used(tmp_path,
         except BestkError as error:
             assert "result.json" in str(error) and "\n" not in str(error)
         else:
-            assert verdict(record) and content.metrics(record) and content.run_name(record)
+            assert verdict(record) and content.single_metrics(record) and run_name(record, [], True)
+            list(curve_metrics(record))
 
 
 def test_the_message_names_the_entry(tmp_path):
