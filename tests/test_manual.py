@@ -84,11 +84,6 @@ def test_the_rare_class_is_found_once_it_is_asked_for(tmp_path):
     plain, *asked = (json.loads(path.read_text()) for path in sorted(tmp_path.glob("outputs/2*/result.json")))
     assert not plain["beats_baseline"] and [record["beats_baseline"] for record in asked] == [True] * 3
     ranked, flagged = (pd.read_csv(tmp_path / name) for name in ("ranked.csv", "flagged.csv"))
-    assert (
-        0.03
-        < (ranked.fraud == "yes").mean()
-        < 0.05
-        < 0.2
-        < (ranked.nlargest(100, "probability_yes").fraud == "yes").mean()
-    )
+    assert 0.03 < (ranked.fraud == "yes").mean() < 0.05
+    assert (ranked.nlargest(100, "probability_yes").fraud == "yes").mean() > 0.2
     assert (flagged.prediction[flagged.fraud == "yes"] == "yes").mean() > 0.5
