@@ -70,7 +70,7 @@ def test_memorised_rows_earn_nothing():
 def test_a_constant_is_said_to_use_no_column():
     frame, noise = numbers(50)
     record = run(frame.assign(y=noise), "learner=majority")
-    assert record["importances"] is None and "It uses no column" in report_page(record, None)
+    assert record["importances"] is None and "It uses no column" in report_page(record, [])
 
 
 def test_models_that_are_fitted_again_give_the_same(monkeypatch):
@@ -107,7 +107,7 @@ def test_texts_dates_levels_and_labels_reach_the_page():
     assert set(effects) == {"note", "day (weekday)", "ward"}
     assert (effects["note"]["values"][0], effects["note"]["label"], effects["ward"]["label"]) == ("good", "y", "z")
     assert effects["note"]["answers"][0] > 0.9
-    page = report_page(record, None)
+    page = report_page(record, [])
     assert "Saturday" in page and "<span>&lt;b&gt;</span>" in page
 
 
