@@ -3,6 +3,7 @@
 import argparse
 import os
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 from typing import NoReturn
 
@@ -26,7 +27,9 @@ class _FlagParser(argparse.ArgumentParser):
         raise BestkError(f"{message[0].upper()}{message[1:]}. See bestk --help.")
 
 
-def read_arguments(argv: list[str]) -> Arguments:
+@cache
+def _parser() -> tuple[_FlagParser, list[str]]:
+    """With the names of its flags."""
     parser = _FlagParser(prog="bestk", add_help=False, allow_abbrev=False)
     flags = [
         parser.add_argument("--multirun", "-m", action="store_true"),
@@ -38,7 +41,11 @@ def read_arguments(argv: list[str]) -> Arguments:
         parser.add_argument("--help", "-h", action="store_true"),
         parser.add_argument("--version", action="store_true"),
     ]
-    names = [name for flag in flags for name in flag.option_strings]
+    return parser, [name for flag in flags for name in flag.option_strings]
+
+
+def read_arguments(argv: list[str]) -> Arguments:
+    parser, names = _parser()
     argv = [f"./{word}" if word not in names and _is_dashed_file(word) else word for word in argv]
     found, words = parser.parse_known_args([word for word in argv if word != "--"])
     for word in words:

@@ -75,7 +75,10 @@ class Composer:
             override.check_single()
         picks = [override for override in overrides if self._is_pick(override)]
         merged = self._merge(picks)
-        keys = _with_keys_set(merged.keys, [override for override in overrides if override not in picks])
+        keys = dict(merged.keys)
+        for override in overrides:
+            if override not in picks:
+                keys = _with_key_set(keys, override, override.key.split("."))
         typed = {pick.key for pick in picks}
         if "data" not in typed and _means_a_file(keys, merged.options):
             return self.compose([Override("data", "file"), *overrides])
@@ -152,18 +155,23 @@ def _for_hydra(pick: Override) -> str:
     )
 
 
-def _with_keys_set(keys: dict[str, Any], overrides: Sequence[Override]) -> dict[str, Any]:
-    """OmegaConf is slow to build a config, so it gets only the groups that change."""
-    changed = {override.key.partition(".")[0] for override in overrides}
-    config = OmegaConf.create({key: value for key, value in keys.items() if key in changed})
-    for override in overrides:
-        _apply(override, config)
-    return {key: value for key, value in keys.items() if key not in changed} | dict(as_plain(config))
+def _with_key_set(keys: dict[str, Any], override: Override, path: list[str]) -> dict[str, Any]:
+    """A changed copy. OmegaConf is slow, so it gets only what takes more than an assignment, and only that key."""
+    name, *inner = path
+    if inner and inner[0].isidentifier() and isinstance(keys.get(name), dict):
+        return keys | {name: _with_key_set(keys[name], override, inner)}
+    is_assigned = override.prefix != "~" and "{" not in str(override.text)  # neither merged nor interpolated
+    if is_assigned and not inner and name.isidentifier():
+        return keys | {name: override.value}
+    config = OmegaConf.create({name: keys[name]} if name in keys else {})
+    _apply(override, path, config)
+    changed = dict(as_plain(config))
+    return {key: value for key, value in (keys | changed).items() if key != name or key in changed}
 
 
-def _apply(override: Override, config: DictConfig) -> None:
+def _apply(override: Override, path: list[str], config: DictConfig) -> None:
     """Any key may be set, with or without a +. The schemas then refuse those that mean nothing."""
-    path, value = override.key.split("."), override.value
+    value = override.value
     try:
         if override.prefix == "~":
             del OmegaConf.select(config, ".".join(path[:-1]))[as_key(path[-1])]
