@@ -41,7 +41,7 @@ def members_of(search: Search, sizes: Ints) -> tuple[TreeModel, Ints]:
     splits, trees = _splits(search), search.trees
     first = _joined_starts([tree.least.first for tree in trees])
     least = Least(first, np.concatenate([tree.least.losses for tree in trees]))
-    traced = _trace(least, splits.rules.first_child, splits.rules.n_children, splits.children, splits.next_split, sizes)
+    traced = _trace(least, np.concatenate([tree.grown.facts.impurity for tree in trees]), splits, sizes)
     is_split, rules, split = traced.split != NONE, splits.rules, traced.split
     branches = Branches(
         column=np.where(is_split, rules.column[split], np.int32(LEAF)),
@@ -128,8 +128,9 @@ def _outputs(search: Search, traced: Traced) -> NodeOutputs:
 
 
 @kernel
-def _trace(least: Least, first_child: Ints, n_children: Ints, children: Ints, next_split: Ints, sizes: Ints) -> Traced:
+def _trace(least: Least, impurity: Floats, splits: Splits, sizes: Ints) -> Traced:
     """From the root down, each node takes the split that is best for its number of leaves, and shares those out."""
+    first_child, n_children, children = splits.rules.first_child, splits.rules.n_children, splits.children
     most_nodes, most_leaves = 2 * sizes.sum(), sizes.max()
     node, split = np.zeros(most_nodes, np.intp), np.full(most_nodes, NONE)
     first, parent, leaves = (
@@ -147,10 +148,10 @@ def _trace(least: Least, first_child: Ints, n_children: Ints, children: Ints, ne
             while tried != NONE and wanted > 1:
                 below = children[first_child[tried] : first_child[tried] + n_children[tried]]
                 if 2 <= len(below) <= wanted:
-                    loss = _share_out(least, below, wanted, together, room, leaves[n_nodes:], best_loss)
+                    loss = _share_out(least, impurity, below, wanted, together, room, leaves[n_nodes:], best_loss)
                     if is_better(loss, best_loss):
                         split[n_done], best_loss = tried, loss
-                tried = next_split[tried]
+                tried = splits.next_split[tried]
             if split[n_done] != NONE:
                 first[n_done] = n_nodes
                 for child in range(n_children[split[n_done]]):
@@ -162,11 +163,19 @@ def _trace(least: Least, first_child: Ints, n_children: Ints, children: Ints, ne
 
 @step
 def _share_out(
-    least: Least, children: Ints, wanted: int, together: Floats, room: Floats, shares: Ints, to_beat: float
+    least: Least,
+    impurity: Floats,
+    children: Ints,
+    wanted: int,
+    together: Floats,
+    room: Floats,
+    shares: Ints,
+    to_beat: float,
 ) -> float:
     """The least loss of `children` with `wanted` leaves in all. If it beats `to_beat`, `shares` gets each one's leaves.
 
     Line i of `together` (leaves, leaves) comes to hold the least losses of the children up to the i-th.
+    In a tie the more mixed child takes more leaves, since which child comes first depends on the order of the file.
     """
     for place in range(len(children)):
         for index in range(wanted):
@@ -177,7 +186,8 @@ def _share_out(
     if is_better(total, to_beat):
         for place in range(len(children) - 1, 0, -1):
             own, best = least.losses[least.first[children[place]] : least.first[children[place] + 1]], np.inf
-            for share in range(1, min(len(own) + 1, wanted)):
+            most, is_more_mixed = min(len(own), wanted - 1), impurity[children[place]] > impurity[children[place - 1]]
+            for share in range(most, 0, -1) if is_more_mixed else range(1, most + 1):
                 loss = own[share - 1] + together[place - 1, wanted - share - 1]
                 if is_better(loss, best):
                     shares[place], best = share, loss

@@ -175,6 +175,14 @@ def test_it_sees_past_a_split_that_only_looks_best():
     assert fit(searched(search_width=1), table).grid.k[-1] == 8
 
 
+@pytest.mark.parametrize("first_code", [0, 1])
+def test_of_two_branches_that_gain_alike_the_more_mixed_is_split_whichever_level_came_first(first_code):
+    # In each level, the number sets one row apart from the others' class.
+    level, number = np.repeat([first_code, 1 - first_code], [6, 9]), np.isin(np.arange(15), [0, 6])
+    table = table_of(np.column_stack([level, number]), number ^ (level == first_code), {0: 2})
+    assert sorted(fit(searched((3,)), table).at(0).rows) == [1, 6, 8, 9, 15]
+
+
 def test_where_no_cell_was_missing_one_goes_to_the_heavier_child():
     table = mixed_table(300)
     path = fit(searched(), replace(table, x=np.nan_to_num(table.x)))
