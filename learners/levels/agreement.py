@@ -4,6 +4,7 @@ Everything rests on products of two different examples' centred values. An examp
 level of one example is no evidence, and under noise the products average 0 however many levels there are.
 """
 
+from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
 
@@ -20,6 +21,18 @@ LEVELS_IN_A_GROUP = 2
 class Agreement(NamedTuple):
     score: float  # standard normal, or lower, if the levels are noise
     imaginary_rows: float  # the variance within levels over that between them: so many rows of 0 shrink a mean best
+
+
+@dataclass(frozen=True, eq=False)
+class Centred:
+    """What a test reads. Without groups it owes nothing to the levels, so the columns of the same examples share it."""
+
+    values: Floats  # (observations, width): less their mean, and times their weights
+
+    @cached_property
+    def n_directions(self) -> float:
+        scatter = self.values.T @ self.values
+        return float(scatter.trace() ** 2 / (np.square(scatter).sum() or np.inf))
 
 
 class ExampleLevels:
@@ -43,6 +56,7 @@ class ExampleLevels:
         self._first_example = every_example if self._is_crossed else firsts
         self._of_observation = of_example if self._is_crossed else self._of_batch
         self._sizes = np.bincount(self._of_observation, minlength=n_levels).astype(np.float64)
+        self._divisors = np.maximum(self._sizes, 1)[:, None]
         self._freedom = len(self._of_observation) - int(np.count_nonzero(self._sizes))
         self._weights = None  # of the observations, with a mean of 1
         if weights is not None:
@@ -51,25 +65,32 @@ class ExampleLevels:
 
     def agreement(self, values: Floats) -> Agreement:
         """On all of `values` (examples, width) together."""
-        score, imaginary_rows = score_columns([self.sums(values, is_joint=True)])
+        score, imaginary_rows = score_columns([self.sums(self.centred(values), is_joint=True)])
         return Agreement(score.item(), imaginary_rows.item())
 
-    def sums(self, values: Floats, is_joint: bool) -> LevelSums:
-        """For a test of `values` (examples, width) together, or of each of their columns alone."""
+    def centred(self, values: Floats) -> Centred:
+        """From (examples, width)."""
+        observed = self._observed(values)
+        mean = np.einsum("rw->w", _weighted(observed, self._weights)) / len(observed)
+        return Centred(_weighted(observed - mean, self._weights))
+
+    def sums(self, centred: Centred, is_joint: bool) -> LevelSums:
+        """For a test of the values together, or of each of their columns alone."""
+        values = centred.values
         is_joint &= values.shape[1] > 1
         sums, squares, squared_squares = self._powers(values, is_joint)
         own_products = squares
         if self._is_crossed:
-            own_products = self._by_level(_squares(sums_by(self._batch_of_example, self._centred(values)), is_joint))
+            own_products = self._by_level(_squares(sums_by(self._batch_of_example, values), is_joint))
         return LevelSums(
-            np.maximum(self._sizes, 1)[:, None],
+            self._divisors,
             _squares(sums, is_joint),
             squares,
             own_products,
             squared_squares,
             self._freedom,
             self._n_pairs,
-            self._n_directions(values) if is_joint else 1,
+            centred.n_directions if is_joint else 1,
             not self._is_crossed,
         )
 
@@ -93,10 +114,10 @@ class ExampleLevels:
         effects: Floats = np.where(sizes > ROUNDING, means, means[:, -1:])
         return effects
 
-    def between_levels(self, values: Floats) -> Floats:
-        """(width, width): how the columns of `values` vary together between levels, beyond what noise would give."""
-        observed, sizes = self._centred(values), np.maximum(self._sizes, 1)[:, None]
-        sums = sums_by(self._of_observation, observed, self.n_levels)
+    def between_levels(self, centred: Centred) -> Floats:
+        """(width, width): how the values' columns vary together between levels, beyond what noise would give."""
+        observed, sizes = centred.values, self._divisors
+        sums, _, _ = self._powers(observed, is_joint=True)
         scatter: Floats = sums.T @ (sums / sizes) - observed.T @ (observed / sizes[self._of_observation])
         return scatter
 
@@ -112,18 +133,12 @@ class ExampleLevels:
         np.maximum.at(largest, self._of_batch, self._batch_sizes())
         return self._sizes - largest
 
-    def _powers(self, values: Floats, is_joint: bool) -> tuple[Floats, Floats, Floats]:
+    def _powers(self, centred: Floats, is_joint: bool) -> tuple[Floats, Floats, Floats]:
         """For each level: the sums of the centred values, their `squares` and their `squared_squares`."""
-        centred = self._centred(values)
         squares = _squares(centred, is_joint)
         by_batch = sums_by(self._batch_of_example, squares) if self._is_crossed else squares
         sums = sums_by(self._of_observation, centred, self.n_levels)
         return sums, self._by_level(by_batch), self._by_level(by_batch**2)
-
-    def _n_directions(self, values: Floats) -> float:
-        centred = self._centred(values)
-        scatter = centred.T @ centred
-        return float(scatter.trace() ** 2 / (np.square(scatter).sum() or np.inf))
 
     @cached_property
     def _n_pairs(self) -> float:
@@ -131,11 +146,6 @@ class ExampleLevels:
             return self._freedom
         batches = np.bincount(self._batch_of_example[self._first_example], self._weights).astype(np.float64)
         return float(((self._by_level(batches) ** 2 - self._by_level(batches**2)) / np.maximum(self._sizes, 1)).sum())
-
-    def _centred(self, values: Floats) -> Floats:
-        observed = self._observed(values)
-        mean = np.einsum("rw->w", _weighted(observed, self._weights)) / len(observed)
-        return _weighted(observed - mean, self._weights)
 
     def _observed(self, values: Floats) -> Floats:
         if self.groups is None:

@@ -64,9 +64,8 @@ class Examples:
             return cls(sample, distinct, kinds.hashes, coincide, _weights(sample, kinds.by_row, distinct))
         # A bootstrap leaves 63% of its rows distinct. Merging by predictors favours neither agreement nor dissent.
         if 2 * n_predictors > sample.size and not coincide:
-            firsts = np.sort(np.unique(kinds.by_predictors[distinct], return_index=True)[1])
-            weights = _weights(sample, kinds.by_predictors, distinct[firsts])
-            return cls(sample, distinct[firsts], kinds.predictor_hashes, coincide, weights)
+            firsts = _first_of_each(kinds.by_predictors, distinct)
+            return cls(sample, firsts, kinds.predictor_hashes, coincide, _weights(sample, kinds.by_predictors, firsts))
         return _every_copy(_written_out(sample) if is_aggregated else sample, coincide)
 
     def __len__(self) -> int:
@@ -123,6 +122,13 @@ def _one_of_each(kind: Ints, rows: Ints) -> Ints:
     row_of_kind = np.full(len(kind), -1)
     row_of_kind[kind.take(rows)] = rows
     return row_of_kind.compress(row_of_kind >= 0)
+
+
+def _first_of_each(kind: Ints, rows: Ints) -> Ints:
+    """In the order of `rows`."""
+    kinds, first_of_kind = kind.take(rows), np.empty(len(kind), np.intp)
+    first_of_kind[kinds[::-1]] = rows[::-1]
+    return rows.compress(first_of_kind.take(kinds) == rows)
 
 
 def _n_kinds(kind: Ints, rows: Ints) -> int:

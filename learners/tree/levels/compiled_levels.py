@@ -6,43 +6,39 @@ from learners.core.arrays import Floats, Ints
 from learners.core.compiled import lean_kernel
 from learners.levels.agreement import ExampleLevels
 
-_NO_WEIGHTS = np.empty(0)
-
 
 class CompiledLevels(ExampleLevels):
-    def _powers(self, values: Floats, is_joint: bool) -> tuple[Floats, Floats, Floats]:
+    def _powers(self, centred: Floats, is_joint: bool) -> tuple[Floats, Floats, Floats]:
         if self._is_crossed:
-            return super()._powers(values, is_joint)
-        observed, width = np.ascontiguousarray(self._observed(values)), values.shape[1]
-        powers, weights = np.zeros((self.n_levels, 3, width)), _NO_WEIGHTS if self._weights is None else self._weights
-        _add_powers(self._of_observation, observed, weights, is_joint, np.zeros(width), powers)
-        n_tests = 1 if is_joint else width
-        return powers[:, 0], powers[:, 1, :n_tests], powers[:, 2, :n_tests]
+            return super()._powers(centred, is_joint)
+        n_tests = 1 if is_joint else centred.shape[1]
+        sums, squares = np.zeros((self.n_levels, centred.shape[1])), np.zeros((2, self.n_levels, n_tests))
+        _add_powers(self._of_observation, centred, sums, squares)
+        return sums, squares[0], squares[1]
 
 
 @lean_kernel
-def _add_powers(levels: Ints, values: Floats, weights: Floats, is_joint: bool, mean: Floats, powers: Floats) -> None:
-    """Adds the first, second and fourth powers of the centred `values` (observations, width) to `powers`.
+def _add_powers(levels: Ints, values: Floats, sums: Floats, squares: Floats) -> None:
+    """Adds `values` (observations, width) to `sums` (levels, width), and their second and fourth powers to `squares`.
 
-    That is (levels, 3, width). `weights` (observations,) may be empty, and `mean` (width,) starts at 0.
+    That is (2, levels, tests). With one test, they are the powers of each observation's length.
     """
     n_observations, width = values.shape
-    for place in range(width):
-        total = 0.0
+    if squares.shape[2] == 1:
         for index in range(n_observations):
-            total += values[index, place] * (weights[index] if len(weights) else 1.0)
-        mean[place] = total / n_observations
+            level, square = np.uintp(levels[index]), 0.0
+            for place in range(width):
+                value = values[index, place]
+                sums[level, place] += value
+                square += value * value
+            squares[0, level, 0] += square
+            squares[1, level, 0] += square * square
+        return
     for index in range(n_observations):
-        level, weight, length = np.uintp(levels[index]), weights[index] if len(weights) else 1.0, 0.0
+        level = np.uintp(levels[index])
         for place in range(width):
-            value = weight * (values[index, place] - mean[place])
+            value = values[index, place]
             square = value * value
-            powers[level, 0, place] += value
-            if is_joint:
-                length += square
-            else:
-                powers[level, 1, place] += square
-                powers[level, 2, place] += square * square
-        if is_joint:
-            powers[level, 1, 0] += length
-            powers[level, 2, 0] += length * length
+            sums[level, place] += value
+            squares[0, level, place] += square
+            squares[1, level, place] += square * square

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from learners.core.arrays import Flags, Floats, Ints
 from learners.core.compiled import lean_kernel
-from learners.levels.agreement import Agreement, ExampleLevels
+from learners.levels.agreement import Agreement, Centred, ExampleLevels
 from learners.levels.columns import judged_levels, n_level_codes
 from learners.levels.examples import Examples
 from learners.levels.scoring import score_columns
@@ -57,27 +57,30 @@ class JudgedColumns:
 
     def jointly(self, values: Floats, chances: Mapping[int, float]) -> Iterator[Evidence]:
         """Values that stand for one target are tested as one. `chances` are those of noise passing, by column."""
-        for column, scores, imaginary_rows in self._scored(values, list(chances), is_joint=True):
+        for column, scores, imaginary_rows in self._scored(self._centred(values, chances), is_joint=True):
             if scores[0] > bar(chances[column]):
                 yield Evidence(column, self.part_for(column, values), Agreement(scores[0], imaginary_rows[0]))
 
     def mixtures(self, values: Floats, chances: Mapping[int, float]) -> Iterator[Evidence]:
         """Values that pass jointly, mixed into single ones on which levels differ most."""
-        for evidence in self.jointly(values, chances):
-            if values.shape[1] == 1:
-                yield evidence
-                continue
-            column, levels = evidence.column, self.levels[evidence.column]
-            mixtures = evidence.values @ principal_axes(levels.between_levels(evidence.values))
-            (scores,), (imaginary_rows,) = score_columns([levels.sums(mixtures, is_joint=False)])
+        passed = {evidence.column: evidence for evidence in self.jointly(values, chances)}
+        if values.shape[1] == 1 or not passed:
+            yield from passed.values()
+            return
+        centred = dict(self._centred(values, passed))
+        scatters = np.array([self.levels[column].between_levels(centred[column]) for column in passed])
+        axes = dict(zip(passed, principal_axes(scatters), strict=True))
+        mixed = ((column, Centred(centred[column].values @ axes[column])) for column in passed)
+        for column, scores, imaginary_rows in self._scored(mixed, is_joint=False):
             for place, score in enumerate(scores):
                 if score > (-np.inf if place == 0 else bar(chances[column])):
-                    yield Evidence(column, mixtures[:, [place]], Agreement(score, imaginary_rows[place]))
+                    mixture = passed[column].values @ axes[column][:, [place]]
+                    yield Evidence(column, mixture, Agreement(score, imaginary_rows[place]))
 
     def interactions(self, products: Floats, columns: list[int], chance: float) -> Iterator[Evidence]:
         """`products` (rows, table columns) are tested singly and share the chance. A column's own is passed over."""
         least = bar(chance / (products.shape[1] - 1))
-        for column, scores, imaginary_rows in self._scored(products, columns, is_joint=False):
+        for column, scores, imaginary_rows in self._scored(self._centred(products, columns), is_joint=False):
             scores[column] = -np.inf
             for place in np.argsort(-scores.round(6), kind="stable")[:MOST_INTERACTIONS]:
                 if scores[place] > least:
@@ -87,12 +90,19 @@ class JudgedColumns:
     def part_for(self, column: int, by_row: NDArray[Any]) -> NDArray[Any]:
         return by_row.take(self.own[column], axis=0) if column in self.own else by_row
 
-    def _scored(self, values: Floats, columns: list[int], is_joint: bool) -> Iterator[tuple[int, Floats, Floats]]:
+    def _centred(self, values: Floats, columns: Iterable[int]) -> Iterator[tuple[int, Centred]]:
+        """Worked out once where the columns have the same observations."""
+        centred = None
+        for column in columns:
+            levels = self.levels[column]
+            if centred is None or self.own or levels.groups is not None:
+                centred = levels.centred(self.part_for(column, values))
+            yield column, centred
+
+    def _scored(self, tested: Iterable[tuple[int, Centred]], is_joint: bool) -> Iterator[tuple[int, Floats, Floats]]:
         """Each column with its scores and its imaginary rows."""
-        if columns:
-            sums = [self.levels[column].sums(self.part_for(column, values), is_joint) for column in columns]
-            scores, imaginary_rows = score_columns(sums)
-            yield from zip(columns, scores, imaginary_rows, strict=True)
+        if sums := {column: self.levels[column].sums(centred, is_joint) for column, centred in tested}:
+            yield from zip(sums, *score_columns(list(sums.values())), strict=True)
 
 
 @lru_cache

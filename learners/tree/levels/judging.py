@@ -87,6 +87,10 @@ class Judge:
         return JudgedColumns.on_first_of_each_level(self.examples, most_of_a_level)
 
     @cached_property
+    def _doubtful_folds(self) -> Ints:
+        return self.folds[self._doubtful.rows]
+
+    @cached_property
     def _evidence(self) -> dict[int, list[Evidence]]:
         """The cheapest test comes first. Few levels need pass only one, and many get an order from each."""
         found: dict[int, list[Evidence]] = {column: [] for column in self._doubtful.levels}
@@ -124,7 +128,7 @@ class Judge:
     def _effects(self, evidence: Evidence) -> Floats:
         """(FOLDS + 1, levels + 1, width)"""
         column, values, agreement = evidence
-        folds = self.folds[self._doubtful.part_for(column, self._doubtful.rows)]
+        folds = self._doubtful.part_for(column, self._doubtful_folds)
         return self._doubtful.levels[column].effects(values, agreement, folds, FOLDS)
 
     def _by_rival(self, columns: list[int]) -> dict[int | None, list[int]]:
@@ -147,22 +151,18 @@ class Judge:
         passed = self._doubtful.jointly(self._residuals, many)
         strongest = sorted(passed, key=lambda evidence: round(evidence.agreement.imaginary_rows, 6))[:2]
         rows, levels = self._doubtful.rows, self._table.shared(judged_levels)
-        return {each.column: self._effects(each)[self.folds[rows], levels[each.column][rows]] for each in strongest}
+        return {each.column: self._effects(each)[self._doubtful_folds, levels[each.column][rows]] for each in strongest}
 
     def _residuals_beside(self, rival: int | None) -> Floats:
         return self._residuals if rival is None else self._residuals - self._strongest[rival]
 
     @cached_property
     def _residuals(self) -> Floats:
-        return self._rough_tree(self._doubtful.rows, self._cells)
+        return self._rough_tree(self._doubtful.rows)
 
     @cached_property
     def _contrasts(self) -> Floats:
-        return contrasts(self._table.schema, self._cells)
-
-    @cached_property
-    def _cells(self) -> Floats:
-        return self._table.x.take(self._doubtful.rows, axis=0)
+        return contrasts(self._table.schema, self._table.x.take(self._doubtful.rows, axis=0))
 
     @cached_property
     def _rough_tree(self) -> Residuals:

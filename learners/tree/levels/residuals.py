@@ -8,9 +8,9 @@ from learners.core.arrays import Floats, Ints
 from learners.levels.examples import Examples
 from learners.levels.responses import Responses
 from learners.tree.growing.columns import Columns
-from learners.tree.growing.grow import grow
+from learners.tree.growing.grow import GrownTree, grow
 from learners.tree.growing.state import Rules
-from learners.tree.structure import Branches, leaves_of
+from learners.tree.structure import LEAF, Branches, descend
 
 ROUGH_TREE_ROWS = 4096
 # What decides an order is rounded to this many decimals of its size, so that rounding errors decide none.
@@ -23,6 +23,7 @@ class Residuals:
 
     target: Responses
     tree: Branches
+    start: Ints  # (table rows,): the leaf of each row that it grew on, and the root for any other
     guesses: Floats  # (nodes, responses)
     main_direction: Floats  # (responses,): the mixture of them that the tree predicts best
 
@@ -42,15 +43,26 @@ class Residuals:
         sums = np.add.reduceat(np.vstack([summed, summed[:1]]), stretches)[::2]
         guesses = sums[:, :-1] / sums[:, -1:]
         moves, leaf_rows = guesses - guesses[0], grown.facts.weight * (grown.branches.n_children == 0)
-        return cls(target, grown.branches, guesses, principal_axes(moves.T @ (leaf_rows[:, None] * moves))[:, 0])
+        main_direction = principal_axes(moves.T @ (leaf_rows[:, None] * moves))[:, 0]
+        return cls(target, grown.branches, _leaf_of_row(grown), guesses, main_direction)
 
-    def __call__(self, rows: Ints, cells: Floats) -> Floats:
-        """(rows, responses), given those rows' cells."""
-        return self.target(rows) - self.guesses.take(leaves_of(self.tree, cells), axis=0)
+    def __call__(self, rows: Ints) -> Floats:
+        """(rows, responses)"""
+        leaves = self.start.take(rows)
+        descend(self.tree, self.tree.column != LEAF, self.target.table.x, rows, leaves)
+        return self.target(rows) - self.guesses.take(leaves, axis=0)
+
+
+def _leaf_of_row(grown: GrownTree) -> Ints:
+    facts, leaves = grown.facts, np.flatnonzero(grown.branches.column == LEAF)
+    leaves, leaf_of_row = leaves[facts.start[leaves].argsort()], np.zeros(grown.table.n_rows, np.intp)
+    leaf_of_row[grown.members] = leaves.repeat(facts.end[leaves] - facts.start[leaves])
+    return leaf_of_row
 
 
 def principal_axes(covariance: Floats) -> Floats:
-    """The eigenvectors as columns, by falling eigenvalue, each with its largest entry positive."""
-    axes = np.linalg.eigh(covariance)[1][:, ::-1]
-    signed: Floats = axes * np.sign(axes[np.abs(axes).round(DECIMALS).argmax(axis=0), np.arange(len(axes))])
+    """Of each (..., n, n): the eigenvectors as columns, by falling eigenvalue, each with its largest entry positive."""
+    axes = np.linalg.eigh(covariance)[1][..., ::-1]
+    largest = np.abs(axes).round(DECIMALS).argmax(axis=-2, keepdims=True)
+    signed: Floats = axes * np.sign(np.take_along_axis(axes, largest, axis=-2))
     return signed

@@ -10,6 +10,10 @@ LEVEL = np.arange(240) // 6
 any_groups = pytest.mark.parametrize("groups", GROUPS.values(), ids=GROUPS)
 
 
+def sums_of(levels, values, is_joint):
+    return levels.sums(levels.centred(values), is_joint)
+
+
 def shifted_by_level(*sizes):
     rng = np.random.default_rng(0)
     return rng.normal(size=(240, len(sizes))) + sizes * rng.normal(size=(40, len(sizes)))[LEVEL]
@@ -27,7 +31,7 @@ def test_columns_scored_at_once_score_as_each_would_alone(groups):
     levels, values = ExampleLevels(41, LEVEL, groups), shifted_by_level(0, 0.5, 2)
     alone = [levels.agreement(column[:, None]).score for column in values.T]
     assert alone[0] < 2 < alone[1] < alone[2]
-    np.testing.assert_allclose(score_columns([levels.sums(values, is_joint=False)])[0][0], alone)
+    np.testing.assert_allclose(score_columns([sums_of(levels, values, is_joint=False)])[0][0], alone)
 
 
 @any_groups
@@ -35,8 +39,8 @@ def test_columns_scored_at_once_score_as_each_would_alone(groups):
 @pytest.mark.parametrize("weights", [None, np.random.default_rng(0).lognormal(size=240)], ids=["even", "uneven"])
 def test_compiled_columns_tested_at_once_score_as_each_would_alone(groups, is_joint, weights):
     values, columns = shifted_by_level(0, 0.5, 2), [(41, LEVEL), (14, LEVEL // 3), (90, LEVEL * 2)]
-    together = score_columns([CompiledLevels(*each, groups, weights).sums(values, is_joint) for each in columns])
-    alone = [score_columns([ExampleLevels(*each, groups, weights).sums(values, is_joint)]) for each in columns]
+    together = score_columns([sums_of(CompiledLevels(*each, groups, weights), values, is_joint) for each in columns])
+    alone = [score_columns([sums_of(ExampleLevels(*each, groups, weights), values, is_joint)]) for each in columns]
     np.testing.assert_allclose(together, np.concatenate(alone, axis=1))
 
 
