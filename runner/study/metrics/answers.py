@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from learners.core.arrays import Flags, Floats, Ints
+from learners.core.cells import sums_by
 from learners.core.sample import Sample
 from runner.study.metrics.ranking import Ranking, Weights
 
@@ -30,6 +31,18 @@ class Answers(NamedTuple):
         n_rows, n_members, n_outputs = self.outputs.shape
         step = max(1, RANKED_CELLS // (n_rows * n_outputs))
         return (self._replace(outputs=self.outputs[:, start : start + step]) for start in range(0, n_members, step))
+
+    def merged(self) -> tuple["Answers", Ints]:
+        """Rows alike in split, truth and outputs as one heavier row, with each row's place. A tree leaves few."""
+        cells = np.column_stack([self.outputs.reshape(len(self.rows), -1), self.y, self.splits])
+        # Any sum will do that brings equal rows together, since neighbours are then compared in full.
+        order = np.lexsort((np.einsum("rc,c->r", cells, np.sin(1.0 + np.arange(cells.shape[1]))), self.splits))
+        cells = cells.take(order, axis=0)
+        is_first = np.append(True, (cells[1:] != cells[:-1]).any(axis=1))
+        places = np.empty_like(order)
+        places[order] = is_first.cumsum() - 1
+        firsts = Answers._make(each[order[is_first]] for each in self)
+        return firsts._replace(weights=sums_by(places, self.weights)), places
 
     def by_split(self) -> list[slice]:
         ends = [0, *(np.flatnonzero(np.diff(self.splits)) + 1).tolist(), len(self.splits)]

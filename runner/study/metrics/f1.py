@@ -31,6 +31,10 @@ class F1(Score):
         thresholds = [self._thresholds(ranking, answers, answers.weights * (parts != part)) for part in range(PARTS)]
         return self._rule(np.array(thresholds)[parts]).decide(answers.outputs)
 
+    def _merged(self, answers: Answers) -> tuple[Answers, slice]:
+        """Equal rows may be judged by different thresholds."""
+        return answers, slice(None)
+
     def _scores(self, answers: Answers) -> Floats:
         """At the best thresholds for these very rows, as befits an apparent error."""
         rule = self._rule(self._thresholds(answers.ranking(self.sought), answers, answers.weights))

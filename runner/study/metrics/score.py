@@ -54,8 +54,14 @@ class Score(Metric, ABC):
 
     def losses(self, answers: Answers, decisions: NDArray[Any] | None = None) -> Floats:
         """(rows, k). Without `decisions`, a score that needs them makes its own."""
-        parts = answers.by_members() if decisions is None else [answers]
-        return np.concatenate([self._mean_of_lines(*self._by_line(part, decisions)) for part in parts]).T
+        if decisions is not None:
+            return self._mean_of_lines(*self._by_line(answers, decisions)).T
+        parts = map(self._merged, answers.by_members())
+        return np.concatenate([self._mean_of_lines(*self._by_line(part, None))[:, places] for part, places in parts]).T
+
+    def _merged(self, answers: Answers) -> tuple[Answers, Ints | slice]:
+        """Merging costs about one ranking, so it pays only where there are several classes to rank."""
+        return answers.merged() if len(self.sought) > 2 else (answers, slice(None))
 
     def row_losses(self, answers: Answers, loss: Loss) -> Floats:
         return self.losses(answers)
@@ -78,7 +84,7 @@ class Score(Metric, ABC):
 
     def _errors(self, answers: Answers) -> Floats:
         """(k,), which takes less work than the rows' losses do."""
-        scores = self._scores(answers).reshape(-1, len(self.sought))
+        scores = self._scores(self._merged(answers)[0]).reshape(-1, len(self.sought))
         is_judged = ~np.isnan(scores[0])
         return 1 - scores[:, is_judged].mean(axis=1) if is_judged.any() else np.full(len(scores), self.unjudged)
 
