@@ -21,7 +21,7 @@ from learners.store.parts import Part, check_array
 # Each version is probabilities ** first x priors ** second, scaled to sum to 1. Those whose powers sum to 1 leave the
 # priors as they are. The first is the model's own.
 POWERS = np.array(
-    [(1, 0), (0, 0), (0, 1), (1 / 8, 0), (1 / 2, 0), (1 / 8, 7 / 8), (1 / 2, 1 / 2), (1, 1), (2, 0), (2, -1), (8, 0)]
+    [(1, 0), (0, 0), (0, 1), (1, 1), *((own, prior) for own in (1 / 8, 1 / 2, 2, 8) for prior in (0, 1 - own))]
 )
 PARTS, MOST_CELLS = 5, 40_000
 # A blend that would change a decision is followed this share of the way to where it would.
@@ -51,12 +51,11 @@ class Blend(Part):
         scaled = (misses * np.sqrt(weights[some, None])).reshape(len(POWERS), PARTS, -1).swapaxes(0, 1)
         products = scaled @ scaled.swapaxes(1, 2)
         total = products.sum(axis=0)
-        from_others = np.array([_best_shares(total - own) for own in products])
+        *from_others, best = _best_shares(np.array([*(total - products), total]))
         blended = np.einsum("pv,pvc->pc", from_others, scaled)
         gains = (scaled[:, 0] ** 2 - blended**2).reshape(len(some), n_classes).sum(axis=1)
         if gains.mean() <= gains.std() / np.sqrt(len(gains)) + TIE:
             return None
-        best = _best_shares(total)
         costs = loss.weighted_costs if isinstance(loss, CostLoss) else None
         return cls(POWERS[best > 0], best[best > 0], priors, costs)
 
@@ -115,13 +114,16 @@ def _versions(outputs: Floats, powers: Floats, priors: Floats) -> Floats:
 
 
 def _best_shares(products: Floats) -> Floats:
-    """The shares, summing to 1, that make `shares @ products @ shares` least. A version that wants none drops out."""
-    products = products + np.eye(len(products)) * (1e-9 * products.trace() + TIE)
-    found, kept = np.zeros(len(products)), np.arange(len(products))
-    while (solved := np.linalg.solve(products[kept][:, kept], np.ones(len(kept)))).min() < 0:
-        kept = np.delete(kept, solved.argmin())
-    found[kept] = solved / solved.sum() * (1 - LEAST_OWN)
-    found[0] += LEAST_OWN
+    """(problems, versions): the shares, summing to 1, that make each `shares @ products @ shares` least.
+
+    A version that wants none drops out.
+    """
+    identity = np.eye(products.shape[1])
+    products = products + identity * (1e-9 * products.trace(0, 1, 2) + TIE)[:, None, None]
+    is_kept = np.ones((*products.shape[:2], 1), np.bool_)
+    while (solved := np.linalg.solve(np.where(is_kept & is_kept.mT, products, identity), is_kept)[..., 0]).min() < 0:
+        is_kept[np.arange(len(solved)), solved.argmin(axis=1), 0] &= solved.min(axis=1) >= 0
+    found: Floats = shares(solved) * (1 - LEAST_OWN) + LEAST_OWN * identity[0]
     return found
 
 

@@ -61,6 +61,15 @@ def test_true_probabilities_are_seldom_touched():
     assert touched <= 4
 
 
+def test_timid_probabilities_of_uneven_classes_are_spread_out():
+    rng = np.random.default_rng(0)
+    odds = np.exp(rng.normal(size=3000))
+    y, timid = rng.random(3000) < odds / (4 + odds), odds ** (1 / 8) / (3.3 + odds ** (1 / 8))
+    outputs = np.column_stack([1 - timid, timid])
+    blended = Blend.learnt(outputs, y * 1, np.ones(3000), LogLoss()).apply(outputs)[:, 1]
+    assert np.abs(blended - odds / (4 + odds)).mean() < 0.03
+
+
 @settings(max_examples=40, deadline=None, derandomize=True)
 @given(st.integers(0, 10**6), st.integers(2, 5), st.booleans())
 def test_any_blend_gives_probabilities_and_keeps_every_decision(seed, n_classes, has_costs):
