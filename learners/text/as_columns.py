@@ -137,7 +137,8 @@ def with_room_for_words(sample: Sample) -> Sample:
 
 
 def _most_words(table: Table) -> int:
-    return min(max(MOST_CELLS // table.n_rows, FEWEST_WORDS), MOST_WORDS)
+    assert table.words is not None
+    return min(max(MOST_CELLS // table.n_rows, FEWEST_WORDS), MOST_WORDS, len(table.words.spellings))
 
 
 def _without_text(table: Table) -> Table:

@@ -27,11 +27,11 @@ def notice_of_long_work(plan: Plan, n_jobs: int) -> str | None:
     cure = "estimator=kfold" if isinstance(plan.estimator, LeaveOneOut) else "estimator=holdout assessment=none"
     if plan.estimator.n_splits(sample) == 1:
         cure = "fewer rows"
-    others = ", fewer family.values or another learner"
+    unit, others = "fits", ", fewer family.values or another learner"
     if any(isinstance(learner, OwnSearch) for learner in learners):
-        cure, others = "learner.effort=quick", ""
+        unit, cure, others = "fits of each learner", "learner.effort=quick", ""
     return (
-        f"This will take a long time: roughly {_duration(total)} for {sum(fits) + len(fits):,} fits on "
+        f"This will take a long time: roughly {_duration(total)} for {sum(fits) + len(fits):,} {unit} on "
         f"{sample.size:,} rows. It would be quicker with {cure}{others}."
     )
 
