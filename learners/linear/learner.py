@@ -14,9 +14,11 @@ from learners.core.quiet import quiet_libraries
 from learners.core.sample import Sample
 from learners.core.target import Classes
 from learners.fitting.encoding import encoded_width
+from learners.fitting.order_only import judges_order_only
 from learners.fitting.ranges import extended
 from learners.fitting.targets import class_counts, floor_of
 from learners.linear.design import Design
+from learners.linear.flat import not_flat
 from learners.linear.model import LinearModel, Penalties
 from learners.linear.objectives import Objective, objective_for
 from learners.linear.ridge import effective_terms, ridge_path
@@ -48,10 +50,14 @@ class Linear(Learner):
         return {"penalty": Measure("penalty", simpler="higher", whole=False, least=0)}
 
     def fit(self, sample: Sample, loss: Loss, grid: Grid | None, rng: np.random.Generator) -> ModelPath:
+        skips_flat = grid is None and not self.range_key and judges_order_only(loss)
         grid, objective = grid or self.grid_of(self._default_penalties(sample)), objective_for(sample, loss)
         with quiet_libraries():
             training = TrainingTerms.of(sample)
             path = self._solve(training.design, objective, np.maximum(grid.k, LEAST_PENALTY))
+            if skips_flat:
+                kept = not_flat(path, training.design, objective)
+                grid, path = grid.only(kept), path[kept]
             coefficients = np.stack([objective.in_target_units(member, training.design) for member in path], axis=1)
             training.restore(coefficients)
         counts = None if isinstance(loss, DistanceLoss) else class_counts(sample)
@@ -68,6 +74,8 @@ class Linear(Learner):
 
     def wider(self, grid: Grid, end: End, sample: Sample) -> Grid | None:
         if end == "simplest":
+            if grid.k[0] < DEFAULT_RANGE[self.penalty][1]:  # those above were flat
+                return None
             return extended(self, grid, self._penalties(grid.k[0], MOST_PENALTY[self.penalty]))
         least = LEAST_FOR_CLASSES / sample.size if isinstance(sample.table.schema.target, Classes) else 0
         return extended(self, grid, self._penalties(max(grid.k[-1] / WIDENING, least, LEAST_PENALTY), grid.k[-1]))

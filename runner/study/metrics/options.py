@@ -18,6 +18,7 @@ from learners.core.loss import (
 )
 from learners.core.table import Table
 from learners.core.target import Amount, Classes, Label, Labels, Target
+from learners.fitting.order_only import LogLossForRanking
 from runner.study.metrics.auc import Auc
 from runner.study.metrics.average_precision import AveragePrecision
 from runner.study.metrics.balanced import BalancedError
@@ -60,7 +61,9 @@ class NamedLoss(LossOption):
             return _for_amounts(cast(Distance, name), table)
         if name == "balanced":
             return BalancedError(replace(CostLoss.zero_one(target.n_outputs), name=name))
-        loss = LabelsLoss.named(name) if isinstance(target, Labels) else loss_for_classes(name, target.n_outputs)
+        n_classes = target.n_outputs if isinstance(target, Classes) else 2
+        each = LogLossForRanking() if name in SCORES else loss_for_classes(name, n_classes)
+        loss = LabelsLoss(name, each) if isinstance(target, Labels) else each
         return SCORES[name](loss, sought_classes(table)) if name in SCORES else Metric(loss)
 
 

@@ -6,8 +6,9 @@ import numpy as np
 import pytest
 from sklearn import linear_model as peers
 
-from learners.core.loss import DistanceLoss
+from learners.core.loss import DistanceLoss, LogLoss
 from learners.core.sample import Sample
+from learners.fitting.order_only import LogLossForRanking
 from learners.linear import design, hessian
 from learners.linear.learner import Linear
 from learners.linear.terms import TrainingTerms
@@ -172,3 +173,11 @@ def test_the_default_range_starts_near_the_constant_and_can_be_widened_until_it_
         grid = wider
     assert grid.k[-1] == 1e-10
     assert learner.wider(replace(grid, k=np.array([1, 1e-6])), "most_complex", Sample.whole(mixed_table(100))) is None
+
+
+def test_flat_models_are_left_out_only_where_the_loss_cannot_tell_and_the_range_is_not_the_users():
+    table, ranking = mixed_table(100, 2), LogLossForRanking()
+    grid = fit(RIDGE, table, loss=ranking).grid
+    assert 0.1 <= grid.k[0] <= 3 and RIDGE.wider(grid, "simplest", Sample.whole(table)) is None
+    assert fit(RIDGE, table, loss=LogLoss()).grid.k[0] == 100
+    assert fit(with_k(RIDGE, 100, 1), table, loss=ranking).grid.k[0] == 100

@@ -10,6 +10,7 @@ from sklearn import metrics
 
 from learners.core.sample import Sample
 from learners.lda import Lda
+from learners.linear.learner import Linear
 from learners.majority import Majority
 from learners.tree.learner import Tree
 from runner.study.design.assessments import BiasCorrection, FinalSet, Nested, NoAssessment
@@ -149,3 +150,25 @@ def test_outputs_too_many_to_hold_give_nearly_the_same_curve(name, monkeypatch):
     monkeypatch.setattr(pooling, "HELD_CELLS", 60_000)
     monkeypatch.setattr(score, "HELD_CELLS", 60_000)
     assert 0 < np.abs(errors() - held).max() < 0.04
+
+
+@pytest.mark.parametrize("name", list(REFERENCES))
+def test_equal_rows_are_ranked_once_and_keep_their_own_losses(name, monkeypatch):
+    rng = np.random.default_rng(0)
+    table = table_of(rng.normal(size=200), rng.integers(4, size=200)).weighted(rng.uniform(0.1, 3, 200))
+    leaves = rng.dirichlet(np.ones(4), (5, 2))
+    leaves[:2] = [[1, 0, 1e-40, 0]], [[1, 0, 1e-30, 0]]  # no sum tells these apart
+    answers = Answers.of(leaves[rng.integers(5, size=200)], Sample.whole(table), np.arange(200), np.arange(200) // 100)
+    metric = NamedLoss(name=name).for_table(table)
+    assert len(answers.merged()[0].rows) < 80
+    merged = metric.losses(answers)
+    monkeypatch.setattr(Answers, "merged", lambda answers: (answers, slice(None)))
+    assert merged == pytest.approx(metric.losses(answers))
+
+
+@pytest.mark.parametrize("name", [*SCORES, "balanced"])
+def test_a_linear_model_that_is_chosen_for_its_ranking_has_useful_probabilities(name):
+    table, fresh = rare_table(600), rare_table(2000, seed=1)
+    design = {"estimator": KFold(folds=3, repeats=1), "selection": OneSE(), "assessment": NoAssessment()}
+    outputs = outcome_of(table, [Linear()], loss=NamedLoss(name=name), **design).predictor.predict(fresh.x)
+    assert outputs[:, 0].std() > 0.03

@@ -1,0 +1,15 @@
+"""Losses that judge only the order in which probabilities put the rows, and not how far apart they lie."""
+
+from dataclasses import dataclass
+
+from learners.core.loss import CostLoss, LogLoss, Loss
+
+
+@dataclass(frozen=True)
+class LogLossForRanking(LogLoss):
+    """What models are fitted by under AUC, average precision and F1."""
+
+
+def judges_order_only(loss: Loss) -> bool:
+    """Balanced error does too, as it cuts that order where a class becomes likelier than its share."""
+    return isinstance(loss, LogLossForRanking) or (isinstance(loss, CostLoss) and loss.class_weights is not None)
