@@ -32,7 +32,7 @@ def member_name(member: SearchEntry, members: list[SearchEntry]) -> str:
 
 
 def _as_tree(tree: SearchEntry) -> str:
-    return f"a readable tree of {describe_k(tree['k'] or 1, tree['measure'])}"
+    return f"a single tree of {describe_k(tree['k'] or 1, tree['measure'])}"
 
 
 def _gains(record: Record, members: list[SearchEntry], alone: SearchEntry | None) -> list[str]:

@@ -187,6 +187,6 @@ def test_the_portfolio_takes_text_weights_and_groups_and_its_model_is_stored(tar
     )
     result = bestk.run("learner=auto", f"loss={loss}", *keys, data=frame, target=target)
     assert result.record["real_error"]["estimate"] < 0.5 * result.record["baseline"]
-    assert all(words in " ".join(result.verdict) for words in ("learners tried", "tree of"))
+    assert all(words in " ".join(result.verdict) for words in ("learners tried", "a single tree"))
     assert np.array_equal(bestk.load(result.folder).predict(frame), result.model.predict(frame))
     assert innermost(result.model.predictor).kind in ("committee", "each_label")
