@@ -82,16 +82,18 @@ class GradientBoosting(Learner):
     def _path(
         self, sample: Sample, loss: Loss, grid: Grid | None, seed: int, watched: Sample | None = None
     ) -> ModelPath:
-        whole_grid = grid or self.grid_of(whole_numbers(self._most_rounds(sample)))
+        unwatched_rounds = FEWEST_AUTOMATIC_ROUNDS if self.rounds == "auto" else self.rounds
+        grid = grid or self.grid_of(whole_numbers(_affordable(unwatched_rounds, sample)))
         if (problem := Problem.of(sample, loss)) is None:
             constant = Constant.of(sample, loss)
-            return SeparateModels(whole_grid, [constant] * len(whole_grid), len(constant.outputs))
+            return SeparateModels(grid, [constant] * len(grid), len(constant.outputs))
         if watched and problem.link.seen is not None:
             watched = watched.where(np.isin(watched.table.y, problem.link.seen))
         watched_rows = problem.rows_of(watched) if watched and watched.size else None
         settings = self._settings(sample, seed) | problem.objective
-        trees = grow(settings, problem.rows_of(sample), problem.nominal, int(whole_grid.k[-1]), watched_rows)
-        grown = self.grid_of(whole_numbers(len(trees.roots) // problem.link.n_scores)) if watched_rows else whole_grid
+        rounds = self._most_rounds(sample) if watched_rows else int(grid.k[-1])
+        trees = grow(settings, problem.rows_of(sample), problem.nominal, rounds, watched_rows)
+        grown = self.grid_of(whole_numbers(len(trees.roots) // problem.link.n_scores)) if watched_rows else grid
         return Rounds(grown, Boosted(problem.encoding, trees, problem.link))
 
     def _most_rounds(self, sample: Sample) -> int:

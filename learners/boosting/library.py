@@ -14,6 +14,9 @@ from learners.core.quiet import quiet_libraries
 ALWAYS = {"num_threads": 1, "deterministic": True, "force_row_wise": True, "verbosity": -1, "min_data_in_bin": 1}
 ROUNDS_BETWEEN_LOOKS, LEAST_PATIENCE = 5, 20
 NEGLIGIBLE_GAIN = 0.003
+# Where classes can be told apart, their loss creeps down for ever and no answer changes. So a gain on all the watched
+# rows together must also reach this share of one row's first loss.
+LEAST_GAIN_IN_ROWS = 0.1
 # The bits of a node's `decision_type`.
 IS_NOMINAL, MISSING_GO_LEFT, SAW_MISSING = 1, 2, 8
 
@@ -32,21 +35,22 @@ def grow(settings: dict[str, Any], rows: Rows, nominal: list[int], rounds: int, 
         booster = lightgbm.Booster(settings, data)
         if watched:
             booster.add_valid(data.create_valid(watched.x, watched.y, weight=watched.weights), "watched")
+        least_gain = LEAST_GAIN_IN_ROWS / len(watched.y) if watched and "num_class" in settings else 0
         losses, best_round = [], rounds
         for done in range(1, rounds + 1):
             booster.update()
             if watched and done % ROUNDS_BETWEEN_LOOKS == 0:
                 losses.append(booster.eval_valid()[0][2])
-                best_round = ROUNDS_BETWEEN_LOOKS * _first_near_least(losses)
+                best_round = ROUNDS_BETWEEN_LOOKS * _first_near_least(losses, least_gain)
                 if done - best_round >= max(LEAST_PATIENCE, done / 5):
                     break
         return read_trees(booster.model_to_string(num_iteration=best_round + LEAST_PATIENCE))
 
 
-def _first_near_least(losses: list[float]) -> int:
-    """Counted from 1. Where classes can be told apart, the loss creeps down for ever and no answer changes."""
+def _first_near_least(losses: list[float], least_gain: float) -> int:
+    """Counted from 1."""
     least = min(losses)
-    enough = least + NEGLIGIBLE_GAIN * np.sqrt(abs(least * losses[0]))
+    enough = least + max(NEGLIGIBLE_GAIN * np.sqrt(abs(least * losses[0])), least_gain * losses[0])
     return 1 + next(look for look, loss in enumerate(losses) if loss <= enough)
 
 

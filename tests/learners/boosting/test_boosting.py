@@ -61,6 +61,13 @@ def test_automatic_rounds_stop_early_on_noise_and_go_on_where_there_is_more_to_l
     assert fit(learner, noise).grid.k[-1] <= 50 and fit(learner, smooth).grid.k[-1] >= 100
 
 
+@pytest.mark.parametrize("sees_both_classes", [True, False])
+def test_automatic_rounds_stop_where_no_answer_can_change(sees_both_classes):
+    x = np.random.default_rng(0).normal(size=(300, 2))
+    y, learner = x.sum(axis=1) > 0, GradientBoosting(rounds="auto", penalty=0.1, min_leaf=3, random_thresholds=True)
+    assert fit(learner, table_of(x + y[:, None], y), y | sees_both_classes).grid.k[-1] <= 200
+
+
 def test_automatic_rounds_learn_from_the_latest_rows_too(monkeypatch):
     monkeypatch.setattr("learners.boosting.learner.MOST_WATCHED", 40)
     x = np.arange(400.0)
