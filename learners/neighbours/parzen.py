@@ -14,6 +14,7 @@ from learners.core.loss import Loss
 from learners.core.predictor import Predictor
 from learners.core.sample import Sample
 from learners.core.schema import Schema
+from learners.core.target import Classes
 from learners.fitting.ranges import extended
 from learners.fitting.targets import shares
 from learners.neighbours.points import Points
@@ -72,9 +73,12 @@ class Parzen(Learner):
         return 1.5e-3 + 0.2 * n_rows**2 * (7e-8 + 3e-10 * n_columns)
 
     def wider(self, grid: Grid, end: Literal["simplest", "most_complex"], sample: Sample) -> Grid | None:
-        if end == "simplest":
-            return extended(self, grid, _between(grid.k.max(), grid.k.max() * WIDENS_BY))
-        return extended(self, grid, _between(grid.k.min() / WIDENS_BY, grid.k.min()))
+        if end == "most_complex":
+            return extended(self, grid, _between(grid.k.min() / WIDENS_BY, grid.k.min()))
+        # Wider windows rank the rows as the widest default does, so AUC may choose one, but give all the base rate.
+        if isinstance(sample.table.schema.target, Classes):
+            return None
+        return extended(self, grid, _between(grid.k.max(), grid.k.max() * WIDENS_BY))
 
 
 def _between(narrowest: float, widest: float) -> Floats:

@@ -1,6 +1,7 @@
 import numpy as np
 
 from learners.core.loss import DistanceLoss
+from learners.core.sample import Sample
 from learners.neighbours.parzen import Parzen
 from tests.fits import cross_validated, fit, labels, with_k
 from tests.tables import table_of
@@ -30,3 +31,11 @@ def test_the_best_bandwidth_lies_inside_the_default_range():
     x = rng.uniform(-3, 3, 150)
     k, errors = cross_validated(Parzen(), table_of(x, np.sin(x) + 0.5 * rng.normal(size=150), regression=True))
     assert 0 < errors.argmin() < len(k) - 1
+
+
+def test_the_range_is_not_widened_to_where_every_row_gets_the_same_probabilities():
+    x = np.arange(20.0)
+    classes, amounts = table_of(x, x > 9), table_of(x, x, regression=True)
+    grid = fit(Parzen(), classes).grid
+    assert Parzen().wider(grid, "simplest", Sample.whole(classes)) is None
+    assert Parzen().wider(grid, "simplest", Sample.whole(amounts)).k[0] > grid.k[0]
