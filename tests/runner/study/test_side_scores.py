@@ -22,6 +22,8 @@ ONCE = KFold(repeats=1)
 
 @dataclass(frozen=True)
 class _Column(Predictor):
+    kind = "column"
+
     index: int
 
     def predict(self, x):
