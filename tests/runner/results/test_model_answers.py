@@ -63,7 +63,7 @@ def test_a_model_of_classes_has_no_intervals():
 @pytest.mark.parametrize("loss", ["hamming", "subset", "f1", "auc", "brier"])
 def test_several_labels_come_back_in_their_own_words(loss, capsys):
     labels, new = ["kidney", "eye"], patients(2000, 1)
-    result = bestk.run(f"loss={loss}", *QUICK, data=patients(600), target=labels)
+    result = bestk.run(f"loss={loss}", *QUICK, data=patients(600, 2), target=labels)
     given, table = bestk.load(result.folder).predict(new), printed(capsys, new, "--proba")
     assert list(given) == labels == list(result.record["diagnostics"]["per_label"])
     assert given.equals(result.model.predict(new)) and set(given.kidney) == {"no", "yes"} and given.eye.dtype == bool
