@@ -1,6 +1,6 @@
 """Finding the user's own classes, by a name in a config or in a stored model."""
 
-import importlib
+import importlib.metadata
 import pkgutil
 import re
 import site
@@ -61,5 +61,13 @@ def own_source(name: str) -> Path | None:
     if spec is None:
         return None
     source = Path(next(iter(spec.submodule_search_locations or [str(spec.origin)]))).resolve()
-    installed = [*site.getsitepackages(), site.getusersitepackages(), sysconfig.get_path("scripts")]
-    return None if any(source.is_relative_to(Path(folder).resolve()) for folder in installed) else source
+    return None if _is_installed(source) else source
+
+
+def _is_installed(source: Path) -> bool:
+    """In Python's own folders or, as a cluster's modules are, in another whose installer has recorded it."""
+    usual = [*site.getsitepackages(), site.getusersitepackages(), sysconfig.get_path("scripts")]
+    if any(source.is_relative_to(Path(folder).resolve()) for folder in usual):
+        return True
+    records = (each.read_text("RECORD") or "" for each in importlib.metadata.distributions(path=[str(source.parent)]))
+    return any(re.search(rf"^{re.escape(source.name)}[/,]", record, re.MULTILINE) for record in records)

@@ -25,6 +25,18 @@ def received(tmp_path, monkeypatch):
     sys.modules.pop("own_models", None)
 
 
+def test_a_library_that_is_installed_on_the_search_path_is_not_the_users_own(received):
+    modules = received.parent / "modules"
+    (modules / "own_models-1.dist-info").mkdir(parents=True)
+    (modules / "own_models-1.dist-info/METADATA").write_text("Name: own_models")
+    (modules / "own_models.py").write_text(OWN_CODE)
+    sys.path.append(str(modules))
+    require_trusted(["own_models.make"], received)
+    (modules / "own_models-1.dist-info/RECORD").write_text("own_models.py,,\n")
+    with pytest.raises(BestkError, match="does not load unasked"):
+        require_trusted(["own_models.make"], received)
+
+
 def test_what_an_ordinary_config_names_is_trusted(received):
     (received.parent / "own_models.py").write_text(OWN_CODE)
     scikit = ["linear_model.Ridge", "naive_bayes.GaussianNB", "pipeline.make_pipeline", "feature_selection.f_classif"]
