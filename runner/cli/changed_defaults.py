@@ -14,10 +14,14 @@ from runner.study.design.assessments import AutomaticAssessment, Nested
 FIRST_RELEASE = "bestk 0.1.0"
 LISTED_COLUMNS = 5
 MANY_CLASSES = 50
-# From this many rows on, the first release's series for Student's quantile was right to six digits.
-FEW_ROWS = 40
 # The keys of the errors themselves, as against their standard errors and intervals.
 ERRORS = re.compile(r"curve|(curve|chosen).*\.(k|apparent|estimated)")
+CHANGED_LEARNERS = {
+    "adaboost": "AdaBoost's row weights are no longer rounded.",
+    "committee": "A committee now tunes its members as a run tunes its learner.",
+    "gradient_boosting": "Boosting now comes from LightGBM.",
+    "polynomial": "A polynomial is now bounded outside the range of its training rows.",
+}
 
 
 def changes_in_numbers(differing: Collection[str], stored: Record, experiment: Experiment) -> tuple[list[str], bool]:
@@ -58,21 +62,19 @@ def _changes_in_models(stored: Record, experiment: Experiment) -> Iterator[str]:
     if many and learners != ["majority"]:
         listed = ", ".join(f"'{name}' has {count}" for name, count in list(many.items())[:LISTED_COLUMNS])
         yield f"A nominal column of many levels is now believed only as far as its rows support it ({listed})."
-    if "committee" in learners:
-        yield "A committee now tunes its members as a run tunes its learner."
-    if "polynomial" in learners:
-        yield "A polynomial is now bounded outside the range of its training rows."
+    yield from (change for learner, change in CHANGED_LEARNERS.items() if learner in learners)
     is_weighted_twice = "'balanced" in repr(experiment.job.config["learner"]) and stored["loss"] == "balanced"
     if is_weighted_twice:
         yield "Under loss=balanced, an estimator that balances its own classes is no longer corrected twice."
-    if {"svm", "gradient_boosting"} & set(learners) and len(stored["data"]["classes"] or ()) > MANY_CLASSES:
-        yield f"Above {MANY_CLASSES} classes, svm finds its probabilities another way and boosting makes fewer rounds."
+    if "svm" in learners and len(stored["data"]["classes"] or ()) > MANY_CLASSES:
+        yield f"Above {MANY_CLASSES} classes, svm finds its probabilities another way."
 
 
 def _changes_in_errors(differing: Collection[str], stored: Record, experiment: Experiment) -> Iterator[tuple[str, str]]:
     """Each with a pattern of the keys that it moves."""
     if stored["data"]["time"]:
         yield "With data.time, the baseline is now learnt from earlier rows alone, as the model is.", "baseline"
+        yield "With data.time, the real error is now a forecast for the next window.", r"real_error\..*"
     is_automatic = isinstance(experiment.job.design.assessment, AutomaticAssessment)
     if is_automatic and {"real_error.estimate", "real_error.method"} & set(differing):
         used = experiment.plan.assessment
@@ -87,11 +89,10 @@ def _changes_in_errors(differing: Collection[str], stored: Record, experiment: E
             "Under loss=balanced, standard errors and intervals are now those of a weighted mean.",
             r"curve\[\d+\]\.se|real_error\.(low|high)",
         )
-    if stored["data"]["time"] or experiment.dataset.table.groups is not None or stored["data"]["rows"] < FEW_ROWS:
-        yield (
-            "Intervals now take Student's exact quantile, which matters with few rows or groups.",
-            r"real_error\.(low|high)",
-        )
+    yield (
+        "Intervals are now narrower after repeated cross-validation, and allow for skewed losses and overfitting.",
+        r"real_error\.(low|high)",
+    )
 
 
 def _roles(summary: DataSummary) -> dict[str, str]:

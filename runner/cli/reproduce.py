@@ -28,8 +28,6 @@ from runner.results.thinning import thinned
 
 # Sums may be taken in another order on another processor.
 TOLERANCE = 1e-9
-# The first release took Student's quantile from a series, so its intervals are right to fewer digits.
-TOLERANCE_OF_FIRST_INTERVALS = 1e-6
 LISTED_DIFFERENCES = 6
 
 
@@ -56,8 +54,7 @@ def main(argv: list[str]) -> int:
     experiment = Experiment.prepare(job, dataset)
     with TerminalProgress() as progress:
         fresh = experiment.conduct(progress).record
-    end_tolerance = TOLERANCE_OF_FIRST_INTERVALS if stored["format"] == 1 else TOLERANCE
-    found = dict(differences(_numbers(stored), _numbers(fresh), "", end_tolerance))
+    found = dict(differences(_numbers(stored), _numbers(fresh), ""))
     if not found:
         say(f"The numbers match: all {len(fresh['curve'])} points of the curve, the chosen k and its errors.")
         return 0
@@ -73,20 +70,19 @@ def main(argv: list[str]) -> int:
     return 1
 
 
-def differences(then: Any, now: Any, key: str, end_tolerance: float) -> Iterator[tuple[str, str]]:
+def differences(then: Any, now: Any, key: str) -> Iterator[tuple[str, str]]:
     """Each number's key and how it changed. Goes by what was stored, so that a field added since is no difference."""
     if isinstance(then, dict) and isinstance(now, dict):
         for name in then:
-            yield from differences(then[name], now.get(name), f"{key}.{name}".lstrip("."), end_tolerance)
+            yield from differences(then[name], now.get(name), f"{key}.{name}".lstrip("."))
     elif isinstance(then, list) and isinstance(now, list):
         if len(then) != len(now):
             yield key, f"had {len(then)} points, has {len(now)}"
         else:
             for index, pair in enumerate(zip(then, now, strict=True)):
-                yield from differences(*pair, f"{key}[{index}]", end_tolerance)
+                yield from differences(*pair, f"{key}[{index}]")
     elif isinstance(then, int | float) and isinstance(now, int | float):
-        tolerance = end_tolerance if key.endswith((".low", ".high")) else TOLERANCE
-        if not math.isclose(then, now, rel_tol=tolerance, abs_tol=TOLERANCE**2):
+        if not math.isclose(then, now, rel_tol=TOLERANCE, abs_tol=TOLERANCE**2):
             yield key, f"was {then:.10g}, is {now:.10g}"
     elif then != now and not (then is None and isinstance(now, float) and not math.isfinite(now)):
         yield key, f"was {then}, is {now}"

@@ -38,6 +38,7 @@ def stored_job(folder: Path, record_format: int, secrets: Sequence[Override] = (
 
 def _from_format_1(settings: dict[str, Any]) -> None:
     folds_give_way_to_time(settings)
+    settings["calibrate"] = False
     data = settings.get("data")
     if isinstance(data, dict) and data.get(OPTION) == "file":
         data["date_parts"] = False

@@ -100,19 +100,19 @@ def test_configs_stored_by_the_first_release_still_build(path, tmp_path):
 
 @pytest.mark.slow
 @pytest.mark.parametrize(
-    ("run", "status", "words"),
+    ("run", "cause"),
     [
-        ("*tree*", 0, "The numbers match"),
-        ("*e357c2", 0, "The numbers match"),
-        ("*7476a1", 0, "The numbers match"),
-        ("*svm*", 1, "The cause is what has changed since bestk 0.1.0: - assessment=auto"),
-        ("*lda*", 1, "The cause is what has changed since bestk 0.1.0: - Under loss=balanced"),
+        ("*tree*", "Intervals are now"),
+        ("*e357c2", "Boosting now"),
+        ("*7476a1", "Boosting now"),
+        ("*svm*", "assessment=auto"),
+        ("*lda*", "Under loss=balanced"),
     ],
 )
-def test_runs_of_the_first_release_match_or_name_the_change(tmp_path, capsys, run, status, words):
+def test_runs_of_the_first_release_match_but_for_a_named_change(tmp_path, capsys, run, cause):
     (folder,) = unpacked(tmp_path).glob(f"outputs/{run}")
     found, said = call_bestk(capsys, "reproduce", folder)
-    assert (found, words in said) == (status, True), said
+    assert (found, f"The cause is what has changed since bestk 0.1.0: - {cause}" in said) == (1, True), said
 
 
 def as_format_1(result, edit, **groups):
