@@ -66,6 +66,7 @@ def build_job(settings: dict[str, Any], options: dict[str, str], builder: Builde
         if group in options:
             own, options[group] = builder.options.without_leftovers(own, group, options[group])
         built[group], stored[group] = builder.build(base, own, group, options.get(group))
+    stored["tracking"] |= built["tracking"].from_environment
     root, stored_root = builder.fill(Root, settings, "")
     learner = built["learner"]
     if isinstance(learner, Search):

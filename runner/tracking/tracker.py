@@ -8,7 +8,6 @@ from pathlib import Path
 from typing import Annotated, NamedTuple
 
 from annotated_types import Gt, MaxLen
-from pydantic import AfterValidator
 
 from learners.core.errors import BestkError
 from runner.common.secrets import has_spaced_password
@@ -23,6 +22,11 @@ class Tracked(NamedTuple):
 
 class Tracker(ABC):
     """Mirrors finished run folders. No method blocks or raises."""
+
+    @property
+    def from_environment(self) -> dict[str, str]:
+        """Settings that the run's config must keep, for a later `sync` in another shell."""
+        return {}
 
     @abstractmethod
     def start(self, outputs: Path) -> None:
@@ -44,23 +48,23 @@ class NoTracking(Tracker):
         return nothing
 
 
-def _or_from_environment(experiment: str | None) -> str | None:
-    """Applied as the config is checked too, so that a run's folder holds it for a later `sync` in another shell."""
-    return experiment or os.environ.get(EXPERIMENT_VARIABLE) or None
-
-
 @dataclass(frozen=True, kw_only=True)
 class Mlflow(Tracker):
     uri: str | None = field(default=None, repr=False)  # may hold a password
-    experiment: Annotated[Annotated[str, MaxLen(250)] | None, AfterValidator(_or_from_environment)] = None
+    experiment: Annotated[str, MaxLen(250)] | None = None
     timeout: Annotated[float, Gt(0)] = 8.0
 
     def __post_init__(self) -> None:
         if self.uri and has_spaced_password(self.uri):
             raise BestkError("The password in tracking.uri holds a space, so it could not be hidden. Write it as %20.")
 
+    @property
+    def from_environment(self) -> dict[str, str]:
+        named = os.environ.get(EXPERIMENT_VARIABLE)
+        return {"experiment": named} if named and not self.experiment else {}
+
     def destination(self, outputs: Path) -> Destination:
-        experiment = _or_from_environment(self.experiment)
+        experiment = self.from_environment.get("experiment", self.experiment or None)
         return Destination(resolve_uri(self.uri, outputs), experiment, self.timeout, str(outputs.absolute()))
 
     def start(self, outputs: Path) -> None:
