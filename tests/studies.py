@@ -98,5 +98,9 @@ class _Watched(Predictor):
         self.seen.append((self.rows, x[:, 0].astype(int)))
         return self.model.predict(x)
 
+    def importances(self, schema):
+        """It uses no column, so no explanation swaps the row numbers about."""
+        return np.zeros(len(schema.names))
+
     def check(self, schema):
         self.model.check(schema)

@@ -61,6 +61,10 @@ class Predictor(ABC):
         """A model that decides as this one does, with less work if there is one."""
         return self
 
+    @property
+    def is_one_tree(self) -> bool:
+        return False
+
     def outline(self, schema: Schema, loss: Loss) -> list[OutlineNode] | None:
         """The model as a tree of rules, if it is one."""
         return None

@@ -36,6 +36,10 @@ class AroundOne(WrappedModel):
     def for_storage(self) -> Predictor:
         return replace(self, inner=self.inner.for_storage())
 
+    @property
+    def is_one_tree(self) -> bool:
+        return self.inner.is_one_tree
+
     def outline(self, schema: Schema, loss: Loss) -> list[OutlineNode] | None:
         return self.inner.outline(schema, loss)
 

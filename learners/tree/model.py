@@ -73,6 +73,10 @@ class TreeModel(Predictor):
         check_array("rows", self.rows, (n_nodes,))
         check_array("gain", self.gain, (n_nodes,))
 
+    @property
+    def is_one_tree(self) -> bool:
+        return True
+
     def outline(self, schema: Schema, loss: Loss) -> list[OutlineNode]:
         return self.outline_with(lambda node: conditions(self.branches, node, schema), schema, loss)
 

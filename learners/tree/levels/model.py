@@ -55,6 +55,10 @@ class RankedModel(Predictor):
             check_array("ranks", order.ranks, (-1 if levels is None else len(levels) + 1,), np.int32)
         self.inner.check(schema_with_ranks(schema, self.orders))
 
+    @property
+    def is_one_tree(self) -> bool:
+        return self.inner.is_one_tree
+
     def outline(self, schema: Schema, loss: Loss) -> list[OutlineNode] | None:
         tree, n_columns = self.inner, len(schema.columns)
         if not isinstance(tree, TreeModel):

@@ -8,7 +8,6 @@ from learners.core.predictor import Predictor
 from learners.core.sample import Sample
 from learners.core.schema import Column
 from learners.core.target import Classes
-from learners.core.wrapped import innermost
 from runner.study.explanation.fields import RootSplit, RootSplits
 
 # Beyond these the figures hardly change, and every run of a tree pays for them.
@@ -17,9 +16,8 @@ MOST_ROWS, MOST_CUTS = 10_000, 200
 
 def root_splits(model: Predictor, sample: Sample) -> RootSplits | None:
     """None unless the model is one tree of classes."""
-    table, core = sample.table, innermost(model)
-    is_tree = getattr(core, "inner", core).kind == "tree"  # perhaps of ranked levels
-    if not (is_tree and isinstance(table.schema.target, Classes) and table.schema.columns):
+    table = sample.table
+    if not (model.is_one_tree and isinstance(table.schema.target, Classes) and table.schema.columns):
         return None
     rows = sample.rows
     if len(rows) > MOST_ROWS:

@@ -199,7 +199,8 @@ def test_tables_past_a_limit_are_refused_in_little_memory(tmp_path):
     workbook.save(tmp_path / "sheet.xlsx")
     script = """if True:
         import pathlib, resource, psutil, pyarrow.csv, python_calamine
-        from runner.data.assemble import BestkError
+        import runner.data.assemble
+        from learners.core.errors import BestkError
         from runner.data.sources import File
         resource.setrlimit(resource.RLIMIT_DATA, (psutil.Process().memory_info().data + 2**28,) * 2)
         for path in pathlib.Path().iterdir():

@@ -32,7 +32,8 @@ def test_every_split_keeps_exactly_the_gap(estimator, assessment):
     assert findings["resampling"]["description"].endswith("with a gap of 6 time steps")
 
 
-def test_a_learners_own_splits_keep_the_gap():
+def test_a_learners_own_splits_keep_the_gap(monkeypatch):
+    monkeypatch.setattr("runner.study.study.explain", lambda *_: None)  # it would swap the row numbers about
     witness = Witness()
     study(TABLE, Committee(members=(witness,)), estimator=TimeOrdered(folds=2, gap=6), assessment=BiasCorrection())
     assert min(distances(witness, STEP)) == 7

@@ -137,7 +137,8 @@ def test_a_run_on_its_way_into_a_rebuilt_store_is_not_taken_for_a_twin(tmp_path)
 def test_the_twin_of_a_request_that_was_sent_twice_is_removed(tmp_path):
     folder, store = a_run(tmp_path), store_in(tmp_path)
     run_id = mirror(store, folder)
-    store.client.create_run(only_experiment(store), tags=store.client.get_run(run_id).data.tags)
+    first = store.client.get_run(run_id)
+    store.client.create_run(only_experiment(store), first.info.start_time, first.data.tags)
     settle_abandoned_runs(store)
     assert stored_runs(tmp_path) == {run_id: "FINISHED"}
 

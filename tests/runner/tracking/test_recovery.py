@@ -13,7 +13,7 @@ import bestk
 from runner.cli.sync import main as sync
 from runner.results.lookup import all_runs, survey
 from tests.commands import run_bestk, start_bestk
-from tests.runs import files_holding, hanging_server, has_ended, hear_ctrl_c, stored_runs, wait_until
+from tests.runs import a_run, files_holding, hanging_server, has_ended, hear_ctrl_c, stored_runs, wait_until
 
 resource = pytest.importorskip("resource", reason="these tests use the signals and limits of Unix")
 
@@ -86,10 +86,10 @@ def test_a_command_stopped_at_a_bad_moment_loses_nothing(tmp_path, monkeypatch, 
 def test_the_child_ends_with_its_parent_even_while_a_server_hangs(tmp_path):
     script = (
         "import pathlib, sys; from runner.tracking.tracker import Mlflow\n"
-        "Mlflow(uri=sys.argv[1], timeout=600).submit(pathlib.Path('run'), pathlib.Path()).result()"
+        "Mlflow(uri=sys.argv[1], timeout=600).submit(pathlib.Path(sys.argv[2]), pathlib.Path()).result()"
     )
     with hanging_server() as address:
-        command = [sys.executable, "-c", script, f"http://{address}"]
+        command = [sys.executable, "-c", script, f"http://{address}", a_run(tmp_path)]
         with psutil.Popen(command, cwd=tmp_path, env=os.environ | {"MLFLOW_DISABLE_TELEMETRY": ""}) as parent:
             try:
                 wait_until(lambda: any(child.net_connections() for child in parent.children()), step=0.1)
