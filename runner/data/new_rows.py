@@ -180,14 +180,15 @@ class NewRows:
             raise BestkError(f"Column '{name}' held {amounts.kind}s in training, but has {amounts.odd_cells}.")
         if amounts.n_odd:
             self._faults.setdefault(name, f"has {amounts.odd_cells}, read as missing")
-        values = amounts.values
-        if amounts.n_odd or np.isfinite(values).any():
-            self._filled.add(name)
-            if unit != trained_unit:
-                values, self._faults[name] = _percentages(values, trained_range, has_signs=bool(unit))
-        if trained_range and (is_far := _lie_far_outside(values, *trained_range)).any():
+        if not (amounts.n_odd or np.count_nonzero(np.isfinite(amounts.values))):
+            return amounts
+        self._filled.add(name)
+        if unit != trained_unit:
+            values, self._faults[name] = _percentages(amounts.values, trained_range, has_signs=bool(unit))
+            amounts = replace(amounts, values=values)
+        if trained_range and (is_far := _lie_far_outside(amounts.values, *trained_range)) is not None:
             self._far[name].add(raw, name, is_far)
-        return replace(amounts, values=values)
+        return amounts
 
 
 def _percentages(values: Floats, trained_range: list[float], has_signs: bool) -> tuple[Floats, str]:
@@ -203,7 +204,11 @@ def _percentages(values: Floats, trained_range: list[float], has_signs: bool) ->
     return values, f"has no percent signs, where training had them: {bare} is read as 5%"
 
 
-def _lie_far_outside(values: Floats, least: float, most: float) -> Flags:
-    """By more than the width of the range. Nearer values are the ordinary tails of a sample."""
+def _lie_far_outside(values: Floats, least: float, most: float) -> Flags | None:
+    """By more than the width of the range; None if none do. Nearer values are the ordinary tails of a sample."""
     width = most - least
-    return np.isfinite(values) & ((values < least - width) | (values > most + width)) & (width > 0)
+    is_far = (values < least - width) | (values > most + width)
+    if not (width and np.count_nonzero(is_far)):
+        return None
+    is_far &= np.isfinite(values)
+    return is_far if is_far.any() else None

@@ -20,11 +20,10 @@ def read_frame(frame: Any, expected: Sequence[str]) -> RawTable:
 
     if not isinstance(frame, pd.DataFrame):
         raise BestkError(f"The data must be a pandas DataFrame or the path of a file, not {type(frame).__name__}.")
-    names = [" ".join(map(str, name)) if isinstance(name, tuple) else str(name) for name in frame.columns]
+    names = [" ".join(map(str, name)) if isinstance(name, tuple) else str(name) for name in frame.columns.tolist()]
     columns = _columns_of(frame)
-    absent = set(map(fold, expected)) - set(map(fold, names))
     for level, name in enumerate(frame.index.names):
-        if name is not None and fold(str(name)) in absent:
+        if name is not None and fold(str(name)) in set(map(fold, expected)) - set(map(fold, names)):
             names.append(str(name))
             columns.append(from_pandas(frame.index.get_level_values(level)))
     return typed_table(names, columns, len(frame))

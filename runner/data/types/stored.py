@@ -9,11 +9,14 @@ import pyarrow.compute as pc
 from runner.data.arrow import Array, floats, from_numpy, is_text, text_array
 
 EXACT_FLOATS = 2**53  # beyond this, different whole numbers become one float
+_USUAL_TYPES = (pa.float64(), pa.int64(), pa.string())
 
 
 def plain(column: Array) -> Array:
     """Text, numbers, booleans, instants or durations."""
     kind, types = column.type, pa.types
+    if kind in _USUAL_TYPES:
+        return column
     if types.is_dictionary(kind):
         values = pa.string() if types.is_string_view(kind.value_type) else kind.value_type
         return plain(column.cast(pa.dictionary(kind.index_type, values)).cast(values))
