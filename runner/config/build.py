@@ -14,7 +14,7 @@ from runner.config.catalogue import default_options
 from runner.config.options import OPTION, merged
 from runner.config.schema import Builder
 from runner.data.dataset import DataSource
-from runner.data.sources import File, Frame
+from runner.data.sources import File, Frame, TableSource
 from runner.execution.executor import Executor
 from runner.job import Job
 from runner.study.design.assessments import Assessment
@@ -80,7 +80,7 @@ def build_job(settings: dict[str, Any], options: dict[str, str], builder: Builde
         family = {"name": family_name, "values": stored["learner"].pop("family", {}).get("values")}
     config = {"data": stored["data"], "learner": stored["learner"], "family": family} | stored | stored_root
     return Job(
-        source=_source(built["data"], frame),
+        source=_source(_with_task_of(built["loss"], built["data"]), frame),
         design=Design(
             candidates=candidates,
             estimator=built["estimator"],
@@ -115,6 +115,13 @@ def _with_family(learner: dict[str, Any], family: Any) -> dict[str, Any]:
     if isinstance(family, dict):
         family = {key: value for key, value in family.items() if value is not None}
     return merged(learner, {"family": {} if family is None else family})
+
+
+def _with_task_of(loss: LossOption, source: DataSource) -> DataSource:
+    """Small counts would pass for classes, but the loss says what they are."""
+    if loss.is_for_amounts and isinstance(source, TableSource) and source.task == "auto":
+        return dataclasses.replace(source, task="regression")
+    return source
 
 
 def _source(source: DataSource, frame: Any) -> DataSource:

@@ -158,7 +158,7 @@ def _same_number(levels: Levels) -> tuple[str, str] | None:
 def _amounts(name: str, amounts: Amounts) -> TargetColumn:
     values = np.where(np.isfinite(amounts.values), amounts.values + 0.0, np.nan)
     if amounts.n_odd > np.isfinite(values).sum():
-        cure = "Try data.task=classification."
+        cure = "If it holds classes, use data.task=classification and a loss for classes."
         raise BestkError(f"Regression needs numbers, but '{name}' has {amounts.odd_cells}. {cure}")
     if (np.abs(values) > LARGEST_VALUE).any():
         raise BestkError(f"The target '{name}' holds values beyond {LARGEST_VALUE:g}. Rescale it.")

@@ -48,10 +48,18 @@ class LossOption(ABC):
     @abstractmethod
     def for_table(self, table: Table) -> Metric: ...
 
+    @property
+    def is_for_amounts(self) -> bool:
+        return False
+
 
 @dataclass(frozen=True, kw_only=True)
 class NamedLoss(LossOption):
     name: Name = "auto"
+
+    @property
+    def is_for_amounts(self) -> bool:
+        return self.name in SERVING[Amount]
 
     def for_table(self, table: Table) -> Metric:
         target = table.schema.target
@@ -70,6 +78,10 @@ class NamedLoss(LossOption):
 @dataclass(frozen=True, kw_only=True)
 class Quantile(LossOption):
     level: Annotated[float, Gt(0), Lt(1)] = 0.5
+
+    @property
+    def is_for_amounts(self) -> bool:
+        return True
 
     def for_table(self, table: Table) -> Metric:
         _check_suits("quantile", table.schema.target)

@@ -54,6 +54,13 @@ def test_intervals_are_the_same_in_python_and_on_the_command_line(loss, capsys):
     assert result.model.predict_interval(new[:0]).shape == (0, 2)
 
 
+def test_a_loss_for_amounts_takes_small_counts_as_amounts():
+    frame = patients(100).assign(visits=np.arange(100) % 4)
+    losses = ("auto", "poisson", "quantile")
+    runs = [bestk.run(f"loss={loss}", *QUICK, data=frame, target="visits", record=False) for loss in losses]
+    assert [run.record["data"]["task"] for run in runs] == ["classification", "regression", "regression"]
+
+
 def test_a_model_of_classes_has_no_intervals():
     model = bestk.run(*QUICK, data=patients(100), target="eye", record=False).model
     with pytest.raises(bestk.BestkError, match="Intervals are for amounts"):
