@@ -4,6 +4,9 @@ python -m benchmarks.automl TABLE.csv ... --peers PYTHON --keep FOLDER
 
 Each table has its target last: text for classes, numbers for an amount. PYTHON is that of an environment with
 `flaml xgboost autogluon.tabular[lightgbm,catboost]` and no Ray. The peers' answers are kept in FOLDER and reused.
+
+The portfolio was tuned on ames, cal-housing, cardekho, cpu-act, credit-a, diamonds, digits, eucalyptus, flights,
+mammography, pendigits, sick, student-grades, titanic and waveform. The tables in docs/accuracy.md were held out.
 """
 
 import argparse
@@ -12,10 +15,10 @@ import subprocess
 import time
 import warnings
 from pathlib import Path
-from statistics import geometric_mean
 
 import numpy as np
 import pandas as pd
+from scipy.stats import gmean
 
 import bestk
 
@@ -93,13 +96,13 @@ def main():
         print(f"{path.stem}: {'; '.join(cells)}", flush=True)
     for tool in ("bestk", *PEERS):
         if tables := [found for found in results.values() if tool in found.index]:
-            honesty = geometric_mean(found.stated[tool] / found.error[tool] for found in tables)
+            honesty = gmean([found.stated[tool] / found.error[tool] for found in tables])
             errors, times = (
                 [found[key]["bestk"] / found[key][tool] for found in tables] for key in ("error", "seconds")
             )
             print(
-                f"{tool}: stated / test {honesty:.2f}; bestk's error / its {geometric_mean(errors):.3f}, lower on "
-                f"{sum(ratio < 1 for ratio in errors)} of {len(errors)}; bestk's time / its {geometric_mean(times):.2f}"
+                f"{tool}: stated / test {honesty:.2f}; bestk's error / its {gmean(errors):.3f}, lower on "
+                f"{sum(ratio < 1 for ratio in errors)} of {len(errors)}; bestk's time / its {gmean(times):.2f}"
             )
 
 
