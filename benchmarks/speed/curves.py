@@ -106,6 +106,7 @@ def weights(folder: Path, seed: int, files: list[Path]) -> Iterator[Row]:
     for shape, rows in (("continuous", 4_000), ("continuous", 50_000), ("small integers", 4_000), ("nominal", 4_000)):
         frame = drawn(shape, rows, seed)
         weighted = frame.assign(weight=np.random.default_rng(seed).lognormal(0, 0.5, rows))
+        run(weighted, "data.weight=weight", *ONE_CURVE)  # compiles the kernels for weights
         ours = seconds(partial(run, weighted, "data.weight=weight", *ONE_CURVE))
         work = f"Curve with fractional weights: {describe(shape, frame)}"
         yield Row(work, "without", ours, seconds(partial(run, frame, *ONE_CURVE)), at_most=1.2)
