@@ -35,7 +35,7 @@ from runner.results.record import Record
 CURVE_ROWS = 40
 
 
-def report_page(record: Record, trees: Sequence[TreeView] | None, to_outputs: str = "..") -> str:
+def report_page(record: Record, trees: Sequence[TreeView], to_outputs: str = "..") -> str:
     """`to_outputs` is the path from the page's folder to outputs/, where its sweep's comparison is."""
     sweep = record["run"]["sweep"]
     comparison = sweep and quote(bytes(Path(to_outputs, SWEEPS_FOLDER, sweep, "report.html")))
@@ -43,12 +43,12 @@ def report_page(record: Record, trees: Sequence[TreeView] | None, to_outputs: st
     return render("report/templates/run_page.html.jinja", **context, comparison=comparison, folded=False)
 
 
-def notebook_html(record: Record, trees: Sequence[TreeView] | None) -> str:
+def notebook_html(record: Record, trees: Sequence[TreeView]) -> str:
     """The same content, with all but the verdict and the curve folded. Its styles touch nothing around it."""
     return render("report/templates/notebook.html.jinja", **_context(record, trees), comparison=None, folded=True)
 
 
-def _context(record: Record, trees: Sequence[TreeView] | None) -> dict[str, Any]:
+def _context(record: Record, trees: Sequence[TreeView]) -> dict[str, Any]:
     return {
         "record": record,
         "scale": ErrorScale.of(record),
@@ -72,7 +72,7 @@ def _context(record: Record, trees: Sequence[TreeView] | None) -> dict[str, Any]
         "draw": chart_svg,
         "curve_chart": curve_chart(record),
         "curve": curve_table(record, CURVE_ROWS),
-        "trees": trees or (),
+        "trees": trees,
         "star_legend": STAR_LEGEND,
         "purity_legend": purity_legend(record),
         "coefficients": coefficients_table(record),
