@@ -90,6 +90,10 @@ class ModelPath(ABC):
     def at(self, position: int) -> Predictor:
         """One member, on its own and compact."""
 
+    def predict_at(self, position: int, inputs: Inputs) -> Floats:
+        """(rows, n_outputs): one member's. A path may know how to answer without making that member."""
+        return self.at(position).predict_inputs(inputs)
+
     def only(self, positions: Ints) -> "ModelPath":
         """The members at these rising positions. A path may know how not to compute the others."""
         return SomeMembers(self.grid.only(positions), self, positions)
@@ -126,6 +130,9 @@ class SomeMembers(ModelPath):
 
     def at(self, position: int) -> Predictor:
         return self.whole.at(int(self.positions[position]))
+
+    def predict_at(self, position: int, inputs: Inputs) -> Floats:
+        return self.whole.predict_at(int(self.positions[position]), inputs)
 
 
 @dataclass(frozen=True, eq=False)

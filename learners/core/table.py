@@ -45,7 +45,7 @@ class Table:
         return len(self.y)
 
     def inputs(self, rows: Ints) -> Inputs:
-        return Inputs(self.x[rows], self.words and self.words.of_rows(rows))
+        return Inputs(self.x.take(rows, axis=0), self.words and self.words.of_rows(rows))
 
     def shared(self, derive: Callable[["Table"], Derived]) -> Derived:
         """`derive(table)`, computed once for all resamples. Only for what cannot leak, such as the sort order."""

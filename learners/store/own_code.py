@@ -32,8 +32,7 @@ def make_importable(name: str) -> None:
 
     It comes last, so that a file of the user's never hides an installed package.
     """
-    package, here = package_of(name), str(Path.cwd())
-    if package in sys.modules or here in sys.path:
+    if (package := package_of(name)) in sys.modules or (here := str(Path.cwd())) in sys.path:
         return
     importlib.invalidate_caches()
     spec = PathFinder.find_spec(package)

@@ -12,10 +12,11 @@ from learners.core.compiled import lean_kernel, step
 from learners.core.contract import Grid, ModelPath
 from learners.core.loss import CostLoss, DistanceLoss, Loss, ProbabilityLoss
 from learners.core.sample import Sample
+from learners.core.words import Inputs
 from learners.tree.model import TreeModel
 from learners.tree.nesting import Nesting, leaves_by_position
 from learners.tree.outputs import NodeOutputs, SparseOutputs, decisions_of, in_chunks
-from learners.tree.structure import Branches, next_node
+from learners.tree.structure import Branches, leaves_of, next_node
 
 NOT_A_DISTANCE, SQUARED, SLOPED, POISSON = range(4)
 
@@ -56,6 +57,9 @@ class NestedTrees(ModelPath):
 
     def at(self, position: int) -> TreeModel:
         return self.grown.pruned_to(self.split_from <= position)
+
+    def predict_at(self, position: int, inputs: Inputs) -> Floats:
+        return self.grown.outputs[leaves_of(self.grown.branches, inputs.x, is_split=self.split_from <= position)]
 
     def only(self, positions: Ints) -> "NestedTrees":
         return NestedTrees(self.grid.only(positions), self.grown, np.searchsorted(positions, self.split_from))

@@ -55,10 +55,11 @@ def descend(tree: Branches, is_split: Flags, x: Floats, rows: Ints, nodes: Ints)
         nodes[index] = node
 
 
-def leaves_of(tree: Branches, x: Floats, rows: Ints | None = None) -> Ints:
+def leaves_of(tree: Branches, x: Floats, rows: Ints | None = None, is_split: Flags | None = None) -> Ints:
+    """Where each row ends, in the whole tree or in the part of it whose nodes are flagged."""
     rows = np.arange(len(x)) if rows is None else rows
     nodes = np.zeros(len(rows), np.intp)
-    descend(tree, tree.column != LEAF, np.require(x, np.float64, ["C", "W"]), rows, nodes)
+    descend(tree, tree.column != LEAF if is_split is None else is_split, np.require(x, np.float64, ["C", "W"]), rows, nodes)
     return nodes
 
 

@@ -4,12 +4,16 @@ Every version keeps the order of a class's probabilities where there are two cla
 a quadratic in its shares, so that the best one takes no search.
 """
 
+from collections.abc import Iterator
 from dataclasses import dataclass, field
+from itertools import groupby
+from operator import itemgetter
 from typing import ClassVar
 
 import numpy as np
 
 from learners.core.arrays import Floats, Ints
+from learners.core.cells import CELLS_IN_CACHE, slices
 from learners.core.loss import TIE, CostLoss, LogLoss, Loss
 from learners.core.predictor import OutlineNode, Predictor
 from learners.core.schema import Schema
@@ -47,21 +51,27 @@ class Blend(Part):
         some = np.random.default_rng(0).permutation(len(y))[: max(MOST_CELLS // n_classes, 100 * PARTS)]
         if not len(some := some[: len(some) - len(some) % PARTS]):
             return None
-        misses = _versions(outputs[some], POWERS, priors) - np.equal.outer(y[some], np.arange(n_classes))
-        scaled = (misses * np.sqrt(weights[some, None])).reshape(len(POWERS), PARTS, -1).swapaxes(0, 1)
+        parts = some.reshape(PARTS, -1)
+        by_class, roots = _by_class(outputs.take(parts, axis=0)), np.sqrt(weights[parts])[:, None]
+        truth = y[parts][:, None] == np.arange(n_classes)[:, None]
+        misses = [((version - truth) * roots).reshape(PARTS, -1) for version in _versions(by_class, POWERS, priors)]
+        scaled = np.stack(misses, axis=1)
         products = scaled @ scaled.swapaxes(1, 2)
         total = products.sum(axis=0)
         *from_others, best = _best_shares(np.array([*(total - products), total]))
         blended = np.einsum("pv,pvc->pc", from_others, scaled)
-        gains = (scaled[:, 0] ** 2 - blended**2).reshape(len(some), n_classes).sum(axis=1)
-        if gains.mean() <= gains.std() / np.sqrt(len(gains)) + TIE:
+        gains = (scaled[:, 0] ** 2 - blended**2).reshape(by_class.shape).sum(axis=1)
+        if gains.mean() <= gains.std() / np.sqrt(gains.size) + TIE:
             return None
         costs = loss.weighted_costs if isinstance(loss, CostLoss) else None
         return cls(POWERS[best > 0], best[best > 0], priors, costs)
 
     def apply(self, outputs: Floats) -> Floats:
         """(rows, classes)"""
-        blended: Floats = np.einsum("v,vrc->rc", self.shares, _versions(outputs, self.powers, self.priors))
+        blended = np.empty(outputs.shape)
+        for rows in slices(*outputs.shape, CELLS_IN_CACHE):
+            versions = _versions(_by_class(outputs[rows]), self.powers, self.priors)
+            blended[rows] = np.transpose(sum(map(np.multiply, self.shares, versions)))
         if self.costs is None:
             return blended
         loss = CostLoss("zero_one" if np.array_equal(self.costs, 1 - np.eye(len(self.costs))) else "costs", self.costs)
@@ -107,10 +117,25 @@ class _Blended(LogLoss):
         return self.then.decide(blended).astype(np.intp)
 
 
-def _versions(outputs: Floats, powers: Floats, priors: Floats) -> Floats:
-    """(versions, rows, classes)"""
-    raised = {power: outputs**power for power in set(powers[:, 0].tolist())}
-    return shares(np.array([raised[own] * priors**prior for own, prior in powers.tolist()]))
+def _by_class(outputs: Floats) -> Floats:
+    """(..., classes, rows), since NumPy is slow along a short last axis."""
+    return np.ascontiguousarray(outputs.swapaxes(-1, -2))
+
+
+def _versions(by_class: Floats, powers: Floats, priors: Floats) -> Iterator[Floats]:
+    for own, of_priors in groupby(powers.tolist(), key=itemgetter(0)):
+        raised = _raised(by_class, own)
+        for _, prior in of_priors:
+            version = raised * priors[:, None] ** prior
+            version *= 1 / version.sum(axis=-2, keepdims=True)
+            yield version
+
+
+def _raised(values: Floats, power: float) -> Floats:
+    """Roots and squares take a tenth of the time of other powers."""
+    while not (power == 0 or 0.5 <= abs(power) <= 2):
+        values, power = (values * values, power / 2) if abs(power) > 2 else (np.sqrt(values), power * 2)
+    return values**power
 
 
 def _best_shares(products: Floats) -> Floats:

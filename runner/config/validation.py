@@ -3,7 +3,7 @@
 import dataclasses
 import re
 import typing
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from functools import cache
 from typing import Annotated, Any, NotRequired
 
@@ -19,7 +19,8 @@ class MissingValueError(BestkError):
     """Nothing is wrong with the config, but it is not complete."""
 
 
-def fields_of(cls: type) -> dict[str, Any]:
+@cache
+def fields_of(cls: type) -> Mapping[str, Any]:
     """The type of each key that the class takes."""
     fields = dataclasses.fields(cls) if dataclasses.is_dataclass(cls) else ()
     hints = typing.get_type_hints(cls, include_extras=True) if fields else {}

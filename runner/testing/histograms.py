@@ -7,17 +7,16 @@ import numpy as np
 from numpy.typing import NDArray
 
 from learners.core.arrays import Floats, Ints
-from learners.core.cells import scrambled
+from learners.core.cells import level_codes, scrambled
 from learners.core.schema import Schema
 from learners.core.table import Table
 from learners.core.target import Amount
 from learners.core.words import Inputs, Words
+from runner.testing.even_bins import FEWEST_ROWS_IN_BIN, even_bins
 from runner.testing.fields import Aspect, Histogram
 from runner.testing.hashes import hashes_of_words
 
-MOST_BINS, MOST_CATEGORIES, WORD_BINS = 10, 20, 20
-# No bin is made for a handful of rows: that would tell of them, and chance would swamp its count.
-FEWEST_ROWS_IN_BIN = 10
+MOST_CATEGORIES, WORD_BINS = 20, 20
 MOST_ROWS, MOST_CELLS, FEWEST_ROWS = 20_000, 500_000, 500
 
 Place = tuple[Aspect, int]
@@ -36,34 +35,33 @@ def rows_per_unit(groups: NDArray[Any]) -> float:
 
 
 def histograms_of(schema: Schema, inputs: Inputs, y: NDArray[Any]) -> list[Histogram]:
-    histograms = []
-    for (aspect, position), cells in _cells(schema, inputs, y):
-        known = cells[~np.isnan(cells)]
-        is_ordered = _is_ordered(schema, aspect, position)
-        histogram: Histogram = {
-            "aspect": aspect,
-            "position": position,
-            "edges": _edges(known) if is_ordered else None,
-            "codes": None if is_ordered else _commonest(known),
-            "counts": [],
-        }
-        histograms.append(histogram | {"counts": _counts(histogram, cells).tolist()})
+    places, cells = _cells(schema, inputs, y)
+    are_ordered = [_is_ordered(schema, *place) for place in places]
+    ordered_bins, histograms = even_bins(cells[are_ordered]), list[Histogram]()
+    for (aspect, position), own, is_ordered in zip(places, cells, are_ordered, strict=True):
+        edges = codes = None
+        if is_ordered:
+            edges, counts = next(ordered_bins)
+        else:
+            codes = _commonest(own)
+            counts = _counts(None, codes, own).tolist()
+        histograms.append({"aspect": aspect, "position": position, "edges": edges, "codes": codes, "counts": counts})
     return histograms
 
 
 def counts_in(histograms: list[Histogram], schema: Schema, inputs: Inputs, y: NDArray[Any]) -> list[Ints]:
     """Of other rows, in the same bins."""
-    pairs = zip(histograms, _cells(schema, inputs, y), strict=True)
-    return [_counts(histogram, cells) for histogram, (_, cells) in pairs]
+    pairs = zip(histograms, _cells(schema, inputs, y)[1], strict=True)
+    return [_counts(histogram["edges"], histogram["codes"] or [], cells) for histogram, cells in pairs]
 
 
-def _cells(schema: Schema, inputs: Inputs, y: NDArray[Any]) -> Iterator[tuple[Place, Floats]]:
-    for position, cells in enumerate(np.ascontiguousarray(inputs.x.T)):
-        yield ("value", position), cells
-    if inputs.words:
-        yield from _cells_of_texts(inputs.words, len(schema.texts))
-    for position, cells in enumerate(y.reshape(len(y), -1).T):
-        yield ("target", position), cells.astype(np.float64)
+def _cells(schema: Schema, inputs: Inputs, y: NDArray[Any]) -> tuple[list[Place], Floats]:
+    """What is counted, and (places, rows)."""
+    of_texts = dict(_cells_of_texts(inputs.words, len(schema.texts))) if inputs.words else {}
+    targets = y.reshape(len(y), -1).T
+    places: list[Place] = [("value", position) for position in range(inputs.x.shape[1])]
+    places += [*of_texts, *(("target", position) for position in range(len(targets)))]
+    return places, np.vstack([inputs.x.T.copy(), *of_texts.values(), targets])
 
 
 def _cells_of_texts(words: Words, n_texts: int) -> Iterator[tuple[Place, Floats]]:
@@ -91,39 +89,17 @@ def _is_ordered(schema: Schema, aspect: Aspect, position: int) -> bool:
     return aspect == "length" or (aspect == "value" and not schema.columns[position].is_nominal)
 
 
-def _edges(values: Floats) -> list[float]:
-    """Each lies in a gap between two values, the nearest to a quantile. So a value that is common gets its own bin."""
-    values, n_bins = np.sort(values), min(len(values) // FEWEST_ROWS_IN_BIN, MOST_BINS)
-    gaps = np.flatnonzero(values[1:] > values[:-1]) + 1
-    gaps = gaps[(gaps >= FEWEST_ROWS_IN_BIN) & (gaps <= len(values) - FEWEST_ROWS_IN_BIN)]
-    if not len(gaps):
-        # A column that hardly varied may yet have moved, to either side.
-        middle = values[len(values) // 2 :][:1]
-        is_usual = np.count_nonzero(values == middle) >= FEWEST_ROWS_IN_BIN
-        return [float(np.nextafter(middle[0], -np.inf)), float(middle[0])] if is_usual else []
-    wanted = np.arange(1, n_bins) * len(values) / n_bins
-    gaps = np.unique(gaps[((gaps[1:] + gaps[:-1]) / 2).searchsorted(wanted)])
-    return [_between(*pair) for pair in zip(values[gaps - 1].tolist(), values[gaps].tolist(), strict=True)]
-
-
-def _between(lower: float, upper: float) -> float:
-    """A number of few digits, which is short to store and is no row's own value."""
-    middle = lower / 2 + upper / 2
-    return next((short for digits in (3, 5, 8) if lower < (short := float(f"{middle:.{digits}g}")) < upper), middle)
-
-
-def _commonest(codes: Floats) -> list[int]:
-    counts = np.bincount(codes.astype(np.intp))
+def _commonest(cells: Floats) -> list[int]:
+    counts = np.bincount(level_codes(cells) + 1)[1:]
     commonest = np.argsort(-counts, kind="stable")[:MOST_CATEGORIES]
     return sorted(commonest[counts[commonest] >= FEWEST_ROWS_IN_BIN].tolist())
 
 
-def _counts(histogram: Histogram, cells: Floats) -> Ints:
+def _counts(edges: list[float] | None, codes: list[int], cells: Floats) -> Ints:
     known = cells[~np.isnan(cells)]
-    if (edges := histogram["edges"]) is not None:
+    if edges is not None:
         counts = np.bincount(np.searchsorted(edges, known), minlength=len(edges) + 1)
     else:
-        codes = histogram["codes"] or []
         own = np.bincount(known.astype(np.intp), minlength=max(codes, default=0) + 1)[codes]
         counts = np.append(own, len(known) - own.sum())
     return np.append(counts, len(cells) - len(known))

@@ -13,6 +13,7 @@ from learners.core.predictor import OutlineNode, Predictor
 from learners.core.sample import Sample
 from learners.core.schema import Column, Schema
 from learners.core.table import Table
+from learners.core.words import Inputs
 from learners.store.parts import Part, check_array
 from learners.tree.model import TreeModel
 from learners.tree.rules import conditions, conditions_on_levels
@@ -102,6 +103,9 @@ class RankedPath(ModelPath):
 
     def at(self, position: int) -> RankedModel:
         return RankedModel(self.orders, self.inner.at(position))
+
+    def predict_at(self, position: int, inputs: Inputs) -> Floats:
+        return self.inner.predict_at(position, Inputs(with_ranks(inputs.x, self.orders)))
 
     def only(self, positions: Ints) -> "RankedPath":
         return RankedPath(self.grid.only(positions), self.orders, self.inner.only(positions))

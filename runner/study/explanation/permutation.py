@@ -135,7 +135,7 @@ def _outputs(
 ) -> Floats:
     """A model that was not kept is fitted again, from the same seed."""
     pieces = [
-        Swapping(evaluation.model_of(split, position), position, trial.rows[own], trial.donors[:, own], columns)
+        Swapping(evaluation.models_of(split), position, trial.rows[own], trial.donors[:, own], columns)
         for split in splits
         if (own := trial.splits == split.number).any()
     ]

@@ -6,7 +6,7 @@ import numpy as np
 
 from learners.core.arrays import Floats, Ints
 from learners.core.cells import slices
-from learners.core.predictor import Predictor
+from learners.core.contract import ModelPath
 from learners.core.table import Table
 from learners.core.words import Inputs, Words
 from runner.study.search.work import Fit
@@ -16,18 +16,18 @@ CELLS_AT_ONCE = 2**18
 
 @dataclass(frozen=True, eq=False)
 class Swapping:
-    source: Fit | Predictor
-    position: int  # of k, for a model that must be fitted again
+    source: Fit | ModelPath
+    position: int  # of k
     rows: Ints
     donors: Ints  # (repeats, rows)
     columns: Ints  # positions in `Schema.names`
 
     def run(self, table: Table) -> Floats:
         """(1 + columns x repeats, rows, n_outputs): first the rows as they are."""
-        model = self.source.run(table).path.at(self.position) if isinstance(self.source, Fit) else self.source
+        path = self.source.run(table).path if isinstance(self.source, Fit) else self.source
         swaps = [(-1, self.rows), *((column, donors) for column in self.columns.tolist() for donors in self.donors)]
         batches = slices(len(swaps), len(self.rows) * len(table.schema.names), CELLS_AT_ONCE)
-        outputs = [model.predict_inputs(self._inputs(table, swaps[batch])) for batch in batches]
+        outputs = [path.predict_at(self.position, self._inputs(table, swaps[batch])) for batch in batches]
         return np.concatenate(outputs).reshape(len(swaps), len(self.rows), -1)
 
     def _inputs(self, table: Table, swaps: list[tuple[int, Ints]]) -> Inputs:

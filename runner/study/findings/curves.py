@@ -14,9 +14,9 @@ FALSE_SHARES = np.linspace(0, 1, 61) ** 3
 def curves(by_split: list[Weights], scores: Floats, is_own: Flags, weights: Floats, labels: list[str]) -> list[Curves]:
     """Of the commonest classes. `by_split`, `scores` and `is_own` have a line for each of `labels`."""
     shares = np.einsum("cr,r->c", is_own, weights) / weights.sum()
-    found: list[Curves] = []
+    found, passed = list[Curves](), [(_running(own), _running(others)) for own, others in by_split]
     for line in sorted(range(len(labels)), key=lambda line: (-shares[line], labels[line]))[:MOST_CLASSES]:
-        steps = [(own[line], others[line]) for own, others in by_split if own[line].any() and others[line].any()]
+        steps = [(own[line], others[line]) for own, others in passed if own[line, -1] and others[line, -1]]
         if not steps:
             continue
         share, recall = float(shares[line]), _mean_recall(steps)
@@ -33,13 +33,15 @@ def curves(by_split: list[Weights], scores: Floats, is_own: Flags, weights: Floa
     return found
 
 
+def _running(by_step: Floats) -> Floats:
+    """Along the last axis, the sums so far, from 0 on."""
+    return np.cumulative_sum(by_step, axis=-1, include_initial=True)
+
+
 def _mean_recall(steps: list[tuple[Floats, Floats]]) -> Floats:
     """At each of FALSE_SHARES. Each split has its own curve, for the reason that it has its own AUC."""
-    hits = sum(
-        np.interp(FALSE_SHARES * others.sum(), np.append(0, others.cumsum()), np.append(0, own.cumsum()))
-        for own, others in steps
-    )
-    recall: Floats = np.asarray(hits) / sum(float(own.sum()) for own, _ in steps)
+    hits = sum(np.interp(FALSE_SHARES * others[-1], others, own) for own, others in steps)
+    recall: Floats = np.asarray(hits) / sum(own[-1] for own, _ in steps)
     return recall
 
 

@@ -47,7 +47,7 @@ def diagnose(found: OutOfSample, ranked: OutOfSample, table: Table) -> Diagnosti
     diagnostics["average_precision"] = _mean(np.where(actual > 0, average_precisions(steps), np.nan))
     diagnostics["brier"] = float(np.average(squares, weights=answers.weights))
     labels = [str(target.labels[code]) for code in sought]
-    diagnostics["curves"] = curves(by_split, found.outputs[:, sought].T, is_own, answers.weights, labels)
+    diagnostics["curves"] = curves(by_split, found.outputs.T.take(sought, axis=0), is_own, answers.weights, labels)
     if isinstance(target, Labels):
         by_label = zip(target.labels, *(each.tolist() for each in (hits, given, actual, f1, area)), strict=True)
         total = float(answers.weights.sum())

@@ -10,10 +10,9 @@ from statistics import fmean, median
 import numpy as np
 
 from learners.core.arrays import Ints
-from learners.core.contract import Grid, Learner
+from learners.core.contract import Grid, Learner, ModelPath
 from learners.core.errors import BestkError
 from learners.core.loss import Loss
-from learners.core.predictor import Predictor
 from learners.core.sample import Sample
 from runner.execution.pools import Pools
 from runner.study.metrics.answers import Answers
@@ -69,11 +68,11 @@ class Evaluation:
         """The first so many splits can give their model."""
         return len(self.searched.by_split) if self.searched else self.splits.count
 
-    def model_of(self, split: NumberedSplit, position: int) -> Predictor | Fit:
-        """Or, if it was not kept, how to fit it again."""
+    def models_of(self, split: NumberedSplit) -> ModelPath | Fit:
+        """Or, if they were not kept, how to fit them again."""
         if self.searched:
-            return self.searched.by_split[split.number].at(position)
-        return self._kept[split.number].path.at(position) if split.number in self._kept else self._fit(split)
+            return self.searched.by_split[split.number]
+        return self._kept[split.number].path if split.number in self._kept else self._fit(split)
 
     @property
     def has_scores(self) -> bool:

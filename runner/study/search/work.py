@@ -32,7 +32,7 @@ class Fitted(NamedTuple):
     seconds: float
 
     def predict(self, position: int, table: Table, rows: Ints, metric: Metric, split: int = 0) -> OutOfSample:
-        outputs = self.path.at(position).predict_inputs(table.inputs(rows))
+        outputs = self.path.predict_at(position, table.inputs(rows))
         return OutOfSample.of(table, rows, outputs, self.loss, metric, split)
 
     def total(self, scored: Sample, metric: Metric) -> Floats:
