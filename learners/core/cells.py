@@ -1,5 +1,6 @@
 """Small steps on a table's cells that every learner takes."""
 
+import math
 from collections.abc import Iterator
 from typing import Any
 
@@ -25,10 +26,11 @@ def slices(length: int, cells_each: int, cells: int = CHUNK_CELLS) -> Iterator[s
 
 
 def sums_by(index: Ints, values: Floats, length: int = 0) -> Floats:
-    """From (rows, width) to (length, width), or from (rows,) to (length,): the sum of the rows that have each index."""
-    if values.ndim == 1:
-        return np.bincount(index, values, length).astype(np.float64, copy=False)
-    return np.array([np.bincount(index, column, length) for column in values.T], np.float64).T.copy()
+    """From (rows, ...) to (length, ...): the sum of the rows that have each index. Quicker than `np.add.at`."""
+    width = math.prod(values.shape[1:])
+    cells = index if width == 1 else (index.astype(np.intp)[:, None] * width + np.arange(width)).ravel()
+    sums = np.bincount(cells, values.ravel(), length * width).astype(np.float64, copy=False)
+    return sums.reshape(len(sums) // width if width else length, *values.shape[1:])
 
 
 def means_by(index: Ints, values: Floats) -> Floats:

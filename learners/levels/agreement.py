@@ -4,7 +4,6 @@ Everything rests on products of two different examples' centred values. An examp
 level of one example is no evidence, and under noise the products average 0 however many levels there are.
 """
 
-from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
 
@@ -23,16 +22,12 @@ class Agreement(NamedTuple):
     imaginary_rows: float  # the variance within levels over that between them: so many rows of 0 shrink a mean best
 
 
-@dataclass(frozen=True, eq=False)
-class Centred:
+class Centred(NamedTuple):
     """What a test reads. Without groups it owes nothing to the levels, so the columns of the same examples share it."""
 
     values: Floats  # (observations, width): less their mean, and times their weights
-
-    @cached_property
-    def n_directions(self) -> float:
-        scatter = self.values.T @ self.values
-        return float(scatter.trace() ** 2 / (np.square(scatter).sum() or np.inf))
+    is_joint: bool = False  # whether they make one test together, or one each
+    n_directions: float = 1  # in which they vary together
 
 
 class ExampleLevels:
@@ -47,11 +42,12 @@ class ExampleLevels:
         self.n_levels, self.of_example, self.groups, self.weights = n_levels, of_example, groups, weights
         every_example = np.arange(len(of_example))
         firsts, self._batch_of_example, self._of_batch = every_example, every_example, of_example
+        self._is_crossed = False
         if groups is not None:
             pairs = groups.astype(np.int64) * n_levels + of_example
             _, firsts, self._batch_of_example = np.unique(pairs, return_index=True, return_inverse=True)
             self._of_batch = of_example[firsts]
-        self._is_crossed = groups is not None and len(firsts) > LEVELS_IN_A_GROUP * len(np.unique(groups))
+            self._is_crossed = len(firsts) > LEVELS_IN_A_GROUP * np.count_nonzero(np.bincount(groups))
         # These two have an entry for each observation.
         self._first_example = every_example if self._is_crossed else firsts
         self._of_observation = of_example if self._is_crossed else self._of_batch
@@ -65,23 +61,26 @@ class ExampleLevels:
 
     def agreement(self, values: Floats) -> Agreement:
         """On all of `values` (examples, width) together."""
-        score, imaginary_rows = score_columns([self.sums(self.centred(values), is_joint=True)])
+        score, imaginary_rows = score_columns([self.sums(self.centred(values, is_joint=True))])
         return Agreement(score.item(), imaginary_rows.item())
 
-    def centred(self, values: Floats) -> Centred:
+    def centred(self, values: Floats, is_joint: bool) -> Centred:
         """From (examples, width)."""
         observed = self._observed(values)
         mean = np.einsum("rw->w", _weighted(observed, self._weights)) / len(observed)
-        return Centred(_weighted(observed - mean, self._weights))
+        values = _weighted(observed - mean, self._weights)
+        if not is_joint or values.shape[1] == 1:
+            return Centred(values)
+        scatter = values.T @ values
+        return Centred(values, True, float(scatter.trace() ** 2 / (np.square(scatter).sum() or np.inf)))
 
-    def sums(self, centred: Centred, is_joint: bool) -> LevelSums:
-        """For a test of the values together, or of each of their columns alone."""
-        values = centred.values
-        is_joint &= values.shape[1] > 1
+    def sums(self, centred: Centred) -> LevelSums:
+        values, is_joint, n_directions = centred
         sums, squares, squared_squares = self._powers(values, is_joint)
         own_products = squares
         if self._is_crossed:
-            own_products = self._by_level(_squares(sums_by(self._batch_of_example, values), is_joint))
+            own_products = self._by_level(_squares(self._by_batch(values), is_joint))
+            squared_squares = self._by_level(self._by_batch(_squares(values, is_joint)) ** 2)
         return LevelSums(
             self._divisors,
             _squares(sums, is_joint),
@@ -90,7 +89,7 @@ class ExampleLevels:
             squared_squares,
             self._freedom,
             self._n_pairs,
-            centred.n_directions if is_joint else 1,
+            n_directions,
             not self._is_crossed,
         )
 
@@ -104,7 +103,7 @@ class ExampleLevels:
         if folds is not None:
             cell = cell + self.n_levels * folds[self._first_example]
         observed = _weighted(self._observed(values), self._weights)
-        sums = sums_by(cell, observed, n_cells).reshape(n_folds + 1, self.n_levels, -1)
+        sums = self._sums_by(cell, observed, n_cells).reshape(n_folds + 1, self.n_levels, -1)
         sizes = np.bincount(cell, self._weights, n_cells).reshape(n_folds + 1, self.n_levels, 1)
         for by_fold in (sums, sizes):
             whole = by_fold.sum(axis=0)
@@ -117,7 +116,7 @@ class ExampleLevels:
     def between_levels(self, centred: Centred) -> Floats:
         """(width, width): how the values' columns vary together between levels, beyond what noise would give."""
         observed, sizes = centred.values, self._divisors
-        sums, _, _ = self._powers(observed, is_joint=True)
+        sums = self._sums_by(self._of_observation, observed, self.n_levels)
         scatter: Floats = sums.T @ (sums / sizes) - observed.T @ (observed / sizes[self._of_observation])
         return scatter
 
@@ -133,12 +132,13 @@ class ExampleLevels:
         np.maximum.at(largest, self._of_batch, self._batch_sizes())
         return self._sizes - largest
 
-    def _powers(self, centred: Floats, is_joint: bool) -> tuple[Floats, Floats, Floats]:
-        """For each level: the sums of the centred values, their `squares` and their `squared_squares`."""
+    def _powers(self, centred: Floats, is_joint: bool) -> tuple[Floats, ...]:
+        """For each level: the sums of the centred values, of their squares, and of the squares of those."""
         squares = _squares(centred, is_joint)
-        by_batch = sums_by(self._batch_of_example, squares) if self._is_crossed else squares
-        sums = sums_by(self._of_observation, centred, self.n_levels)
-        return sums, self._by_level(by_batch), self._by_level(by_batch**2)
+        return tuple(sums_by(self._of_observation, each, self.n_levels) for each in (centred, squares, squares**2))
+
+    def _sums_by(self, index: Ints, values: Floats, length: int) -> Floats:
+        return sums_by(index, values, length)
 
     @cached_property
     def _n_pairs(self) -> float:
@@ -155,10 +155,12 @@ class ExampleLevels:
         return self._means_by(self._batch_of_example, values)
 
     def _means_by(self, index: Ints, values: Floats) -> Floats:
-        if self.weights is None:
-            return means_by(index, values)
-        totals = sums_by(index, self.weights)
-        return sums_by(index, _weighted(values, self.weights)) / np.where(totals > 0, totals, 1)[:, None]
+        totals = np.bincount(index, self.weights)
+        sums = self._sums_by(index, _weighted(values, self.weights), len(totals))
+        return sums / np.where(totals > 0, totals, 1)[:, None]
+
+    def _by_batch(self, by_example: Floats) -> Floats:
+        return self._sums_by(self._batch_of_example, by_example, len(self._of_batch))
 
     def _by_level(self, by_batch: Floats) -> Floats:
         return sums_by(self._of_batch, by_batch, self.n_levels)

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from learners.core.arrays import Floats, Ints
-from learners.core.compiled import lean_kernel, step
+from learners.core.compiled import as_int, lean_kernel, step
 from learners.core.contract import Grid, ModelPath
 from learners.core.loss import CostLoss, DistanceLoss, Loss, ProbabilityLoss
 from learners.core.sample import Sample
@@ -16,7 +16,7 @@ from learners.core.words import Inputs
 from learners.tree.model import TreeModel
 from learners.tree.nesting import Nesting, leaves_by_position
 from learners.tree.outputs import NodeOutputs, SparseOutputs, decisions_of, in_chunks
-from learners.tree.structure import Branches, leaves_of, next_node
+from learners.tree.structure import ROWS_ABREAST, Branches, leaves_of, next_node
 
 NOT_A_DISTANCE, SQUARED, SLOPED, POISSON = range(4)
 
@@ -35,6 +35,15 @@ class _Distance(NamedTuple):
         if loss.name == "quantile":
             return cls(SLOPED, loss.level, 1 - loss.level)
         return cls({"squared": SQUARED, "absolute": SLOPED, "poisson": POISSON}[loss.name])
+
+
+class _Walkers(NamedTuple):
+    """Room for the rows that are on their way down."""
+
+    index: Ints  # among the rows scored
+    node: Ints
+    position: Ints  # the first in the grid at which the row comes to that node
+    loss: Floats  # at the node's parent
 
 
 @dataclass(frozen=True, eq=False)
@@ -71,12 +80,11 @@ class NestedTrees(ModelPath):
     def sum_losses(self, scored: Sample, loss: Loss, blocks: Ints, n_blocks: int) -> Floats:
         tree, x, rows = self.grown.branches, scored.table.x, scored.rows
         truth, blocks = scored.table.y[rows].astype(np.float64), blocks.astype(np.intp, copy=False)
-        distance = _Distance.of(loss)
+        distance, walkers = _Distance.of(loss), _Walkers(*np.empty((3, ROWS_ABREAST), np.uintp), np.empty(ROWS_ABREAST))
         changes = np.zeros((n_blocks, len(self.grid)))
         for lookup, lines, lowest in _lookups(self.grown.outputs, loss):
-            _add_changes(
-                tree, self.split_from, lookup, lines, distance, x, rows, truth - lowest, scored.weights, blocks, changes
-            )
+            of_rows = x, rows, truth - lowest, scored.weights, blocks
+            _add_changes(tree, self.split_from, lookup, lines, distance, *of_rows, walkers, changes)
         sums: Floats = changes.cumsum(axis=1, out=changes)
         return np.maximum(sums, 0, out=sums) if distance.kind else sums
 
@@ -129,6 +137,7 @@ def _add_changes(
     truth: Floats,
     weights: Floats,
     blocks: Ints,
+    walkers: _Walkers,
     changes: Floats,
 ) -> None:
     """A row's loss changes only where it moves down a node, so `changes` (blocks, k) need only be summed along k.
@@ -137,20 +146,22 @@ def _add_changes(
     classes) holds its loss for each of those, and rows of other classes are passed over. `truth` and `blocks` go with
     `rows`; `x` and `weights` have an entry for each table row.
     """
-    n_members = changes.shape[1]
-    for index in range(len(rows)):
-        if not (distance.kind or 0 <= truth[index] < lookup.shape[1]):
-            continue
-        row, in_block = np.uintp(rows[index]), changes[blocks[index]]
-        node, position, previous = np.uintp(0), 0, 0.0
-        label = np.uintp(0 if distance.kind else truth[index])
-        while True:
-            if split_from[node] > position:
-                loss = lookup[np.uintp(line_of_node[node]), label]
+    for start in range(0, len(rows), len(walkers.index)):
+        n_walking = 0
+        for index in range(start, min(start + len(walkers.index), len(rows))):
+            walkers.index[n_walking] = index
+            walkers.node[n_walking] = walkers.position[n_walking] = walkers.loss[n_walking] = 0
+            n_walking += distance.kind != NOT_A_DISTANCE or 0 <= truth[index] < lookup.shape[1]
+        while n_walking:
+            n_before, n_walking = n_walking, 0
+            for place in range(n_before):
+                own, node, kept = walkers.index[place], walkers.node[place], np.uintp(n_walking)
+                row = np.uintp(rows[own])
+                loss = lookup[np.uintp(line_of_node[node]), np.uintp(0 if distance.kind else as_int(truth[own]))]
                 if distance.kind:
-                    loss = _missed_by(distance, loss, truth[index])
-                in_block[np.uintp(position)] += weights[row] * (loss - previous)
-                position, previous = split_from[node], loss
-                if position == n_members:
-                    break
-            node = next_node(tree, node, x, row)
+                    loss = _missed_by(distance, loss, truth[own])
+                changes[np.uintp(blocks[own]), walkers.position[place]] += weights[row] * (loss - walkers.loss[place])
+                if split_from[node] < changes.shape[1]:
+                    walkers.index[kept], walkers.node[kept] = own, next_node(tree, node, x, row)
+                    walkers.position[kept], walkers.loss[kept] = split_from[node], loss
+                    n_walking += 1

@@ -9,6 +9,8 @@ from learners.core.compiled import lean_kernel, step
 from learners.core.schema import Schema
 
 LEAF = -1
+# Each step of a row waits for memory. Where rows take their steps in turn, those waits overlap.
+ROWS_ABREAST = 32
 
 
 class Branches(NamedTuple):
@@ -42,17 +44,27 @@ def next_node(tree: Branches, node: np.uintp, x: Floats, row: np.uintp) -> np.ui
     return np.uintp(tree.first_child[node] + child)
 
 
-@lean_kernel
 def descend(tree: Branches, is_split: Flags, x: Floats, rows: Ints, nodes: Ints) -> None:
     """Move each of `rows` from its entry in `nodes` down to the first node that is not split.
 
     `is_split` is (nodes,), `x` is (table rows, columns), and `rows` and `nodes` are of one length.
     """
-    for index in range(len(rows)):
-        node, row = np.uintp(nodes[index]), np.uintp(rows[index])
-        while is_split[node]:
-            node = next_node(tree, node, x, row)
-        nodes[index] = node
+    _descend(tree, is_split, x, rows, nodes, np.empty(ROWS_ABREAST, np.uintp))
+
+
+@lean_kernel
+def _descend(tree: Branches, is_split: Flags, x: Floats, rows: Ints, nodes: Ints, walking: Ints) -> None:
+    for start in range(0, len(rows), len(walking)):
+        n_walking = 0
+        for index in range(start, min(start + len(walking), len(rows))):
+            walking[np.uintp(n_walking)] = index
+            n_walking += is_split[np.uintp(nodes[np.uintp(index)])]
+        while n_walking:
+            n_before, n_walking = n_walking, 0
+            for place in range(n_before):
+                walking[np.uintp(n_walking)] = own = walking[place]
+                nodes[own] = node = next_node(tree, np.uintp(nodes[own]), x, np.uintp(rows[own]))
+                n_walking += is_split[node]
 
 
 def leaves_of(tree: Branches, x: Floats, rows: Ints | None = None, is_split: Flags | None = None) -> Ints:

@@ -13,6 +13,7 @@ from learners.core.arrays import Flags, Floats
 Array = Any  # an Arrow array, chunked or not
 
 _DOUBLE = pa.float64()
+_NUMPY_TYPES = {_DOUBLE: np.float64, pa.int64(): np.int64}  # the usual ones, for which a call to Arrow is most of the work
 
 
 def is_text(array: Array) -> bool:
@@ -21,12 +22,21 @@ def is_text(array: Array) -> bool:
 
 def floats(array: Array) -> Floats:
     """NaN where a cell is null. The result may be a read-only view."""
-    return to_numpy(array if array.type == _DOUBLE else array.cast(_DOUBLE, safe=False), np.float64, np.nan)
+    if stored := _NUMPY_TYPES.get(array.type):
+        return to_numpy(array, stored, np.nan).astype(np.float64, copy=False)
+    return to_numpy(array.cast(_DOUBLE, safe=False), np.float64, np.nan)
 
 
 def flags(array: Array) -> Flags:
     """False where a cell is null."""
-    return to_numpy(array.cast(pa.uint8()), np.bool_, False)
+    parts = [_bits(part, 1) & _bits(part, 0) if part.null_count else _bits(part, 1) for part in parts_of(array)]
+    return parts[0] if len(parts) == 1 else np.concatenate([np.empty(0, np.bool_), *parts])
+
+
+def _bits(part: Array, buffer: int) -> Flags:
+    """The first buffer says which cells are not null."""
+    packed = np.frombuffer(part.buffers()[buffer], np.uint8)[part.offset // 8 :]
+    return np.unpackbits(packed, count=part.offset % 8 + len(part), bitorder="little")[part.offset % 8 :].view(np.bool_)
 
 
 def matches(texts: Array, pattern: str) -> Flags:

@@ -135,21 +135,15 @@ def _best_subset(
 
 @step
 def _order_levels(statistics: Floats, start: int, arranged: Ints, search: SplitSearch, turn: int) -> None:
-    size = len(arranged)
-    keys, slot = search.keys, search.present[turn]
-    for index in range(size):
-        arranged[index] = start + index
+    """Each level's place is the number that come before it. Levels are few, and this takes no unpredictable branch."""
+    keys, slot = search.keys[: len(arranged)], search.present[turn]
+    for index in range(len(keys)):
         keys[index] = statistics[start + index, slot] / statistics[start + index, 0]
-    # Shell sort, since a lean kernel cannot call NumPy's, and most lists are a few levels long.
-    gap = max(1, size // 8)
-    while gap:
-        for index in range(gap, size):
-            key, entry, hole = keys[index], arranged[index], index
-            while hole >= gap and keys[hole - gap] > key:
-                keys[hole], arranged[hole] = keys[hole - gap], arranged[hole - gap]
-                hole -= gap
-            keys[hole], arranged[hole] = key, entry
-        gap = (gap + 1) // 3
+    for index in range(len(keys)):
+        key, place = keys[index], 0
+        for other in range(len(keys)):
+            place += (keys[other] < key) | ((keys[other] == key) & (other < index))
+        arranged[np.uintp(place)] = start + index
 
 
 @step

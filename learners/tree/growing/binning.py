@@ -68,7 +68,8 @@ def _fill_codes(
 def _slot_of(value: float, slots: Floats, column: np.uintp) -> np.uintp:
     """The one that holds the value, or else the free one where it belongs."""
     bits, last = np.float64(value + 0.0).view(np.uint64), np.uintp(slots.shape[1] - 1)  # the sum makes -0 into 0
-    slot = ((bits ^ (bits >> np.uint64(32))) * np.uint64(0x9E3779B97F4A7C15)) >> np.uint64(40) & last
+    # Without the column, a common value would take the same line of the processor's cache in all of them.
+    slot = (((bits ^ (bits >> np.uint64(32))) + column) * np.uint64(0x9E3779B97F4A7C15)) >> np.uint64(40) & last
     while slots[column, slot] != value and slots[column, slot] != np.inf:
         slot = (slot + np.uintp(1)) & last
     return slot

@@ -3,7 +3,7 @@
 import numpy as np
 
 from learners.core.arrays import Floats, Ints
-from learners.core.compiled import step
+from learners.core.compiled import as_int, step
 from learners.tree.growing.columns import Columns
 from learners.tree.growing.state import Histograms, Node, Partition, Rows
 
@@ -16,15 +16,26 @@ def group_rows_by_child(rows: Rows, partition: Partition, node: Node, n_children
         partition.child_of_position[node.start : node.end],
         partition.new_position[node.start : node.end],
     )
-    for child in range(n_children + 2):
-        bounds[child] = node.start if child < 2 else 0
-    for child in children:
-        bounds[child + np.uintp(2)] += 1
-    for child in range(n_children):
-        bounds[child + 2] += bounds[child + 1]
-    for index in range(len(members)):
-        new_position[index], spare[index] = bounds[children[index] + np.uintp(1)], members[index]
-        bounds[children[index] + np.uintp(1)] += 1
+    if n_children == 2:  # whose places are counted in registers
+        n_right = 0
+        for index in range(len(members)):
+            n_right += children[index]
+        bounds[0], bounds[1], bounds[2] = node.start, node.end - n_right, node.end
+        left, right = node.start, node.end - n_right
+        for index in range(len(members)):
+            is_right = as_int(children[index])
+            new_position[index], spare[index] = left + is_right * (right - left), members[index]
+            left, right = left + 1 - is_right, right + is_right
+    else:
+        for child in range(n_children + 2):
+            bounds[child] = node.start if child < 2 else 0
+        for child in children:
+            bounds[child + np.uintp(2)] += 1
+        for child in range(n_children):
+            bounds[child + 2] += bounds[child + 1]
+        for index in range(len(members)):
+            new_position[index], spare[index] = bounds[children[index] + np.uintp(1)], members[index]
+            bounds[children[index] + np.uintp(1)] += 1
     for index in range(len(members)):
         rows.members[new_position[index]] = spare[index]
 

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from learners.core.arrays import Floats, Ints
-from learners.core.compiled import lean_kernel, step
+from learners.core.arrays import Flags, Floats, Ints
+from learners.core.compiled import as_int, lean_kernel, step
 from learners.core.schema import Schema
 
 
@@ -13,50 +13,44 @@ def contrasts(schema: Schema, cells: Floats) -> Floats:
     A residual times a contrast shows a level that changes the effect of another column, and nothing on average.
     """
     n_levels = np.array([len(column.levels or ()) for column in schema.columns], np.intp)
+    # Each column has a tally for its missing cells, and then one for each level or for all its numbers.
+    first = np.cumulative_sum(np.maximum(n_levels, 1) + 1, include_initial=True)
     centred = np.empty(cells.shape)
-    _fill_contrasts(cells, n_levels, np.empty(n_levels.max() + 1, np.intp), centred)
+    _fill_contrasts(cells, n_levels > 0, first, np.zeros(first[-1], np.intp), np.zeros((2, len(n_levels))), centred)
     return centred
 
 
 @lean_kernel
-def _fill_contrasts(cells: Floats, n_levels: Ints, sizes: Ints, centred: Floats) -> None:
-    """`n_levels` (columns,) is 0 for numbers. `sizes` (most levels + 1,) is room to count in."""
-    for place in range(len(n_levels)):
-        values, contrast = cells[:, place], centred[:, place]
-        if n_levels[place]:
-            n_high = _mark_commonest(values, sizes[: n_levels[place] + 1], contrast)
-        else:
-            n_high = _mark_above_mean(values, contrast)
-        share = n_high / len(values)
-        for row in range(len(values)):
-            contrast[row] -= share
+def _fill_contrasts(cells: Floats, is_nominal: Flags, first: Ints, sizes: Ints, room: Floats, centred: Floats) -> None:
+    """`sizes` (tallies,) and `room` (2, columns) start at 0."""
+    (n_rows, n_columns), usual, share = cells.shape, room[0], room[1]
+    for row in range(n_rows):
+        for place in range(n_columns):
+            cell = cells[row, place]
+            sizes[np.uintp(first[place] + _tally_of(cell, is_nominal[place]))] += 1
+            usual[place] += cell * (1 / n_rows) if cell == cell else 0.0
+    for place in range(n_columns):
+        own = sizes[first[place] : first[place + 1]]
+        usual[place] = _commonest(own) if is_nominal[place] else usual[place] * (n_rows / own[1])
+    for row in range(n_rows):
+        for place in range(n_columns):
+            cell = cells[row, place]
+            centred[row, place] = _tally_of(cell, True) == usual[place] if is_nominal[place] else cell > usual[place]
+            share[place] += centred[row, place]
+    for row in range(n_rows):
+        for place in range(n_columns):
+            centred[row, place] -= share[place] / n_rows
 
 
 @step
-def _mark_commonest(levels: Floats, sizes: Ints, marks: Floats) -> int:
-    """Missing cells are one more level, the first. Returns the number of rows marked."""
-    for code in range(len(sizes)):
-        sizes[code] = 0
-    for level in levels:
-        sizes[int(level) + 1 if level >= 0 else 0] += 1
+def _tally_of(cell: float, is_nominal: bool) -> int:
+    return 0 if cell != cell else 1 + as_int(cell) * is_nominal
+
+
+@step
+def _commonest(sizes: Ints) -> int:
     commonest = 0
     for code in range(len(sizes)):
         if sizes[code] > sizes[commonest]:
             commonest = code
-    for row in range(len(levels)):
-        marks[row] = (levels[row] + 1 if levels[row] >= 0 else 0) == commonest
-    return int(sizes[commonest])
-
-
-@step
-def _mark_above_mean(numbers: Floats, marks: Floats) -> int:
-    """Returns the number of rows marked."""
-    n_known, mean, n_marked = 0, 0.0, 0
-    for number in numbers:
-        n_known += number == number
-    for number in numbers:
-        mean += number / n_known if number == number else 0.0
-    for row in range(len(numbers)):
-        marks[row] = numbers[row] > mean
-        n_marked += numbers[row] > mean
-    return n_marked
+    return commonest

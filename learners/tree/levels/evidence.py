@@ -57,7 +57,7 @@ class JudgedColumns:
 
     def jointly(self, values: Floats, chances: Mapping[int, float]) -> Iterator[Evidence]:
         """Values that stand for one target are tested as one. `chances` are those of noise passing, by column."""
-        for column, scores, imaginary_rows in self._scored(self._centred(values, chances), is_joint=True):
+        for column, scores, imaginary_rows in self._scored(self._centred(values, chances, is_joint=True)):
             if scores[0] > bar(chances[column]):
                 yield Evidence(column, self.part_for(column, values), Agreement(scores[0], imaginary_rows[0]))
 
@@ -67,11 +67,11 @@ class JudgedColumns:
         if values.shape[1] == 1 or not passed:
             yield from passed.values()
             return
-        centred = dict(self._centred(values, passed))
+        centred = dict(self._centred(values, passed, is_joint=True))
         scatters = np.array([self.levels[column].between_levels(centred[column]) for column in passed])
         axes = dict(zip(passed, principal_axes(scatters), strict=True))
         mixed = ((column, Centred(centred[column].values @ axes[column])) for column in passed)
-        for column, scores, imaginary_rows in self._scored(mixed, is_joint=False):
+        for column, scores, imaginary_rows in self._scored(mixed):
             for place, score in enumerate(scores):
                 if score > (-np.inf if place == 0 else bar(chances[column])):
                     mixture = passed[column].values @ axes[column][:, [place]]
@@ -80,28 +80,28 @@ class JudgedColumns:
     def interactions(self, products: Floats, columns: list[int], chance: float) -> Iterator[Evidence]:
         """`products` (rows, table columns) are tested singly and share the chance. A column's own is passed over."""
         least = bar(chance / (products.shape[1] - 1))
-        for column, scores, imaginary_rows in self._scored(self._centred(products, columns), is_joint=False):
+        for column, scores, imaginary_rows in self._scored(self._centred(products, columns, is_joint=False)):
             scores[column] = -np.inf
-            for place in np.argsort(-scores.round(6), kind="stable")[:MOST_INTERACTIONS]:
-                if scores[place] > least:
-                    values = self.part_for(column, products[:, place, None].copy())
-                    yield Evidence(column, values, Agreement(scores[place], imaginary_rows[place]))
+            passed = (scores > least).nonzero()[0].tolist()
+            for place in sorted(passed, key=lambda place: -round(scores[place], 6))[:MOST_INTERACTIONS]:
+                values = self.part_for(column, products[:, place, None].copy())
+                yield Evidence(column, values, Agreement(scores[place], imaginary_rows[place]))
 
     def part_for(self, column: int, by_row: NDArray[Any]) -> NDArray[Any]:
         return by_row.take(self.own[column], axis=0) if column in self.own else by_row
 
-    def _centred(self, values: Floats, columns: Iterable[int]) -> Iterator[tuple[int, Centred]]:
+    def _centred(self, values: Floats, columns: Iterable[int], is_joint: bool) -> Iterator[tuple[int, Centred]]:
         """Worked out once where the columns have the same observations."""
         centred = None
         for column in columns:
             levels = self.levels[column]
             if centred is None or self.own or levels.groups is not None:
-                centred = levels.centred(self.part_for(column, values))
+                centred = levels.centred(self.part_for(column, values), is_joint)
             yield column, centred
 
-    def _scored(self, tested: Iterable[tuple[int, Centred]], is_joint: bool) -> Iterator[tuple[int, Floats, Floats]]:
+    def _scored(self, tested: Iterable[tuple[int, Centred]]) -> Iterator[tuple[int, Floats, Floats]]:
         """Each column with its scores and its imaginary rows."""
-        if sums := {column: self.levels[column].sums(centred, is_joint) for column, centred in tested}:
+        if sums := {column: self.levels[column].sums(centred) for column, centred in tested}:
             yield from zip(sums, *score_columns(list(sums.values())), strict=True)
 
 

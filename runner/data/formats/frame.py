@@ -11,7 +11,7 @@ from runner.data.arrow import Array, flags, from_numpy, matches
 from runner.data.raw_table import Header, RawTable, fold, numbered
 from runner.data.types.stored import plain, texts_of
 
-SAMPLED_CELLS = 64
+SAMPLED_CELLS = 8
 
 
 def read_frame(frame: Any, expected: Sequence[str]) -> RawTable:
@@ -50,7 +50,7 @@ def _columns_of(frame: Any) -> list[Array]:
     by_place: dict[int, Array] = {}
     for letter in set(types.tolist()):
         places = np.flatnonzero(types == letter).tolist()
-        part = frame.iloc[:, places]
+        part = frame.take(places, axis=1)
         if letter:  # NaN may stay NaN, which saves a pass over the cells
             columns = list(map(from_numpy, np.ascontiguousarray(part.to_numpy().T, letter)))
         else:
@@ -78,5 +78,6 @@ def from_pandas(column: Any) -> Array:
 def _is_digits(column: Array) -> bool:
     if column.type not in (pa.string(), pa.large_string(), pa.string_view()) or column.null_count == len(column):
         return False
-    parts = (plain(column[:SAMPLED_CELLS]), column)
-    return all((matches(plain(part), r"\d+") | flags(part.is_null())).all() for part in parts)
+    if not all(cell is None or cell.isdecimal() for cell in column[:SAMPLED_CELLS].to_pylist()):
+        return False
+    return bool((matches(plain(column), r"\d+") | flags(column.is_null())).all())

@@ -1,5 +1,6 @@
 """What one column holds: amounts, dates or categories."""
 
+import re
 from dataclasses import dataclass, replace
 from typing import Literal
 
@@ -22,6 +23,7 @@ LONGEST_VALUE = 60  # characters, in a number or a date written out in full
 LISTED_CELLS = 3
 CATEGORY_SHARE = 0.05
 WORD_SHARE = 0.2
+_NUMBER_APART = re.compile(r"(?<![A-Za-z\d])[^\W_A-Za-z]")  # which codes such as A11 lack
 _LIKE_A_DATE = r".*(?:\d[-/.:] ?\w.*\w|\d{4}|\d [A-Za-z]{3}|[A-Za-z]{3}[- ']*\d).*"  # spares most text the slow forms
 
 
@@ -53,12 +55,13 @@ def infer(raw: RawTable, name: str, spelling: Spelling, with_dates: bool = True)
     short = [text for text in sample.to_pylist() if len(text) <= LONGEST_VALUE]
     if 2 * len(short) < len(sample) or not any(map(str.isnumeric, "".join(short))):
         return levels
-    unit = _decide_unit(name, levels, spelling)
-    numerals = Numerals.measured_in(unit, levels.texts)
-    if _prevail(levels, numerals.is_number, numerals.is_number & (numerals.sides == 0)):
-        if has_padded_codes(levels.texts, numerals.values("point")):
-            return levels.without(levels.is_missing_word)
-        return _amounts(raw, levels, numerals.values(spelling.mark(raw, name, numerals)), "number", unit)
+    if any(map(_NUMBER_APART.search, short)):
+        unit = _decide_unit(name, levels, spelling)
+        numerals = Numerals.measured_in(unit, levels.texts)
+        if _prevail(levels, numerals.is_number, numerals.is_number & (numerals.sides == 0)):
+            if has_padded_codes(levels.texts, numerals.values("point")):
+                return levels.without(levels.is_missing_word)
+            return _amounts(raw, levels, numerals.values(spelling.mark(raw, name, numerals)), "number", unit)
     if not matches(sample, _LIKE_A_DATE).any():
         return levels
     if with_dates and Dates.of(sample).is_date.any():

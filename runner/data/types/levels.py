@@ -19,6 +19,7 @@ from runner.data.types.stored import as_text
 
 EXACT_SINGLES = 2**24
 TRUTH = {"true": "True", "false": "False"}
+_BLANKS = text_array(BLANKS)
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,10 +32,11 @@ class Levels:
     @classmethod
     def of(cls, column: Array) -> "Levels":
         raw = cls.encode(column)
-        trimmed = cls.encode(pc.utf8_trim(as_text(raw.texts), SPACES))
-        are_apart = len(trimmed) == len(raw)
-        levels = cls(raw.codes if are_apart else raw.spread(trimmed.codes, -1), trimmed.texts)
-        levels = levels.without(flags(pc.is_in(levels.texts, text_array(BLANKS))))
+        levels, trimmed = raw, pc.utf8_trim(as_text(raw.texts), SPACES)
+        if not trimmed.equals(raw.texts):
+            merged = cls.encode(trimmed)
+            levels = cls(raw.codes if len(merged) == len(raw) else raw.spread(merged.codes, -1), merged.texts)
+        levels = levels.without(flags(pc.is_in(levels.texts, _BLANKS)))
         if flags(pc.string_is_ascii(levels.texts)).all():
             return levels
         return levels.renamed([unicodedata.normalize("NFC", text) for text in levels.names])

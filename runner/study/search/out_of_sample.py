@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from learners.core.arrays import Floats, Ints
+from learners.core.cells import sums_by
 from learners.core.loss import Loss
 from learners.core.sample import Sample
 from learners.core.table import Table
@@ -15,7 +16,7 @@ from runner.study.metrics.f1 import F1
 from runner.study.metrics.metric import Metric
 from runner.study.metrics.score import Score
 from runner.study.search.blocks import MOST_BLOCKS, Blocks
-from runner.study.search.tally import Scores, SplitSums, Tally, summed_by
+from runner.study.search.tally import Scores, SplitSums, Tally
 
 
 class OutOfSample(NamedTuple):
@@ -59,9 +60,9 @@ class OutOfSample(NamedTuple):
         """As the one member of a family, by blocks of `sample`, which holds these rows."""
         scored, blocks = self.weighed(sample.table, metric), Blocks(sample, most_blocks, rng)
         (touched, index), weights = blocks.place(self.rows), scored.weights[self.rows]
-        sums = summed_by(index, (self.judged(sample.table, metric).losses * weights)[:, None], len(touched))
+        sums = sums_by(index, (self.judged(sample.table, metric).losses * weights)[:, None], len(touched))
         tally = Tally(scored, blocks, n_members=1)
         tally.add_split(
-            self.rows, touched, SplitSums.of(sums, summed_by(index, weights, len(touched)), np.ones(1, bool))
+            self.rows, touched, SplitSums.of(sums, sums_by(index, weights, len(touched)), np.ones(1, bool))
         )
         return tally.scores()

@@ -5,12 +5,13 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from learners.core.arrays import Flags, Floats
+from learners.core.cells import sums_by
 from learners.core.sample import Sample
 from runner.study.metrics.answers import Answers, has_class
 from runner.study.metrics.score import HELD_CELLS, Score
 from runner.study.search.blocks import Placed
 from runner.study.search.splits import NumberedSplit, SharedSplits
-from runner.study.search.tally import SplitSums, Tally, summed_by
+from runner.study.search.tally import SplitSums, Tally
 
 ROWS_TO_JUDGE_A_CLASS = 200
 
@@ -48,5 +49,5 @@ class Pooled:
 def sums_of(losses: Floats, weights: Floats, placed: Placed, fitted: Flags) -> SplitSums:
     """From one split's `losses` (rows, k)."""
     n_blocks = len(placed.touched)
-    sums = summed_by(placed.within, losses * weights[:, None], n_blocks)
-    return SplitSums.of(sums, summed_by(placed.within, weights, n_blocks), fitted)
+    sums = sums_by(placed.within, losses * weights[:, None], n_blocks)
+    return SplitSums.of(sums, sums_by(placed.within, weights, n_blocks), fitted)

@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from learners.core.arrays import Flags, Floats, Ints
+from learners.core.cells import sums_by
 from learners.core.sample import Sample
 from runner.study.search.blocks import Blocks
 
@@ -70,7 +71,7 @@ class Tally:
         weights = self._sample.weights[rows]
         by_row = SplitSums.of(losses * weights[:, None], weights, fitted)
         touched, index = self._blocks.place(rows)
-        sums, block_weights = summed_by(index, by_row.sums, len(touched)), summed_by(index, weights, len(touched))
+        sums, block_weights = sums_by(index, by_row.sums, len(touched)), sums_by(index, weights, len(touched))
         self._add(rows, touched, by_row._replace(sums=sums, weights=block_weights))
         for total, weight in zip(by_row.sums, weights.tolist(), strict=True):
             self._add_to_pairing(total, weight)
@@ -126,11 +127,3 @@ def merged(by_block: Floats, most: int) -> Floats:
     if len(by_block) <= most:
         return by_block
     return np.add.reduceat(by_block, np.arange(most) * len(by_block) // most)
-
-
-def summed_by(index: Ints, values: Floats, n_sums: int) -> Floats:
-    """(n_sums, ...) from (rows, ...). One `bincount` is several times as fast as `np.add.at`."""
-    width = values[0].size
-    cells = (index[:, None] * width + np.arange(width)).ravel()
-    sums = np.bincount(cells, values.ravel(), n_sums * width).astype(np.float64, copy=False)
-    return sums.reshape(n_sums, *values.shape[1:])

@@ -11,7 +11,7 @@ any_groups = pytest.mark.parametrize("groups", GROUPS.values(), ids=GROUPS)
 
 
 def sums_of(levels, values, is_joint):
-    return levels.sums(levels.centred(values), is_joint)
+    return levels.sums(levels.centred(values, is_joint))
 
 
 def shifted_by_level(*sizes):
