@@ -17,19 +17,19 @@ from runner.common.secrets import model_may_hold_secret, redact
 from runner.config.yaml_files import write_yaml
 from runner.data.dataset import Dataset
 from runner.data.sources import Frame
+from runner.execution.threads import meanwhile
 from runner.job import Job
 from runner.results.coefficients import coefficients
 from runner.results.folder import write_run
 from runner.results.model import Model, Origin
 from runner.results.named_folder import check_named_folder
 from runner.results.record import FORMAT, Record
-from runner.results.reference import reference_of
+from runner.results.reference import TrainingRows, reference_of
 from runner.results.row_outputs import RowOutputs
 from runner.results.run import Run
 from runner.study.design.design import Plan
 from runner.study.explanation.permutation import shares
 from runner.study.study import conduct
-from runner.testing.hashes import TrainingHashes
 from runner.tracking.tracker import Tracked
 
 SECRET_IN_MODEL = (
@@ -60,8 +60,10 @@ class Experiment:
     def conduct(self, progress: Progress, sweep: str | None = None) -> Run:
         job, dataset = self.job, self.dataset
         started, clock = datetime.now(UTC), time.perf_counter()
-        with hiding_secrets(job.secrets):
+        # A study starts with one fit, which leaves the other cores free.
+        with hiding_secrets(job.secrets), meanwhile(partial(TrainingRows.of, dataset.table), job.n_jobs) as described:
             conclusion = conduct(dataset, self.plan, job.executor, job.n_jobs, progress)
+            training = described()
         schema = dataset.table.schema
         warnings = [*dataset.warnings, *conclusion.findings["warnings"]]
         if model_may_hold_secret(job.config):
@@ -88,9 +90,8 @@ class Experiment:
                 "sweep": sweep,
             },
         }
-        hashes = TrainingHashes.of(dataset.table)
-        reference = reference_of(record, dataset.table, hashes)
-        model = Model(schema, conclusion.loss, conclusion.predictor, dataset.spelling, reference, Origin(hashes=hashes))
+        reference, origin = reference_of(record, dataset.table, training), Origin(hashes=training.hashes)
+        model = Model(schema, conclusion.loss, conclusion.predictor, dataset.spelling, reference, origin)
         rows = RowOutputs.of(dataset.table, self.plan.metric, conclusion.out_of_sample, conclusion.outer_folds)
         return Run(record, model, rows)
 

@@ -16,7 +16,7 @@ from learners.core.words import Inputs, Words
 
 Derived = TypeVar("Derived")
 
-_FINGERPRINT_ROWS = 8192
+_FINGERPRINT_CELLS = 2**16  # at a time
 
 
 @dataclass(frozen=True, eq=False)
@@ -92,7 +92,8 @@ def _class_fingerprints(x: Floats, y: Ints, columns: Sequence[Column], n_classes
     # A level stands in by its frequency, because its code depends on its name or on the order of the file.
     nominal = np.flatnonzero([column.is_nominal for column in columns])
     first_slot = np.cumsum([1, *(len(columns[index].levels or ()) + 1 for index in nominal.tolist())])
-    blocks = [slice(start, start + _FINGERPRINT_ROWS) for start in range(0, len(y), _FINGERPRINT_ROWS)]
+    step = _FINGERPRINT_CELLS // max(len(columns), 1) + 1
+    blocks = [slice(start, start + step) for start in range(0, len(y), step)]
 
     def slots(rows: slice) -> Ints:
         """Each column's slot for missing cells comes just before those of its levels."""
@@ -101,7 +102,7 @@ def _class_fingerprints(x: Floats, y: Ints, columns: Sequence[Column], n_classes
 
     frequency = np.zeros(first_slot[-1])
     for rows in blocks:
-        frequency += np.bincount(slots(rows).ravel(), minlength=len(frequency))
+        np.add.at(frequency, slots(rows).ravel(), 1.0)
     multipliers = np.random.default_rng(0).integers(0, 2**63, len(columns), dtype=np.uint64) * np.uint64(2) + 1
     fingerprints = np.zeros(n_classes, np.uint64)
     for rows in blocks:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import ClassVar, Self
 
 import numpy as np
@@ -43,6 +44,13 @@ class SparseOutputs(Part):
             outputs += self.imaginary_row[classes.start : classes.stop]
             outputs /= sums[:, None] + 1
         return outputs
+
+    @cached_property
+    def most_probable(self) -> Ints:
+        """(nodes,)"""
+        decisions = np.zeros(self.shape[0], np.int32)
+        _find_most_probable(self.first, self.label, self.value, decisions)
+        return decisions
 
     def of_entries(self) -> Floats:
         """(entries,): the output for each node and class that is listed."""
@@ -94,9 +102,7 @@ def decisions_of(outputs: SparseOutputs, loss: CostLoss) -> Ints:
     """(nodes,)"""
     if loss.name != "zero_one":
         return np.concatenate([loss.decide(outputs[nodes]) for nodes in node_chunks(outputs)])
-    decisions = np.zeros(outputs.shape[0], np.int32)
-    _find_most_probable(outputs.first, outputs.label, outputs.value, decisions)
-    return decisions
+    return outputs.most_probable
 
 
 @lean_kernel

@@ -145,5 +145,5 @@ def check_branches(tree: Branches, schema: Schema) -> None:
 
 def joined_ranges(starts: Ints, lengths: Ints) -> Ints:
     """The ranges, one after another."""
-    joined: Ints = np.repeat(starts - (np.cumsum(lengths) - lengths), lengths) + np.arange(lengths.sum())
+    joined: Ints = (starts - (lengths.cumsum() - lengths)).repeat(lengths) + np.arange(lengths.sum())
     return joined

@@ -54,8 +54,9 @@ class Blend(Part):
         parts = some.reshape(PARTS, -1)
         by_class, roots = _by_class(outputs.take(parts, axis=0)), np.sqrt(weights[parts])[:, None]
         truth = y[parts][:, None] == np.arange(n_classes)[:, None]
-        misses = [((version - truth) * roots).reshape(PARTS, -1) for version in _versions(by_class, POWERS, priors)]
-        scaled = np.stack(misses, axis=1)
+        scaled = np.empty((PARTS, len(POWERS), by_class[0].size))
+        for place, version in enumerate(_versions(by_class, POWERS, priors)):
+            scaled[:, place] = ((version - truth) * roots).reshape(PARTS, -1)
         products = scaled @ scaled.swapaxes(1, 2)
         total = products.sum(axis=0)
         *from_others, best = _best_shares(np.array([*(total - products), total]))

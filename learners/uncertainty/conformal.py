@@ -113,7 +113,7 @@ def _factors(x: Floats, predicted: Floats, misses: Floats) -> tuple[tuple[Factor
     """With the misses divided by them. The prediction comes first, and then whichever column tells most of the rest."""
     n_bins, factors = min(len(misses) // FEWEST_ROWS_IN_BIN, MOST_BINS), list[Factor]()
     screened = slice(max(MOST_CELLS // max(x.shape[1], 1), MOST_BINS * FEWEST_ROWS_IN_BIN))
-    bins = _bins(x[screened], n_bins)
+    bins = _bins(x[screened].T.copy(), n_bins)
     column: int | None = PREDICTION
     while column is not None and n_bins > 1 and misses.any():
         factors.append(_factor(column, predicted if column == PREDICTION else x[:, column], np.abs(misses), n_bins))
@@ -123,16 +123,16 @@ def _factors(x: Floats, predicted: Floats, misses: Floats) -> tuple[tuple[Factor
 
 
 def _bins(cells: Floats, n_bins: int) -> Ints:
-    """(rows, columns): bins of about equal size, in which equal cells stay together. Missing cells get `n_bins`."""
-    ordered, n_known = np.sort(cells, axis=0), np.count_nonzero(~np.isnan(cells), axis=0)
-    bins = np.zeros(cells.shape, np.intp)
-    for edge in range(1, n_bins):
-        bins += cells > ordered[(n_known * edge // n_bins - 1).clip(0), np.arange(cells.shape[1])]
-    return np.where(np.isnan(cells), n_bins, bins)
+    """(columns, rows): bins of about equal size, in which equal cells stay together. Missing cells get `n_bins`."""
+    ordered, is_missing, bins = np.sort(cells), np.isnan(cells), np.zeros(cells.shape, np.uint8)
+    n_known = cells.shape[1] - np.count_nonzero(is_missing, axis=1, keepdims=True)
+    for edge in np.take_along_axis(ordered, (n_known * np.arange(1, n_bins) // n_bins - 1).clip(0), axis=1).T:
+        bins += cells > edge[:, None]
+    return np.where(is_missing, n_bins, bins)
 
 
 def _factor(column: int, cells: Floats, sizes: Floats, n_bins: int) -> Factor:
-    bins = _bins(cells[:, None], n_bins)[:, 0]
+    bins = _bins(np.ascontiguousarray(cells)[None], n_bins)[0]
     counts = np.bincount(bins, minlength=n_bins + 1)
     times = (np.bincount(bins, sizes / sizes.mean(), n_bins + 1) + IMAGINARY_ROWS) / (counts + IMAGINARY_ROWS)
     used = np.flatnonzero(counts[:-1])
@@ -141,14 +141,13 @@ def _factor(column: int, cells: Floats, sizes: Floats, n_bins: int) -> Factor:
 
 def _most_telling(bins: Ints, sizes: Floats, n_bins: int) -> int | None:
     """By the Kruskal-Wallis statistic, if chance would seldom give one as large in any of so many columns."""
-    n_rows, n_columns = bins.shape
-    ordered = np.sort(sizes)
-    ranks = (ordered.searchsorted(sizes, "left") + ordered.searchsorted(sizes, "right") - n_rows) / 2
+    (n_columns, n_rows), (_, of_row, ties) = bins.shape, np.unique(sizes, return_inverse=True, return_counts=True)
+    ranks = (ties.cumsum() - (ties + n_rows) / 2)[of_row]
     if not (n_columns and ranks.any()):
         return None
-    cells, shape = (bins + (n_bins + 1) * np.arange(n_columns)).ravel(), (n_columns, n_bins + 1)
+    cells, shape = (bins + (n_bins + 1) * np.arange(n_columns)[:, None]).ravel(), (n_columns, n_bins + 1)
     counts = np.bincount(cells, minlength=math.prod(shape)).reshape(shape)
-    sums = np.bincount(cells, np.repeat(ranks, n_columns), math.prod(shape)).reshape(shape)
+    sums = np.bincount(cells, np.tile(ranks, n_columns), math.prod(shape)).reshape(shape)
     statistic, freedom = (sums**2 / counts.clip(1)).sum(axis=1) / ranks.var(), np.count_nonzero(counts, axis=1) - 1
     # Laurent and Massart's bound: chi-squared passes it with a chance below exp(-surprise).
     surprise = math.log(10 * n_columns)

@@ -48,3 +48,13 @@ class Threads(Executor):
             yield _Pool(table, pool, n_jobs)
         finally:
             pool.shutdown(wait=False, cancel_futures=True)
+
+
+@contextmanager
+def meanwhile(work: Callable[[], Answer], n_jobs: int) -> Iterator[Callable[[], Answer]]:
+    """Gives a function that waits for the answer. Where there are cores for it, the work starts at once."""
+    if n_jobs == 1:
+        yield work
+        return
+    with ThreadPoolExecutor(1, thread_name_prefix="bestk") as pool:
+        yield pool.submit(work).result

@@ -1,21 +1,36 @@
 """What a model keeps of its run, in order to be tested on other rows."""
 
+from typing import NamedTuple
+
 from learners.core.table import Table
 from runner.results.record import Record
 from runner.study.metrics.positive import positive_class
-from runner.testing.fields import Reference
+from runner.testing.fields import Histogram, Reference
 from runner.testing.hashes import TrainingHashes
 from runner.testing.histograms import counted_rows, histograms_of, rows_per_unit
 
 
-def reference_of(record: Record, table: Table, hashes: TrainingHashes) -> Reference:
-    rows, positive = counted_rows(table), positive_class(table)
-    copies_are_grouped = table.groups is not None and record["data"]["group"] is None
+class TrainingRows(NamedTuple):
+    """What a test needs to know of them. It owes nothing to the study."""
+
+    hashes: TrainingHashes
+    histograms: list[Histogram]
+    rows_per_unit: float
+
+    @classmethod
+    def of(cls, table: Table) -> "TrainingRows":
+        rows = counted_rows(table)
+        histograms = histograms_of(table.schema, table.inputs(rows), table.y[rows])
+        return cls(TrainingHashes.of(table), histograms, 1.0 if table.groups is None else rows_per_unit(table.groups[rows]))
+
+
+def reference_of(record: Record, table: Table, training: TrainingRows) -> Reference:
+    positive, copies_are_grouped = positive_class(table), table.groups is not None and record["data"]["group"] is None
     return from_record(record) | {
         "positive": None if positive is None else str(table.schema.target.labels[positive]),
-        "histograms": histograms_of(table.schema, table.inputs(rows), table.y[rows]),
-        "rows_per_unit": 1.0 if table.groups is None else rows_per_unit(table.groups[rows]),
-        "repeated_share": 0.0 if copies_are_grouped else hashes.repeated_share,
+        "histograms": training.histograms,
+        "rows_per_unit": training.rows_per_unit,
+        "repeated_share": 0.0 if copies_are_grouped else training.hashes.repeated_share,
         "copies_are_grouped": copies_are_grouped,
     }
 

@@ -12,7 +12,7 @@ from runner.common.progress import Progress
 from runner.data.dataset import Dataset
 from runner.execution.executor import Executor
 from runner.execution.pools import Pools
-from runner.execution.threads import Threads
+from runner.execution.threads import Threads, meanwhile
 from runner.study.assessment import baseline, real_error
 from runner.study.assessment.nested import OuterFolds
 from runner.study.assessment.real_error import Assessed
@@ -20,10 +20,11 @@ from runner.study.assessment.redraws import Redraws
 from runner.study.assessment.side_scores import agreeing
 from runner.study.assessment.true_error import true_errors
 from runner.study.assessment.unseen import on_unseen_subjects, possible_subjects
-from runner.study.delivery import deliver, with_intervals
+from runner.study.delivery import Delivered, deliver, with_intervals
 from runner.study.design import workload
 from runner.study.design.assessments import NoAssessment
 from runner.study.design.design import Plan
+from runner.study.explanation.fields import RootSplits
 from runner.study.explanation.permutation import explain
 from runner.study.explanation.root import root_splits
 from runner.study.fields import Diagnostics, Findings
@@ -62,9 +63,11 @@ def conduct(dataset: Dataset, plan: Plan, executor: Executor, n_jobs: int, progr
         winner, redraws = tuned.winner, Redraws.of(tuner, tuned)
         delivered, on_splits = deliver(tuner, tuned, pools)
         assessed = real_error.assess(plan, tuner, redraws, delivered, on_splits, pools)
-        diagnostics = _diagnostics(tuned, assessed, pools)
-        explanation = explain(tuned, delivered, on_splits, pools)
-        standing = baseline.compare(plan, tuner, tuned, assessed, pools)
+        described = partial(_described, plan, delivered, assessed, _to_be_ranked(tuned, assessed.outputs, pools))
+        with meanwhile(described, n_jobs) as description:
+            explanation = explain(tuned, delivered, on_splits, pools)
+            standing = baseline.compare(plan, tuner, tuned, assessed, pools)
+            diagnostics, at_root = description()
 
     found = assessed.outputs if plan.final_set else on_splits
     model, unseen = with_intervals(delivered.predictor, assessed.outputs, table), None
@@ -102,7 +105,7 @@ def conduct(dataset: Dataset, plan: Plan, executor: Executor, n_jobs: int, progr
         },
         "diagnostics": diagnostics,
         "explanation": explanation,
-        "root_splits": root_splits(model, plan.sample),
+        "root_splits": at_root,
         "pairing": pairing(tuned, on_splits, dataset.summary["digest"]),
         "population": None if true is None else true.population,
         "fit_seconds": winner.fit_seconds,
@@ -111,8 +114,13 @@ def conduct(dataset: Dataset, plan: Plan, executor: Executor, n_jobs: int, progr
     return Conclusion(findings, model, delivered.loss, found, assessed.outer_folds)
 
 
-def _diagnostics(tuned: Tuned, assessed: Assessed, pools: Pools) -> Diagnostics:
-    outputs = assessed.outputs
+def _to_be_ranked(tuned: Tuned, outputs: OutOfSample, pools: Pools) -> OutOfSample:
     has_pairs = len(outputs.rows) >= 2 * np.count_nonzero(np.bincount(outputs.splits))
-    ranked = outputs if has_pairs else on_folds_of_many_rows(tuned, pools) or outputs
-    return agreeing(diagnose(outputs, ranked, tuned.splits.sample.table), tuned.splits.metric.name, assessed)
+    return outputs if has_pairs else on_folds_of_many_rows(tuned, pools) or outputs
+
+
+def _described(
+    plan: Plan, delivered: Delivered, assessed: Assessed, ranked: OutOfSample
+) -> tuple[Diagnostics, RootSplits | None]:
+    diagnostics = agreeing(diagnose(assessed.outputs, ranked, plan.sample.table), plan.metric.name, assessed)
+    return diagnostics, root_splits(delivered.predictor, plan.sample)

@@ -4,28 +4,28 @@ import numpy as np
 
 from learners.core.arrays import Flags, Floats, Ints
 from learners.core.compiled import lean_kernel, step
+from learners.tree.structure import joined_ranges
 
 
-def bin_columns(x: Floats, is_nominal: Flags, n_levels: Ints, most: int) -> tuple[Flags, Ints, list[Floats]]:
-    """(which columns hold more than `most` numbers, `Columns.codes` for the others, the values of their bins)"""
+def bin_columns(x: Floats, is_nominal: Flags, n_levels: Ints, most: int) -> tuple[Flags, Ints, Ints, Floats]:
+    """Which columns hold more than `most` numbers. For the others: `Columns.codes`, their numbers of bins, and those."""
     # A hash table of each column's numbers, at most half full. Infinity, which no cell holds, marks a free slot.
     slots = np.full((x.shape[1], 2 << most.bit_length()), np.inf)
     n_numbers = np.zeros(x.shape[1], np.intp)
     _collect_numbers(x, np.flatnonzero(~is_nominal), most, slots, n_numbers)
-    binned = np.flatnonzero(n_numbers <= most)
-    bin_of_slot, bins = np.empty(slots.shape, np.uint16), []
-    for column in binned.tolist():
-        if is_nominal[column]:
-            values = np.arange(n_levels[column] + 1.0)
-        else:
-            used = (slots[column] < np.inf).nonzero()[0]
-            used = used[slots[column, used].argsort()]
-            bin_of_slot[column, used], values = np.arange(len(used)), np.append(slots[column, used], 0.0)
-        values[-1] = np.nan
-        bins.append(values)
+    is_sorted, missing_bin = n_numbers > most, n_levels + n_numbers
+    binned = np.flatnonzero(~is_sorted)
+    sizes = missing_bin[binned] + 1
+    own_bins, column_of_bin = joined_ranges(np.zeros_like(sizes), sizes), binned.repeat(sizes)
+    values = np.where(own_bins < missing_bin[column_of_bin], own_bins, np.nan)
+
+    column, slot = np.divmod(np.flatnonzero((slots < np.inf) & ~is_sorted[:, None]), slots.shape[1])
+    order, is_number = np.lexsort((slots[column, slot], column)), own_bins < n_numbers[column_of_bin]
+    bin_of_slot, used = np.empty(slots.shape, np.uint16), (column[order], slot[order])
+    values[is_number], bin_of_slot[used] = slots[used], own_bins[is_number]
     codes = np.empty((len(x), len(binned)), np.uint16)
-    _fill_codes(x, binned, is_nominal, n_levels + n_numbers, slots, bin_of_slot, codes)
-    return n_numbers > most, codes, bins
+    _fill_codes(x, binned, is_nominal, missing_bin, slots, bin_of_slot, codes)
+    return is_sorted, codes, sizes, values
 
 
 @lean_kernel

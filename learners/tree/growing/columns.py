@@ -13,6 +13,7 @@ from learners.core.arrays import Flags, Floats, Ints
 from learners.core.compiled import lean_kernel
 from learners.core.table import Table
 from learners.tree.growing.binning import bin_columns
+from learners.tree.structure import joined_ranges
 
 MISSING_RANK = 2**32 - 1
 MOST_NUMERIC_BINS = 1024
@@ -36,14 +37,14 @@ def prepare_columns(table: Table) -> Columns:
     n_rows, n_columns = table.x.shape
     is_nominal = np.array([column.is_nominal for column in table.schema.columns], np.bool_)
     n_levels = np.array([len(column.levels or ()) for column in table.schema.columns], np.intp)
-    is_sorted, codes, bins = bin_columns(table.x, is_nominal, n_levels, _most_bins(table))
+    is_sorted, codes, sizes, values = bin_columns(table.x, is_nominal, n_levels, _most_bins(table))
     orders, ranks = np.empty((2, np.count_nonzero(is_sorted), n_rows), np.uint32)
     for order, rank, column in zip(orders, ranks, np.flatnonzero(is_sorted), strict=True):
-        values = np.fmin(table.x[:, column], np.inf)  # missing becomes infinite: NumPy sorts fast only without NaN
-        order[:] = np.argsort(values)
-        _rank(values, order, rank)
+        cells = np.fmin(table.x[:, column], np.inf)  # missing becomes infinite: NumPy sorts fast only without NaN
+        order[:] = np.argsort(cells)
+        _rank(cells, order, rank)
     place = np.where(is_sorted, np.cumsum(is_sorted), np.cumsum(~is_sorted)) - 1
-    return Columns(np.arange(n_columns), is_nominal, is_sorted, place, orders, ranks, codes, *_joined(bins))
+    return Columns(np.arange(n_columns), is_nominal, is_sorted, place, orders, ranks, codes, *_bins(sizes, values))
 
 
 def with_ranks_for(columns: Columns, replaced: list[int], ranks: Ints) -> Columns:
@@ -53,9 +54,11 @@ def with_ranks_for(columns: Columns, replaced: list[int], ranks: Ints) -> Column
     old_places, n_added = columns.place[binned], ranks.shape[1]
     place = np.append(columns.place, len(binned) + np.arange(n_added))
     place[binned] = np.arange(len(binned))
-    bins = [columns.bin_value[columns.first_bin[old] : columns.first_bin[old + 1]] for old in old_places]
-    bins += [np.append(np.arange(highest + 1.0), np.nan) for highest in map(np.max, ranks.T)]
-    codes = np.empty((len(ranks), len(bins)), np.uint16)
+    old_sizes, new_sizes = np.diff(columns.first_bin).astype(np.intp)[old_places], ranks.max(axis=0).astype(np.intp) + 2
+    new_values = joined_ranges(np.zeros(n_added), new_sizes)
+    new_values[new_sizes.cumsum() - 1] = np.nan
+    values = np.append(columns.bin_value[joined_ranges(columns.first_bin[old_places], old_sizes)], new_values)
+    codes = np.empty((len(ranks), len(binned) + n_added), np.uint16)
     _gather(columns.codes, old_places, ranks, codes)
     return Columns(
         np.append(searched, len(columns.place) + np.arange(n_added)),
@@ -65,7 +68,7 @@ def with_ranks_for(columns: Columns, replaced: list[int], ranks: Ints) -> Column
         columns.orders,
         columns.ranks,
         codes,
-        *_joined(bins),
+        *_bins(np.append(old_sizes, new_sizes), values),
     )
 
 
@@ -73,11 +76,10 @@ def _most_bins(table: Table) -> int:
     return min(MOST_NUMERIC_BINS, max(4, table.n_rows // (ROWS_PER_BIN_AND_CLASS * max(2, table.schema.n_outputs))))
 
 
-def _joined(bins: list[Floats]) -> tuple[Ints, Floats, Ints]:
-    """(first_bin, bin_value, bin_place), from the values of each binned column's bins."""
-    sizes = np.array([len(values) for values in bins], np.intp)
-    first_bin = np.append(0, np.cumsum(sizes)).astype(np.uint32)
-    return first_bin, np.concatenate([np.empty(0), *bins]), np.repeat(np.arange(len(bins), dtype=np.uint32), sizes)
+def _bins(sizes: Ints, values: Floats) -> tuple[Ints, Floats, Ints]:
+    """(first_bin, bin_value, bin_place), from each binned column's number of bins."""
+    first_bin = np.cumulative_sum(sizes, dtype=np.uint32, include_initial=True)
+    return first_bin, values, np.arange(len(sizes), dtype=np.uint32).repeat(sizes)
 
 
 @lean_kernel

@@ -11,7 +11,8 @@ from learners.core.table import Table
 from runner.data.matrix import has_fraction, map_threaded
 from runner.data.repeats.hashes import Hashes, cell_hashes, first_of_equal, row_hashes
 
-FIRST_COLUMNS = 7  # enough to tell the rows of most tables apart
+# The first few columns tell the rows of most tables apart, and a few dozen do so if they hold only yes or no.
+HASHED_FIRST = slice(7), slice(7, 48), slice(48, None)
 COMMON_SHARE = 0.1  # a row that fills more of the table than this is a common case, not a copy
 CHANCE_MARGIN = 5  # how far repeats must exceed what chance gives, since columns are never quite independent
 AGREEING_SHARE = 0.8  # copies have the same label
@@ -32,7 +33,7 @@ class Repeats:
     @classmethod
     def of(cls, table: Table) -> "Repeats | None":
         hashes = np.zeros(table.n_rows, np.uint64)
-        for part in [slice(FIRST_COLUMNS), slice(FIRST_COLUMNS, None)][: 1 + (table.x.shape[1] > FIRST_COLUMNS)]:
+        for part in (part for part in HASHED_FIRST if (part.start or 0) < table.x.shape[1]):
             hashes += row_hashes(table.x, part)
             if _starts(np.sort(hashes)).all():
                 return None

@@ -46,7 +46,7 @@ def compare(plan: Plan, tuner: Tuner, tuned: Tuned, assessed: Assessed, pools: P
     if plan.sample.table.time is not None:
         baseline = bar = _constant_from_the_past(plan, tuner, assessed)
     else:
-        baseline = bar = best_constant(Sample.whole(plan.sample.table), plan.metric)
+        baseline = bar = tuner.scale
         if assessed.judges.size < plan.sample.table.n_rows:  # which may by luck be easier than the others
             bar = min(baseline, best_constant(assessed.judges, plan.metric))
     if error["high"] < bar:

@@ -62,7 +62,7 @@ class Tuner:
     estimator: Estimator
     selection: Selection
     seeds: Seeds
-    scale: float = 0.0  # the size of an ordinary error, against which rounding is judged
+    scale: float = 0.0  # the error of the best constant, against which rounding is judged
     calibrates: bool = False
 
     def run(self, sample: Sample, pools: Pools, keep: bool = False) -> Tuned:
