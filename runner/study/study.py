@@ -1,6 +1,6 @@
 """A whole study: search, assess the choice, and say what was found."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 
 import numpy as np
@@ -12,7 +12,7 @@ from runner.common.progress import Progress
 from runner.data.dataset import Dataset
 from runner.execution.executor import Executor
 from runner.execution.pools import Pools
-from runner.execution.threads import Threads, meanwhile
+from runner.execution.threads import InThisThread, Threads, meanwhile
 from runner.study.assessment import baseline, real_error
 from runner.study.assessment.nested import OuterFolds
 from runner.study.assessment.real_error import Assessed
@@ -61,6 +61,8 @@ def conduct(dataset: Dataset, plan: Plan, executor: Executor, n_jobs: int, progr
     with open_pools(table) as pools:
         tuned = tuner.run(plan.sample, pools, keep=True)
         winner, redraws = tuned.winner, Redraws.of(tuner, tuned)
+        if winner.fit_seconds < workload.SHORTEST_FIT_TO_ASK_IN_PARALLEL:
+            pools, n_jobs = replace(pools, threads=InThisThread(table)), 1
         delivered, on_splits = deliver(tuner, tuned, pools)
         assessed = real_error.assess(plan, tuner, redraws, delivered, on_splits, pools)
         described = partial(_described, plan, delivered, assessed, _to_be_ranked(tuned, assessed.outputs, pools))

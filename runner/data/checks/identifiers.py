@@ -45,8 +45,9 @@ def among_numbers(raw: RawTable, name: str, values: Floats, y: Floats, is_amount
     is_first, is_unnamed = name == raw.header.names[0], name in raw.header.unnamed
     # One blank name in a header is what R and pandas give their row numbers.
     is_key = is_key_name(name) or (is_first and is_unnamed and not raw.header.is_absent)
-    head = values[:FIRST_ROWS][np.isfinite(values[:FIRST_ROWS])]
-    if has_fraction(head) or not (is_key or len(np.unique(head)) >= NEARLY_ALL * len(head)):
+    head = np.sort(values[:FIRST_ROWS])
+    n_repeats = np.count_nonzero(head[1:] == head[:-1])
+    if (not is_key and n_repeats > (1 - NEARLY_ALL) * np.count_nonzero(head == head)) or has_fraction(head):
         return None
     known = np.isfinite(values)
     values, y, rows = values[known], y[known], raw.rows[known]

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from learners.core.arrays import Ints
+from learners.core.arrays import Flags, Ints
 from learners.core.table import Table
 from runner.data.repeats.copies import Repeats
 from runner.data.repeats.hashes import neighbours, row_hashes
@@ -45,10 +45,18 @@ def _where_close_rows_differ(table: Table) -> list[tuple[int, ...]]:
         pairs = neighbours(row_hashes(x, slice(start, None, step)))
         n_pairs = len(pairs[0])
         first, second = (rows[:: 1 + n_pairs // PAIRS_COMPARED] for rows in pairs)
-        differences = x[first].view(np.uint64) != x[second].view(np.uint64)
-        counts = differences.sum(axis=1)
-        is_close = (counts > 0) & (counts <= most) & (table.y[first] == table.y[second])
-        if is_close.any() and (share := is_close.mean() * n_pairs / table.n_rows) > LEAST_SHARE:
-            by_column = differences[is_close].mean(axis=0)
+        differences = _of_close_pairs(table, first, second, most)
+        if len(differences) and (share := len(differences) / len(first) * n_pairs / table.n_rows) > LEAST_SHARE:
+            by_column = differences.mean(axis=0)
             shares[tuple(np.flatnonzero(by_column > by_column.max() / 4).tolist())] = share
     return [differing for differing in sorted(shares, key=lambda each: -shares[each]) if len(differing) <= most]
+
+
+def _of_close_pairs(table: Table, first: Ints, second: Ints, most: int) -> Flags:
+    """(pairs, columns): where they differ, for the pairs of rows that have one target and differ in a few cells."""
+    are_close = table.y[first] == table.y[second]
+    for cells in table.x[:, : 2 * KEY_COLUMNS], table.x:  # the first columns rule most pairs out
+        first, second = first[are_close], second[are_close]
+        differences: Flags = cells[first].view(np.uint64) != cells[second].view(np.uint64)
+        are_close = differences.sum(axis=1) <= most
+    return differences[are_close & differences.any(axis=1)]

@@ -11,6 +11,7 @@ from runner.study.search.own_search import OwnSearch
 
 # A shorter fit is mostly Python, and threads would only fight over the GIL.
 SHORTEST_PARALLEL_FIT = 1e-3
+SHORTEST_FIT_TO_ASK_IN_PARALLEL = 0.01  # since its answers take a small part of its time
 LONG_SECONDS = 30
 
 

@@ -16,7 +16,9 @@ from runner.study.search.out_of_sample import OutOfSample
 # Predictions that take about a tenth of a study's time: for each row that was fitted, and for each that was scored
 # by a learner that does its work only when it is asked. Another library's model may answer as slowly as it learns.
 PER_ROW_FITTED, PER_ROW_SCORED = 0.25, 0.12
-FEWEST_PREDICTIONS, MOST_PREDICTIONS = 800, 100_000
+MOST_PREDICTIONS = 100_000
+# Always allowed, since it takes no time that anyone would notice: so many predictions, or so many cells if that is less.
+FREE_PREDICTIONS, FREE_CELLS = 800, 4_000_000
 # Fewer rows than this say little of a column, so a small budget goes to fewer columns.
 ROWS_WANTED = 300
 FEWEST_COLUMNS, MOST_COLUMNS = 8, 30
@@ -32,7 +34,8 @@ def predictions_allowed(evaluation: Evaluation, model: Predictor) -> int:
     per_row = PER_ROW_SCORED if is_lazy else PER_ROW_FITTED
     if isinstance(learner, Refitted):  # each k is a fit of its own
         per_row = PER_ROW_SCORED * len(evaluation.grid)
-    return int(np.clip(per_row * len(splits.sample.rows) * n_passes, FEWEST_PREDICTIONS, MOST_PREDICTIONS))
+    free = min(FREE_PREDICTIONS, FREE_CELLS / len(splits.sample.table.schema.names))
+    return int(np.clip(per_row * len(splits.sample.rows) * n_passes, free, MOST_PREDICTIONS))
 
 
 def columns_to_measure(model: Predictor, table: Table, found: OutOfSample, predictions: int) -> Ints:
