@@ -12,7 +12,6 @@ from learners.tree.growing.state import Rules
 from learners.tree.leaves import class_shares
 from learners.tree.model import TreeModel
 from learners.tree.outputs import SparseOutputs, decisions_of
-from learners.tree.structure import leaves_of
 from learners.tree.training import Training
 
 LEAST_ERROR = 1e-10
@@ -38,7 +37,7 @@ def _boost(training: Training, loss: Loss, n_members: int, depth: int) -> TreeSu
     while len(members) < n_members:
         grown = training.grow(weights, rules)
         decisions = decisions_of(class_shares(grown.counts, grown.facts.parent, n_classes, zero_one), zero_one)
-        wrong = decisions[leaves_of(grown.branches, table.x)] != table.y
+        wrong = decisions[grown.leaf_of_row()] != table.y
         error = float((weights * wrong).sum()) / grown.facts.weight[0]
         odds = (1 - error) / max(error, LEAST_ERROR) * (n_classes - 1)
         vote = math.log(max(odds, 1))

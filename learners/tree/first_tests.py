@@ -83,7 +83,9 @@ def _fill_bins(columns: Columns, column: int, rows: Ints, bins: Ints) -> int:
 
 
 @step
-def _fill_tally(bins: Ints, y: Ints, weights: Floats, missing: int, tally: Floats, sides: Floats) -> tuple[float, float]:
+def _fill_tally(
+    bins: Ints, y: Ints, weights: Floats, missing: int, tally: Floats, sides: Floats
+) -> tuple[float, float]:
     """Puts all known cells on the second of `sides`. Returns their weight, and that times their entropy."""
     for number in range(missing + 1):
         for label in range(tally.shape[1]):

@@ -47,8 +47,7 @@ def class_shares(
 ) -> SparseOutputs:
     """Classes that tie in a node are told apart by its parent, which has seen more rows."""
     wanted = np.ones(len(parent), np.bool_) if wanted is None else wanted
-    sizes = np.diff(counts.first)
-    most_entries = sizes[parent].sum()
+    most_entries = (counts.first[1:] - counts.first[:-1]).take(parent).sum()
     first, label, value = np.empty(len(parent) + 1, np.int32), np.empty(most_entries, np.int32), np.empty(most_entries)
     is_smoothed = isinstance(loss, ProbabilityLoss)
     _fill_shares(counts, parent, wanted, is_smoothed, first, label, value)

@@ -71,7 +71,9 @@ def leaves_of(tree: Branches, x: Floats, rows: Ints | None = None, is_split: Fla
     """Where each row ends, in the whole tree or in the part of it whose nodes are flagged."""
     rows = np.arange(len(x)) if rows is None else rows
     nodes = np.zeros(len(rows), np.intp)
-    descend(tree, tree.column != LEAF if is_split is None else is_split, np.require(x, np.float64, ["C", "W"]), rows, nodes)
+    descend(
+        tree, tree.column != LEAF if is_split is None else is_split, np.require(x, np.float64, ["C", "W"]), rows, nodes
+    )
     return nodes
 
 

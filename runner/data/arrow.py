@@ -13,7 +13,10 @@ from learners.core.arrays import Flags, Floats
 Array = Any  # an Arrow array, chunked or not
 
 _DOUBLE = pa.float64()
-_NUMPY_TYPES = {_DOUBLE: np.float64, pa.int64(): np.int64}  # the usual ones, for which a call to Arrow is most of the work
+_NUMPY_TYPES = {
+    _DOUBLE: np.float64,
+    pa.int64(): np.int64,
+}  # the usual ones, for which a call to Arrow is most of the work
 
 
 def is_text(array: Array) -> bool:

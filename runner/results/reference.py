@@ -21,7 +21,9 @@ class TrainingRows(NamedTuple):
     def of(cls, table: Table) -> "TrainingRows":
         rows = counted_rows(table)
         histograms = histograms_of(table.schema, table.inputs(rows), table.y[rows])
-        return cls(TrainingHashes.of(table), histograms, 1.0 if table.groups is None else rows_per_unit(table.groups[rows]))
+        return cls(
+            TrainingHashes.of(table), histograms, 1.0 if table.groups is None else rows_per_unit(table.groups[rows])
+        )
 
 
 def reference_of(record: Record, table: Table, training: TrainingRows) -> Reference:

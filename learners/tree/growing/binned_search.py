@@ -7,7 +7,7 @@ of `search.arranged`, those of the left side first.
 import numpy as np
 
 from learners.core.arrays import Floats, Ints
-from learners.core.compiled import step
+from learners.core.compiled import as_int, step
 from learners.levels.columns import FEW_LEVELS
 from learners.tree.growing.n_log_n import n_log_n
 from learners.tree.growing.one_target import gain_of, may_beat
@@ -40,7 +40,7 @@ def search_binned(
         return _best_subset(statistics, start, arranged, search, node, entropy, least, bar)
     n_level_orders = node.n_present if node.n_present > 2 else 1
     n_orders = n_level_orders if as_levels else 1 + (has_missing and size > 2)
-    best_gain, best_cut, best_weight, best_turn = 0.0, 0, 0.0, 0
+    best_gain, best_cut, best_weight, best_turn = 0.0, 0, 0.0, as_int(0)
     for turn in range(n_orders):
         if as_levels:
             _order_levels(statistics, start, arranged, search, turn)

@@ -8,7 +8,7 @@ from learners.tree.structure import joined_ranges
 
 
 def bin_columns(x: Floats, is_nominal: Flags, n_levels: Ints, most: int) -> tuple[Flags, Ints, Ints, Floats]:
-    """Which columns hold more than `most` numbers. For the others: `Columns.codes`, their numbers of bins, and those."""
+    """Which columns hold more than `most` numbers. Of the others: their codes, numbers of bins, and bins' values."""
     # A hash table of each column's numbers, at most half full. Infinity, which no cell holds, marks a free slot.
     slots = np.full((x.shape[1], 2 << most.bit_length()), np.inf)
     n_numbers = np.zeros(x.shape[1], np.intp)

@@ -32,6 +32,13 @@ class GrownTree:
     members: Ints  # node i holds the rows `members[facts.start[i] : facts.end[i]]`
     origin: float  # subtracted from a regression target before it was summed
 
+    def leaf_of_row(self) -> Ints:
+        """(rows,): the root for a row that it did not grow on."""
+        leaves, leaf_of_row = (self.branches.n_children == 0).nonzero()[0], np.zeros(len(self.weights), np.intp)
+        leaves = leaves[self.facts.start[leaves].argsort()]
+        leaf_of_row[self.members] = leaves.repeat(self.facts.end[leaves] - self.facts.start[leaves])
+        return leaf_of_row
+
 
 def grow(table: Table, weights: Weights, rules: Rules, seed: int = 0, columns: Columns | None = None) -> GrownTree:
     return Grower(table, columns or table.shared(prepare_columns)).grow(weights, rules, seed)

@@ -8,7 +8,7 @@ from learners.core.arrays import Floats, Ints
 from learners.levels.examples import Examples
 from learners.levels.responses import Responses
 from learners.tree.growing.columns import Columns
-from learners.tree.growing.grow import GrownTree, grow
+from learners.tree.growing.grow import grow
 from learners.tree.growing.state import Rules
 from learners.tree.structure import LEAF, Branches, descend
 
@@ -44,20 +44,13 @@ class Residuals:
         guesses = sums[:, :-1] / sums[:, -1:]
         moves, leaf_rows = guesses - guesses[0], grown.facts.weight * (grown.branches.n_children == 0)
         main_direction = principal_axes(moves.T @ (leaf_rows[:, None] * moves))[:, 0]
-        return cls(target, grown.branches, _leaf_of_row(grown), guesses, main_direction)
+        return cls(target, grown.branches, grown.leaf_of_row(), guesses, main_direction)
 
     def __call__(self, rows: Ints) -> Floats:
         """(rows, responses)"""
         leaves = self.start.take(rows)
         descend(self.tree, self.tree.column != LEAF, self.target.table.x, rows, leaves)
         return self.target(rows) - self.guesses.take(leaves, axis=0)
-
-
-def _leaf_of_row(grown: GrownTree) -> Ints:
-    facts, leaves = grown.facts, np.flatnonzero(grown.branches.column == LEAF)
-    leaves, leaf_of_row = leaves[facts.start[leaves].argsort()], np.zeros(grown.table.n_rows, np.intp)
-    leaf_of_row[grown.members] = leaves.repeat(facts.end[leaves] - facts.start[leaves])
-    return leaf_of_row
 
 
 def principal_axes(covariance: Floats) -> Floats:

@@ -17,7 +17,7 @@ from runner.study.search.out_of_sample import OutOfSample
 # by a learner that does its work only when it is asked. Another library's model may answer as slowly as it learns.
 PER_ROW_FITTED, PER_ROW_SCORED = 0.25, 0.12
 MOST_PREDICTIONS = 100_000
-# Always allowed, since it takes no time that anyone would notice: so many predictions, or so many cells if that is less.
+# Work that nobody would notice: so many predictions or, of a very wide table, so many cells.
 FREE_PREDICTIONS, FREE_CELLS = 800, 4_000_000
 # Fewer rows than this say little of a column, so a small budget goes to fewer columns.
 ROWS_WANTED = 300

@@ -17,6 +17,7 @@ from learners.core.sample import Sample
 from runner.execution.pools import Pools
 from runner.study.metrics.answers import Answers
 from runner.study.search.blocks import Placed
+from runner.study.search.model_size import bytes_of
 from runner.study.search.out_of_sample import OutOfSample
 from runner.study.search.own_search import OwnSearch, Searched
 from runner.study.search.pooling import Pooled, sums_of
@@ -43,6 +44,7 @@ class Evaluation:
     searched: Searched | None = field(default=None, init=False)
     _fresh: dict[int, Ints] = field(default_factory=dict, init=False)
     _kept: dict[int, Fitted] = field(default_factory=dict, init=False)
+    _bytes_per_row: float = field(default=0, init=False)
     _test_to_train: list[float] = field(default_factory=list, init=False)
     _seconds: list[float] = field(default_factory=list, init=False)
 
@@ -145,11 +147,8 @@ class Evaluation:
         return self.splits.metric.loss_for(Sample(self.splits.sample.table, split.train))
 
     def scoring(self, split: NumberedSplit, placed: Placed) -> Scoring:
-        share = max(len(split.fresh) / len(self.splits.sample.rows), 1 / self.splits.count) if len(split.fresh) else 0
-        weights, n_blocks, is_pooled = self.splits.weighed.table.weights, len(placed.touched), bool(self._pooled)
-        return Scoring(
-            self._fit(split), split.scored, weights, placed.within, n_blocks, share * self.keep_bytes, is_pooled
-        )
+        weights, n_blocks = self.splits.weighed.table.weights, len(placed.touched)
+        return Scoring(self._fit(split), split.scored, weights, placed.within, n_blocks, bool(self._pooled))
 
     def add(self, split: NumberedSplit, placed: Placed, scored: Scored | BestkError) -> None:
         if isinstance(scored, BestkError):
@@ -164,8 +163,15 @@ class Evaluation:
         self._seconds.append(scored.fit_seconds * self.splits.sample.size / n_trained)
         if len(split.fresh):
             self._fresh[split.number] = split.fresh
-        if scored.kept.fitted:
-            self._kept[split.number] = scored.kept.fitted
+            if self.keep_bytes and scored.kept.fitted:
+                self._keep_if_small(split, scored.kept.fitted, n_trained)
+
+    def _keep_if_small(self, split: NumberedSplit, fitted: Fitted, n_trained: int) -> None:
+        """Only the first is measured, since that takes a while for an ensemble."""
+        self._bytes_per_row = self._bytes_per_row or bytes_of(fitted.path) / n_trained
+        share = max(len(split.fresh) / len(self.splits.sample.rows), 1 / self.splits.count)
+        if self._bytes_per_row * n_trained < share * self.keep_bytes:
+            self._kept[split.number] = fitted
 
     def _fit(self, split: NumberedSplit) -> Fit:
         seeds = self.splits.seeds.branch(Purpose.FIT, split.number)

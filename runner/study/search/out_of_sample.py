@@ -62,7 +62,5 @@ class OutOfSample(NamedTuple):
         (touched, index), weights = blocks.place(self.rows), scored.weights[self.rows]
         sums = sums_by(index, (self.judged(sample.table, metric).losses * weights)[:, None], len(touched))
         tally = Tally(scored, blocks, n_members=1)
-        tally.add_split(
-            self.rows, touched, SplitSums.of(sums, sums_by(index, weights, len(touched)), np.ones(1, bool))
-        )
+        tally.add_split(self.rows, touched, SplitSums.of(sums, sums_by(index, weights, len(touched)), np.ones(1, bool)))
         return tally.scores()

@@ -1,8 +1,5 @@
 """What a worker does with one split. A piece holds counts and settings, never the table, so that it can travel."""
 
-import contextlib
-import io
-import pickle
 import time
 from dataclasses import dataclass
 from typing import Any, Generic, NamedTuple
@@ -86,13 +83,11 @@ class Scoring:
     weights: Floats | None
     blocks: Ints  # for each scored row
     n_blocks: int
-    keep_bytes: float  # the models are handed back if they are smaller than this
     is_pooled: bool = False  # with other splits, so that the outputs are wanted rather than their sums
 
     def run(self, table: Table) -> Scored:
         fitted, scored = self.fit.run(table), Sample(table, self.counts).weighted(self.weights)
-        is_kept = self.keep_bytes > 0 and _bytes_of(fitted.path) < self.keep_bytes
-        return Scored(self._found(fitted, scored), Kept(fitted if is_kept else None), fitted.seconds)
+        return Scored(self._found(fitted, scored), Kept(fitted), fitted.seconds)
 
     def _found(self, fitted: Fitted, scored: Sample) -> SplitSums | Outputs:
         if self.is_pooled:
@@ -139,26 +134,3 @@ class Attempt(Generic[Answer]):
             return self.work.run(table)
         except BestkError as refusal:
             return refusal
-
-
-class _Measurer(pickle.Pickler):
-    """Pickle finds the arrays of any object. They are only measured, and the table is not the model's own."""
-
-    def __init__(self, stream: io.BytesIO) -> None:
-        super().__init__(stream, protocol=5)
-        self.array_bytes = 0
-
-    def persistent_id(self, obj: object) -> bool | None:
-        if isinstance(obj, np.ndarray):
-            self.array_bytes += obj.nbytes
-            return True
-        return isinstance(obj, Table) or None
-
-
-def _bytes_of(path: ModelPath) -> float:
-    measurer = _Measurer(stream := io.BytesIO())
-    # A user's own estimator need not pickle.
-    with contextlib.suppress(pickle.PicklingError, TypeError, AttributeError):
-        measurer.dump(path)
-        return stream.tell() + measurer.array_bytes
-    return np.inf
