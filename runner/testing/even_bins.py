@@ -15,10 +15,10 @@ FEWEST_ROWS_IN_BIN = 10
 Bins = tuple[list[float], list[int]]  # the edges, and the rows in each bin, with last those that are missing
 
 
-def even_bins(cells: Floats) -> Iterator[Bins]:
-    """For each line of `cells` (columns, rows)."""
-    for block in slices(*cells.shape, CELLS_IN_CACHE):
-        yield from _of_sorted(np.sort(cells[block]))
+def even_bins(cells: Floats, columns: Ints) -> Iterator[Bins]:
+    """For these lines of `cells` (columns, rows)."""
+    for block in slices(len(columns), cells.shape[1], CELLS_IN_CACHE):
+        yield from _of_sorted(np.sort(cells[columns[block]]))
 
 
 def _of_sorted(values: Floats) -> Iterator[Bins]:

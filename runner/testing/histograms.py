@@ -37,7 +37,7 @@ def rows_per_unit(groups: NDArray[Any]) -> float:
 def histograms_of(schema: Schema, inputs: Inputs, y: NDArray[Any]) -> list[Histogram]:
     places, cells = _cells(schema, inputs, y)
     are_ordered = [_is_ordered(schema, *place) for place in places]
-    ordered_bins, histograms = even_bins(cells[are_ordered]), list[Histogram]()
+    ordered_bins, histograms = even_bins(cells, np.flatnonzero(are_ordered)), list[Histogram]()
     for (aspect, position), own, is_ordered in zip(places, cells, are_ordered, strict=True):
         edges = codes = None
         if is_ordered:
@@ -61,7 +61,8 @@ def _cells(schema: Schema, inputs: Inputs, y: NDArray[Any]) -> tuple[list[Place]
     targets = y.reshape(len(y), -1).T
     places: list[Place] = [("value", position) for position in range(inputs.x.shape[1])]
     places += [*of_texts, *(("target", position) for position in range(len(targets)))]
-    return places, np.vstack([inputs.x.T.copy(), *of_texts.values(), targets])
+    cells = np.empty((len(places), len(y)))
+    return places, np.concatenate([inputs.x.T, *(each[None] for each in of_texts.values()), targets], out=cells)
 
 
 def _cells_of_texts(words: Words, n_texts: int) -> Iterator[tuple[Place, Floats]]:

@@ -1,5 +1,7 @@
 """Finds the columns of few distinct values and each cell's bin, in two passes along the rows as they lie in memory."""
 
+from typing import NamedTuple
+
 import numpy as np
 
 from learners.core.arrays import Flags, Floats, Ints
@@ -7,25 +9,37 @@ from learners.core.compiled import lean_kernel, step
 from learners.tree.structure import joined_ranges
 
 
-def bin_columns(x: Floats, is_nominal: Flags, n_levels: Ints, most: int) -> tuple[Flags, Ints, Ints, Floats]:
-    """Which columns hold more than `most` numbers. Of the others: their codes, numbers of bins, and bins' values."""
+class Binned(NamedTuple):
+    """The columns that hold few values. The flags come first: those with two values and no missing cell."""
+
+    columns: Ints
+    n_flags: int
+    codes: Ints  # see `Columns`
+    sizes: Ints  # (those columns,): of their bins
+    values: Floats  # (bins,)
+
+
+def bin_columns(x: Floats, is_nominal: Flags, n_levels: Ints, most: int) -> Binned:
+    """The nominal columns, and those of up to `most` numbers."""
     # A hash table of each column's numbers, at most half full. Infinity, which no cell holds, marks a free slot.
     slots = np.full((x.shape[1], 2 << most.bit_length()), np.inf)
     n_numbers = np.zeros(x.shape[1], np.intp)
     _collect_numbers(x, np.flatnonzero(~is_nominal), most, slots, n_numbers)
-    is_sorted, missing_bin = n_numbers > most, n_levels + n_numbers
-    binned = np.flatnonzero(~is_sorted)
-    sizes = missing_bin[binned] + 1
-    own_bins, column_of_bin = joined_ranges(np.zeros_like(sizes), sizes), binned.repeat(sizes)
-    values = np.where(own_bins < missing_bin[column_of_bin], own_bins, np.nan)
+    n_values = n_levels + n_numbers
+    if (is_flag := n_values == 2).any():
+        is_flag &= ~np.isnan(np.einsum("rc->c", x))
+    binned = np.append(np.flatnonzero(is_flag), np.flatnonzero(~is_flag & (n_numbers <= most)))
 
-    column, slot = np.divmod(np.flatnonzero((slots < np.inf) & ~is_sorted[:, None]), slots.shape[1])
-    order, is_number = np.lexsort((slots[column, slot], column)), own_bins < n_numbers[column_of_bin]
-    bin_of_slot, used = np.empty(slots.shape, np.uint16), (column[order], slot[order])
-    values[is_number], bin_of_slot[used] = slots[used], own_bins[is_number]
-    codes = np.empty((len(x), len(binned)), np.uint16)
-    _fill_codes(x, binned, is_nominal, missing_bin, slots, bin_of_slot, codes)
-    return is_sorted, codes, sizes, values
+    sizes = n_values[binned] + 1
+    code_of_bin, column_of_bin = joined_ranges(np.zeros_like(sizes), sizes), binned.repeat(sizes)
+    values = np.where(code_of_bin < n_values[column_of_bin], code_of_bin, np.nan)
+    place, slot = np.divmod(np.flatnonzero((slots < np.inf)[binned]), slots.shape[1])
+    rising = np.lexsort((slots[binned[place], slot], place))
+    used, is_number = (binned[place[rising]], slot[rising]), code_of_bin < n_numbers[column_of_bin]
+    code_of_slot, codes = np.empty(slots.shape, np.uint16), np.empty((len(x), len(binned)), np.uint16)
+    values[is_number], code_of_slot[used] = slots[used], code_of_bin[is_number]
+    _fill_codes(x, binned, is_nominal, n_values, slots, code_of_slot, codes)
+    return Binned(binned, int(is_flag.sum()), codes, sizes, values)
 
 
 @lean_kernel
@@ -49,7 +63,7 @@ def _collect_numbers(x: Floats, columns: Ints, most: int, slots: Floats, n_numbe
 
 @lean_kernel
 def _fill_codes(
-    x: Floats, binned: Ints, is_nominal: Flags, missing_bin: Ints, slots: Floats, bin_of_slot: Ints, codes: Ints
+    x: Floats, binned: Ints, is_nominal: Flags, missing_bin: Ints, slots: Floats, code_of_slot: Ints, codes: Ints
 ) -> None:
     """`binned` lists the columns that `codes` has. The other arrays have an entry for every column."""
     for row in range(len(x)):
@@ -61,7 +75,7 @@ def _fill_codes(
             elif is_nominal[column]:
                 codes[row, place] = value
             else:
-                codes[row, place] = bin_of_slot[column, _slot_of(value, slots, column)]
+                codes[row, place] = code_of_slot[column, _slot_of(value, slots, column)]
 
 
 @step

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from learners.core.arrays import Flags, Floats, Ints
 from learners.core.compiled import lean_kernel
 from learners.core.table import Table
-from learners.tree.growing.binning import bin_columns
+from learners.tree.growing.binning import Binned, bin_columns
 from learners.tree.structure import joined_ranges
 
 MISSING_RANK = 2**32 - 1
@@ -31,55 +31,60 @@ class Columns(NamedTuple):
     first_bin: Ints  # (binned columns + 1,): where each column's bins start among all bins
     bin_value: Floats  # (bins,): a number or a level's code; NaN for missing
     bin_place: Ints  # (bins,): the binned column to which each bin belongs
+    n_flags: int  # so many of the binned columns, the first, have only the codes 0 and 1
 
 
 def prepare_columns(table: Table) -> Columns:
     n_rows, n_columns = table.x.shape
     is_nominal = np.array([column.is_nominal for column in table.schema.columns], np.bool_)
     n_levels = np.array([len(column.levels or ()) for column in table.schema.columns], np.intp)
-    is_sorted, codes, sizes, values = bin_columns(table.x, is_nominal, n_levels, _most_bins(table))
+    binned = bin_columns(table.x, is_nominal, n_levels, _most_bins(table))
+    is_sorted = np.bincount(binned.columns, minlength=n_columns) == 0
     orders, ranks = np.empty((2, np.count_nonzero(is_sorted), n_rows), np.uint32)
     for order, rank, column in zip(orders, ranks, np.flatnonzero(is_sorted), strict=True):
-        cells = np.fmin(table.x[:, column], np.inf)  # missing becomes infinite: NumPy sorts fast only without NaN
-        order[:] = np.argsort(cells)
-        _rank(cells, order, rank)
-    place = np.where(is_sorted, np.cumsum(is_sorted), np.cumsum(~is_sorted)) - 1
-    return Columns(np.arange(n_columns), is_nominal, is_sorted, place, orders, ranks, codes, *_bins(sizes, values))
+        values = np.fmin(table.x[:, column], np.inf)  # missing becomes infinite: NumPy sorts fast only without NaN
+        order[:] = np.argsort(values)
+        _rank(values, order, rank)
+    return _columns(np.arange(n_columns), is_nominal, is_sorted, orders, ranks, binned)
 
 
 def with_ranks_for(columns: Columns, replaced: list[int], ranks: Ints) -> Columns:
     """The nominal columns `replaced` are no longer searched, and `ranks` (rows, new columns) follow all the others."""
     searched = np.array([column for column in columns.searched if column not in replaced], np.intp)
-    binned = searched[~columns.is_sorted[searched]]
-    old_places, n_added = columns.place[binned], ranks.shape[1]
-    place = np.append(columns.place, len(binned) + np.arange(n_added))
-    place[binned] = np.arange(len(binned))
-    old_sizes, new_sizes = np.diff(columns.first_bin).astype(np.intp)[old_places], ranks.max(axis=0).astype(np.intp) + 2
-    new_values = joined_ranges(np.zeros(n_added), new_sizes)
+    kept, added = searched[~columns.is_sorted[searched]], len(columns.place) + np.arange(ranks.shape[1])
+    kept = kept[columns.place[kept].argsort()]
+    places, codes = columns.place[kept], np.empty((len(ranks), len(kept) + len(added)), np.uint16)
+    _gather(columns.codes, places, ranks, codes)
+    old_sizes, new_sizes = np.diff(columns.first_bin).astype(np.intp)[places], ranks.max(axis=0).astype(np.intp) + 2
+    new_values = joined_ranges(np.zeros(len(added)), new_sizes)
     new_values[new_sizes.cumsum() - 1] = np.nan
-    values = np.append(columns.bin_value[joined_ranges(columns.first_bin[old_places], old_sizes)], new_values)
-    codes = np.empty((len(ranks), len(binned) + n_added), np.uint16)
-    _gather(columns.codes, old_places, ranks, codes)
+    values = np.append(columns.bin_value[joined_ranges(columns.first_bin[places], old_sizes)], new_values)
+    binned = Binned(np.append(kept, added), columns.n_flags, codes, np.append(old_sizes, new_sizes), values)
+    neither = np.zeros(len(added), np.bool_)
+    is_nominal, is_sorted = np.append(columns.is_nominal, neither), np.append(columns.is_sorted, neither)
+    return _columns(np.append(searched, added), is_nominal, is_sorted, columns.orders, columns.ranks, binned)
+
+
+def _columns(searched: Ints, is_nominal: Flags, is_sorted: Flags, orders: Ints, ranks: Ints, binned: Binned) -> Columns:
+    place = np.cumsum(is_sorted) - 1
+    place[binned.columns] = np.arange(len(binned.columns))
     return Columns(
-        np.append(searched, len(columns.place) + np.arange(n_added)),
-        np.append(columns.is_nominal, np.zeros(n_added, np.bool_)),
-        np.append(columns.is_sorted, np.zeros(n_added, np.bool_)),
+        searched,
+        is_nominal,
+        is_sorted,
         place,
-        columns.orders,
-        columns.ranks,
-        codes,
-        *_bins(np.append(old_sizes, new_sizes), values),
+        orders,
+        ranks,
+        binned.codes,
+        first_bin=np.cumulative_sum(binned.sizes, dtype=np.uint32, include_initial=True),
+        bin_value=binned.values,
+        bin_place=np.arange(len(binned.sizes), dtype=np.uint32).repeat(binned.sizes),
+        n_flags=binned.n_flags,
     )
 
 
 def _most_bins(table: Table) -> int:
     return min(MOST_NUMERIC_BINS, max(4, table.n_rows // (ROWS_PER_BIN_AND_CLASS * max(2, table.schema.n_outputs))))
-
-
-def _bins(sizes: Ints, values: Floats) -> tuple[Ints, Floats, Ints]:
-    """(first_bin, bin_value, bin_place), from each binned column's number of bins."""
-    first_bin = np.cumulative_sum(sizes, dtype=np.uint32, include_initial=True)
-    return first_bin, values, np.arange(len(sizes), dtype=np.uint32).repeat(sizes)
 
 
 @lean_kernel

@@ -119,6 +119,7 @@ def _histograms(columns: Columns, n_slots: int, room: int) -> Histograms:
         bins=np.empty(n_entries, np.uint32),
         statistics=np.empty((n_entries, n_slots)),
         tally=np.zeros((n_bins, n_slots)),
+        ones=np.zeros((n_slots, columns.n_flags + 1)),
         column_start=np.empty(len(columns.first_bin), np.intp),
     )
 

@@ -8,8 +8,9 @@ from learners.tree.class_counts import ClassCounts
 from learners.tree.growing.branching import branch_binned, branch_sorted, write_routes
 from learners.tree.growing.choose import GAIN, NO_SPLIT, choose_column
 from learners.tree.growing.columns import Columns
+from learners.tree.growing.histograms import take_from_histogram
 from learners.tree.growing.nodes import OUT_OF_ROOM, add_children, add_leaf, load_node, load_totals, may_split
-from learners.tree.growing.partition import group_order_by_child, group_rows_by_child, take_from_histogram
+from learners.tree.growing.partition import group_order_by_child, group_rows_by_child
 from learners.tree.growing.state import Choice, Histograms, Node, NodeFacts, Partition, Rows, Rules, SplitSearch
 from learners.tree.structure import Branches
 

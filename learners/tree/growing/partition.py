@@ -1,11 +1,10 @@
-"""Hands a node's rows and its histogram on to its children."""
+"""Hands a node's rows on to its children."""
 
 import numpy as np
 
-from learners.core.arrays import Floats, Ints
+from learners.core.arrays import Ints
 from learners.core.compiled import as_int, step
-from learners.tree.growing.columns import Columns
-from learners.tree.growing.state import Histograms, Node, Partition, Rows
+from learners.tree.growing.state import Node, Partition, Rows
 
 
 @step
@@ -63,51 +62,3 @@ def group_order_by_child(order: Ints, partition: Partition, n_children: int) -> 
     moved = order[n_kept:]
     for index in range(len(moved)):
         moved[index] = spare[index]
-
-
-@step
-def take_from_histogram(
-    members: Ints, present: Ints, columns: Columns, rows: Rows, histograms: Histograms, start: int, end: int, top: int
-) -> tuple[int, int]:
-    """Take `members` out of the list from `start` to `end`, into a new list at `top`. Returns both lists' ends.
-
-    The largest child keeps what is left of its parent's list, so its rows are never read. `present` lists the
-    slots that the parent uses.
-    """
-    bins, statistics, tally, first_bin = histograms.bins, histograms.statistics, histograms.tally, columns.first_bin
-    is_regression = len(rows.values) > 0
-    for row in members:
-        codes, weight = columns.codes[row], np.float64(rows.weights[row])
-        if is_regression:
-            weighted_value = weight * rows.values[row]
-            for place in range(len(codes)):
-                tally[first_bin[place] + codes[place], 0] += weight
-                tally[first_bin[place] + codes[place], 1] += weighted_value
-        else:
-            slot = np.uintp(rows.classes[row] + 1)
-            for place in range(len(codes)):
-                tally[first_bin[place] + codes[place], slot] += weight
-
-    # Most nodes use just two slots, which are worth handling outside a loop.
-    first, second, others = present[0], np.uint32(0) if is_regression else present[-1], present[1:-1]
-    kept = start
-    for entry in range(start, end):
-        bin_number = bins[np.uintp(entry)]
-        moved, source = tally[bin_number], statistics[np.uintp(entry)]
-        taken, rest, weight = statistics[np.uintp(top)], statistics[np.uintp(kept)], source[0]
-        taken_weight = _move(first, moved, source, taken, rest) * (not is_regression)
-        taken_weight += _move(second, moved, source, taken, rest)
-        for slot in others:
-            taken_weight += _move(slot, moved, source, taken, rest)
-        taken[0], rest[0] = taken_weight, weight - taken_weight
-        bins[np.uintp(top)] = bins[np.uintp(kept)] = bin_number
-        top += taken_weight > 0
-        kept += weight > taken_weight
-    return kept, top
-
-
-@step
-def _move(slot: np.uint32, moved: Floats, source: Floats, taken: Floats, rest: Floats) -> float:
-    amount: float = moved[slot]
-    moved[slot], taken[slot], rest[slot] = 0.0, amount, source[slot] - amount
-    return amount
