@@ -51,6 +51,11 @@ class EachLabel(WrappedModel):
     def for_storage(self) -> Predictor:
         return EachLabel(tuple(member.for_storage() for member in self.members))
 
+    @property
+    def is_one_tree(self) -> bool:
+        """For each label."""
+        return all(member.is_one_tree for member in self.members)
+
     def importances(self, schema: Schema) -> Floats | None:
         found = [member.importances(own) for member, own in zip(self.members, _schemas(schema), strict=True)]
         if not (known := [shares for shares in found if shares is not None]):

@@ -171,6 +171,8 @@ class Learner(ABC):
     # If not, `learners.adapters` gives it words as columns, and shifts its means to quantiles.
     reads_words: ClassVar[bool] = False
     fits_quantiles: ClassVar[bool] = False
+    # Whether each k takes a fit of its own.
+    fits_each_k: ClassVar[bool] = False
 
     family: Family = field(default_factory=Family)
 
@@ -193,6 +195,10 @@ class Learner(ABC):
     def seconds(self, sample: Sample) -> float:
         """The rough cost of one fit and its scoring on one core, for the notice before long work. No result uses it."""
         return 1e-3 + 1e-7 * len(sample.rows) * len(sample.table.schema.columns)
+
+    def works_when_asked(self, model: Predictor) -> bool:
+        """Whether this model of the learner's does most of its work in predicting. If so it is asked little."""
+        return False
 
     @property
     def is_random(self) -> bool:

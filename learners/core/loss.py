@@ -6,7 +6,7 @@ Outputs have shape (..., n_outputs): a probability for each class or label, or o
 import math
 from abc import ABC, abstractmethod
 from dataclasses import dataclass, field
-from typing import Any, Literal
+from typing import Any, Literal, TypeGuard
 
 import numpy as np
 from numpy.typing import NDArray
@@ -179,6 +179,11 @@ class Thresholds(LogLoss):
 
 
 Loss = CostLoss | ProbabilityLoss | DistanceLoss | LabelsLoss
+
+
+def is_balanced(loss: Loss) -> TypeGuard[CostLoss]:
+    """Whether it gives the classes equal weight, however many rows each has."""
+    return isinstance(loss, CostLoss) and loss.class_weights is not None
 
 
 def loss_for_classes(name: str, n_classes: int) -> CostLoss | ProbabilityLoss:

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from learners.core.loss import CostLoss, LogLoss, Loss
+from learners.core.loss import LogLoss, Loss, is_balanced
 
 
 @dataclass(frozen=True)
@@ -12,4 +12,4 @@ class LogLossForRanking(LogLoss):
 
 def judges_order_only(loss: Loss) -> bool:
     """Balanced error does too, as it cuts that order where a class becomes likelier than its share."""
-    return isinstance(loss, LogLossForRanking) or (isinstance(loss, CostLoss) and loss.class_weights is not None)
+    return isinstance(loss, LogLossForRanking) or is_balanced(loss)

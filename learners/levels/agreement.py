@@ -47,7 +47,7 @@ class ExampleLevels:
             pairs = groups.astype(np.int64) * n_levels + of_example
             _, firsts, self._batch_of_example = np.unique(pairs, return_index=True, return_inverse=True)
             self._of_batch = of_example[firsts]
-            self._is_crossed = len(firsts) > LEVELS_IN_A_GROUP * np.count_nonzero(np.bincount(groups))
+            self._is_crossed = len(firsts) > LEVELS_IN_A_GROUP * int(np.count_nonzero(np.bincount(groups)))
         # These two have an entry for each observation.
         self._first_example = every_example if self._is_crossed else firsts
         self._of_observation = of_example if self._is_crossed else self._of_batch

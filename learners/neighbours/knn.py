@@ -85,6 +85,9 @@ class Knn(Learner):
         grid = grid or self.grid_of(np.arange(1, min(DEFAULT_MOST, _most_for(sample)) + 1) * _step(sample))
         return NeighbourPath(Points.of(sample, loss), grid)
 
+    def works_when_asked(self, model: Predictor) -> bool:
+        return True
+
     def seconds(self, sample: Sample) -> float:
         n_rows, n_columns = len(sample.rows), len(sample.table.schema.columns)
         # The tree keeps a search to a number of points that doubles with each column.

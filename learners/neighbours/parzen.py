@@ -68,6 +68,9 @@ class Parzen(Learner):
         widest = 1 + math.sqrt(2 * len(sample.table.schema.columns))
         return WindowPath(grid or self.grid_of(_between(NARROWEST_DEFAULT, widest)), Points.of(sample, loss))
 
+    def works_when_asked(self, model: Predictor) -> bool:
+        return True
+
     def seconds(self, sample: Sample) -> float:
         n_rows, n_columns = len(sample.rows), len(sample.table.schema.columns)
         return 1.5e-3 + 0.2 * n_rows**2 * (7e-8 + 3e-10 * n_columns)

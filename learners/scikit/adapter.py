@@ -19,6 +19,7 @@ from learners.core.quiet import quiet_libraries
 from learners.core.sample import Sample
 from learners.core.schema import MAX_LEVELS
 from learners.core.target import Amount
+from learners.core.wrapped import innermost
 from learners.fitting.encoding import Encoding
 from learners.fitting.inner_splits import inner_splits
 from learners.fitting.targets import class_counts, floor_of
@@ -120,6 +121,12 @@ class Refitted(Learner):
     """A learner whose members are separate fits of a scikit-learn estimator."""
 
     is_quick: ClassVar[bool] = False
+    fits_each_k: ClassVar[bool] = True
+
+    def works_when_asked(self, model: Predictor) -> bool:
+        estimator = core.fitted.estimator if isinstance(core := innermost(model), LibraryModel) else None
+        steps = (estimator, *(step for _, step in getattr(estimator, "steps", ())))
+        return any(hasattr(step, "kneighbors") or hasattr(step, "radius_neighbors") for step in steps)
 
     @property
     @abstractmethod

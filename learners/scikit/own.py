@@ -11,7 +11,7 @@ import numpy as np
 
 from learners.core.contract import Grid, Measure, ModelPath
 from learners.core.errors import BestkError, suggest
-from learners.core.loss import CostLoss, Loss
+from learners.core.loss import Loss, is_balanced
 from learners.core.sample import Sample
 from learners.fitting.encoding import encoded_width
 from learners.scikit.adapter import LibrarySample, Refitted
@@ -116,7 +116,7 @@ class ScikitLearn(Refitted):
     def _fit_one(self, k: float, training: LibrarySample, seed: int) -> LibraryModel:
         """Where the loss weighs the classes, weights of the estimator's own would count a second time."""
         model, loss = super()._fit_one(k, training, seed), training.loss
-        if isinstance(loss, CostLoss) and loss.class_weights is not None and model.scale is None:
+        if is_balanced(loss) and model.scale is None:
             labels = training.labels(training.sample.table.y[training.rows])
             return replace(model, class_factors=untilting(model.answers(training.x.copy()), labels, training.weights))
         return model

@@ -40,7 +40,7 @@ class _Distance(NamedTuple):
 class _Walkers(NamedTuple):
     """Room for the rows that are on their way down."""
 
-    index: Ints  # among the rows scored
+    scored: Ints  # its index among the rows scored
     node: Ints
     position: Ints  # the first in the grid at which the row comes to that node
     loss: Floats  # at the node's parent
@@ -80,7 +80,8 @@ class NestedTrees(ModelPath):
     def sum_losses(self, scored: Sample, loss: Loss, blocks: Ints, n_blocks: int) -> Floats:
         tree, x, rows = self.grown.branches, scored.table.x, scored.rows
         truth, blocks = scored.table.y[rows].astype(np.float64), blocks.astype(np.intp, copy=False)
-        distance, walkers = _Distance.of(loss), _Walkers(*np.empty((3, ROWS_ABREAST), np.uintp), np.empty(ROWS_ABREAST))
+        distance, whole = _Distance.of(loss), np.empty((3, ROWS_ABREAST), np.uintp)
+        walkers = _Walkers(whole[0], whole[1], whole[2], np.empty(ROWS_ABREAST))
         changes = np.zeros((n_blocks, len(self.grid)))
         for lookup, lines, lowest in _lookups(self.grown.outputs, loss):
             of_rows = x, rows, truth - lowest, scored.weights, blocks
@@ -146,22 +147,22 @@ def _add_changes(
     classes) holds its loss for each of those, and rows of other classes are passed over. `truth` and `blocks` go with
     `rows`; `x` and `weights` have an entry for each table row.
     """
-    for start in range(0, len(rows), len(walkers.index)):
+    for start in range(0, len(rows), len(walkers.scored)):
         n_walking = 0
-        for index in range(start, min(start + len(walkers.index), len(rows))):
-            walkers.index[n_walking] = index
+        for index in range(start, min(start + len(walkers.scored), len(rows))):
+            walkers.scored[n_walking] = index
             walkers.node[n_walking] = walkers.position[n_walking] = walkers.loss[n_walking] = 0
             n_walking += distance.kind != NOT_A_DISTANCE or 0 <= truth[index] < lookup.shape[1]
         while n_walking:
             n_before, n_walking = n_walking, 0
             for place in range(n_before):
-                own, node, kept = walkers.index[place], walkers.node[place], np.uintp(n_walking)
+                own, node, kept = walkers.scored[place], walkers.node[place], np.uintp(n_walking)
                 row = np.uintp(rows[own])
                 loss = lookup[np.uintp(line_of_node[node]), np.uintp(0 if distance.kind else as_int(truth[own]))]
                 if distance.kind:
                     loss = _missed_by(distance, loss, truth[own])
                 changes[np.uintp(blocks[own]), walkers.position[place]] += weights[row] * (loss - walkers.loss[place])
                 if split_from[node] < changes.shape[1]:
-                    walkers.index[kept], walkers.node[kept] = own, next_node(tree, node, x, row)
+                    walkers.scored[kept], walkers.node[kept] = own, next_node(tree, node, x, row)
                     walkers.position[kept], walkers.loss[kept] = split_from[node], loss
                     n_walking += 1

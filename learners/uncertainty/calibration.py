@@ -70,7 +70,7 @@ class Blend(Part):
     def apply(self, outputs: Floats) -> Floats:
         """(rows, classes)"""
         blended = np.empty(outputs.shape)
-        for rows in slices(*outputs.shape, CELLS_IN_CACHE):
+        for rows in slices(len(outputs), outputs.shape[1], CELLS_IN_CACHE):
             versions = _versions(_by_class(outputs[rows]), self.powers, self.priors)
             blended[rows] = np.transpose(sum(map(np.multiply, self.shares, versions)))
         if self.costs is None:

@@ -3,7 +3,7 @@
 import dataclasses
 import re
 import typing
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from functools import cache
 from typing import Annotated, Any, NotRequired
 
@@ -13,17 +13,17 @@ from typing_extensions import TypedDict
 from learners.core.errors import BestkError, suggest
 
 LAX = ConfigDict(coerce_numbers_to_str=True, arbitrary_types_allowed=True, extra="forbid")
+_hints: Callable[..., dict[str, Any]] = cache(typing.get_type_hints)
 
 
 class MissingValueError(BestkError):
     """Nothing is wrong with the config, but it is not complete."""
 
 
-@cache
-def fields_of(cls: type) -> Mapping[str, Any]:
+def fields_of(cls: type) -> dict[str, Any]:
     """The type of each key that the class takes."""
     fields = dataclasses.fields(cls) if dataclasses.is_dataclass(cls) else ()
-    hints = typing.get_type_hints(cls, include_extras=True) if fields else {}
+    hints = _hints(cls, include_extras=True) if fields else {}
     return {field.name: hints[field.name] for field in fields if field.init}
 
 

@@ -13,10 +13,8 @@ from learners.core.arrays import Flags, Floats
 Array = Any  # an Arrow array, chunked or not
 
 _DOUBLE = pa.float64()
-_NUMPY_TYPES = {
-    _DOUBLE: np.float64,
-    pa.int64(): np.int64,
-}  # the usual ones, for which a call to Arrow is most of the work
+# The usual types. Arrow's cast of a short column takes several times as long as NumPy's.
+_NUMPY_TYPES: dict[Any, type[np.generic]] = {_DOUBLE: np.float64, pa.int64(): np.int64}
 
 
 def is_text(array: Array) -> bool:

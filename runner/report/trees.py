@@ -4,7 +4,6 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from learners.core.errors import BestkError
 from learners.core.loss import TIE, LabelsLoss, Thresholds
 from learners.core.predictor import OutlineNode
 
@@ -19,12 +18,11 @@ def outlines_of(model: "Model") -> Outlines:
     if not isinstance(model.loss, LabelsLoss):
         outline = model.predictor.outline(model.schema, model.loss)
         return {None: outline} if outline else {}
+    if not model.predictor.is_one_tree:
+        return {}
     from runner.results.tree_rules.plain_tree import plain_trees  # brings Numba, which other models may do without
 
-    try:
-        trees = plain_trees(model.predictor, model.schema, model.loss, "an outline")
-    except BestkError:
-        return {}
+    trees = plain_trees(model.predictor, model.schema, model.loss, "an outline")
     thresholds = np.broadcast_to(np.ravel(model.loss.thresholds), len(trees))
     return {
         label: outline

@@ -14,6 +14,7 @@ from learners.core.loss import CostLoss, DistanceLoss, LogLoss
 from learners.core.sample import Sample
 from learners.core.table import Table
 from learners.core.target import Classes
+from learners.core.words import Inputs
 from learners.store import load_predictor, save_predictor
 from tests.fits import fit, quick_learners
 from tests.tables import default_loss, mixed_table, table_of
@@ -111,6 +112,8 @@ def test_no_rows_get_no_answers(case):
 def test_each_member_on_its_own_equals_its_column_of_the_path(case):
     for position in np.flatnonzero(case.path.fitted):
         np.testing.assert_allclose(case.path.at(position).predict(case.table.x), case.outputs[:, position], 1e-7, 1e-10)
+        asked = case.path.predict_at(position, Inputs(case.table.x))
+        np.testing.assert_allclose(asked, case.outputs[:, position], 1e-7, 1e-10)
 
 
 def test_a_saved_model_predicts_the_same(case, tmp_path):

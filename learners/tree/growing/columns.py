@@ -56,7 +56,7 @@ def with_ranks_for(columns: Columns, replaced: list[int], ranks: Ints) -> Column
     places, codes = columns.place[kept], np.empty((len(ranks), len(kept) + len(added)), np.uint16)
     _gather(columns.codes, places, ranks, codes)
     old_sizes, new_sizes = np.diff(columns.first_bin).astype(np.intp)[places], ranks.max(axis=0).astype(np.intp) + 2
-    new_values = joined_ranges(np.zeros(len(added)), new_sizes)
+    new_values = joined_ranges(np.zeros_like(new_sizes), new_sizes).astype(np.float64)
     new_values[new_sizes.cumsum() - 1] = np.nan
     values = np.append(columns.bin_value[joined_ranges(columns.first_bin[places], old_sizes)], new_values)
     binned = Binned(np.append(kept, added), columns.n_flags, codes, np.append(old_sizes, new_sizes), values)

@@ -67,11 +67,11 @@ def _tally_classes(
         ones[slot, n_flags] += weight
         for place in range(n_flags, np.uintp(len(own))):
             tally[first_bin[place] + own[place], slot] += weight
-    for slot in range(np.uintp(len(ones) if n_flags else 0)):
-        total, ones[slot, n_flags] = ones[slot, n_flags], 0.0
+    for line in range(len(ones) if n_flags else 0):
+        total, ones[line, n_flags] = ones[line, n_flags], 0.0
         for place in range(n_flags if total else np.uintp(0)):
-            tally[first_bin[place], slot] = total - ones[slot, place]
-            tally[first_bin[place] + np.uint32(1), slot], ones[slot, place] = ones[slot, place], 0.0
+            tally[first_bin[place], line] = total - ones[line, place]
+            tally[first_bin[place] + np.uint32(1), line], ones[line, place] = ones[line, place], 0.0
 
 
 @step

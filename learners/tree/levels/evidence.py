@@ -82,8 +82,8 @@ class JudgedColumns:
         least = bar(chance / (products.shape[1] - 1))
         for column, scores, imaginary_rows in self._scored(self._centred(products, columns, is_joint=False)):
             scores[column] = -np.inf
-            passed = (scores > least).nonzero()[0].tolist()
-            for place in sorted(passed, key=lambda place: -round(scores[place], 6))[:MOST_INTERACTIONS]:
+            passed = (scores > least).nonzero()[0]
+            for place in passed[(-scores[passed].round(6)).argsort(kind="stable")[:MOST_INTERACTIONS]]:
                 values = self.part_for(column, products[:, place, None].copy())
                 yield Evidence(column, values, Agreement(scores[place], imaginary_rows[place]))
 

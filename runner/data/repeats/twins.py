@@ -59,4 +59,4 @@ def _of_close_pairs(table: Table, first: Ints, second: Ints, most: int) -> Flags
         first, second = first[are_close], second[are_close]
         differences: Flags = cells[first].view(np.uint64) != cells[second].view(np.uint64)
         are_close = differences.sum(axis=1) <= most
-    return differences[are_close & differences.any(axis=1)]
+    return differences.compress(are_close & differences.any(axis=1), axis=0)

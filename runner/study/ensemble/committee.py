@@ -11,7 +11,7 @@ from learners.adapters.fit import seconds
 from learners.committee import Ballot, Combine, CommitteeModel, GrowingCommittee
 from learners.core.arrays import Floats
 from learners.core.contract import Grid, Learner, Measure, ModelPath
-from learners.core.loss import CostLoss, Loss
+from learners.core.loss import Loss, is_balanced
 from learners.core.predictor import Predictor
 from learners.core.sample import Sample
 from learners.majority import Constant, Majority
@@ -69,7 +69,7 @@ class Committee(Combination):
 
 
 def _metric_of(loss: Loss) -> Metric:
-    return BalancedError(loss) if isinstance(loss, CostLoss) and loss.class_weights is not None else Metric(loss)
+    return BalancedError(loss) if is_balanced(loss) else Metric(loss)
 
 
 def _tune(tuner: Tuner, learner: Learner, sample: Sample) -> tuple[Predictor, OutOfSample]:

@@ -5,11 +5,6 @@ import numpy as np
 from learners.core.arrays import Floats, Ints
 from learners.core.predictor import Predictor
 from learners.core.table import Table
-from learners.core.wrapped import innermost
-from learners.neighbours.knn import Knn
-from learners.neighbours.parzen import Parzen
-from learners.scikit.adapter import Refitted
-from learners.scikit.model import LibraryModel
 from runner.study.search.evaluation import Evaluation
 from runner.study.search.out_of_sample import OutOfSample
 
@@ -27,12 +22,10 @@ ROWS_SCREENED = 500
 
 def predictions_allowed(evaluation: Evaluation, model: Predictor) -> int:
     splits, learner = evaluation.splits, evaluation.learner
-    n_passes = 1 + evaluation.n_splits * (not evaluation.has_shortcut)
-    is_lazy = isinstance(learner, Knn | Parzen) or _seeks_neighbours(innermost(model))
-    if is_lazy:
-        n_passes = 1 + splits.estimator.passes(splits.sample)
-    per_row = PER_ROW_SCORED if is_lazy else PER_ROW_FITTED
-    if isinstance(learner, Refitted):  # each k is a fit of its own
+    n_passes, per_row = 1 + evaluation.n_splits * (not evaluation.has_shortcut), PER_ROW_FITTED
+    if learner.works_when_asked(model):
+        n_passes, per_row = 1 + splits.estimator.passes(splits.sample), PER_ROW_SCORED
+    if learner.fits_each_k:
         per_row = PER_ROW_SCORED * len(evaluation.grid)
     free = min(FREE_PREDICTIONS, FREE_CELLS / len(splits.sample.table.schema.names))
     return int(np.clip(per_row * len(splits.sample.rows) * n_passes, free, MOST_PREDICTIONS))
@@ -56,14 +49,6 @@ def chances(table: Table, rows: Ints, weights: Floats, wanted: int) -> Floats:
     totals = np.bincount(strata, weights)
     drawn: Floats = np.minimum(weights / totals[strata] * wanted / np.count_nonzero(totals), 1)
     return drawn
-
-
-def _seeks_neighbours(model: Predictor) -> bool:
-    if not isinstance(model, LibraryModel):
-        return False
-    estimator = model.fitted.estimator
-    steps = (estimator, *(step for _, step in getattr(estimator, "steps", ())))
-    return any(hasattr(step, "kneighbors") or hasattr(step, "radius_neighbors") for step in steps)
 
 
 def _association(table: Table, found: OutOfSample) -> Floats:

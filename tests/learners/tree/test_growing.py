@@ -20,8 +20,8 @@ def ones(table):
 def problems(draw):
     rng = np.random.default_rng(draw(st.integers(0, 2**32)))
     n_rows, criterion = draw(st.integers(2, 40)), draw(st.sampled_from(["gini", "entropy", "squared"]))
-    kinds = draw(st.lists(st.sampled_from(["continuous", "few", "tied", "nominal"]), min_size=1, max_size=4))
-    spans = {"continuous": 10**6, "few": 3, "tied": 9, "nominal": 5}
+    kinds = draw(st.lists(st.sampled_from(["continuous", "flag", "few", "tied", "nominal"]), min_size=1, max_size=4))
+    spans = {"continuous": 10**6, "flag": 2, "few": 3, "tied": 9, "nominal": 5}
     x = np.column_stack([rng.integers(spans[kind], size=n_rows) for kind in kinds]).astype(float)
     x[rng.random(x.shape) < draw(st.sampled_from([0, 0.2]))] = np.nan
     y = (
