@@ -94,10 +94,15 @@ def _loss_of_entries(sizes: Ints, label: Ints, outputs: SparseOutputs, loss: Los
 
 def risk_on(sample: Sample, grown: GrownTree, outputs: NodeOutputs, loss: Loss) -> Floats:
     """(nodes,): the summed loss of the rows of `sample` that pass through each node."""
-    weights = sample.weights
-    if isinstance(loss, CostLoss) and loss.class_weights is not None:
-        weights = weights * loss.class_weights[sample.table.y]
-    return _risk_of_rows(sample.rows, weights, grown, outputs, loss)
+    return _risk_of_rows(sample.rows, weighted_for(loss, sample).weights, grown, outputs, loss)
+
+
+def weighted_for(loss: Loss, sample: Sample) -> Sample:
+    """With the weights that the loss gives to the classes, which a row's own loss leaves out."""
+    if not isinstance(loss, CostLoss) or loss.class_weights is None:
+        return sample
+    by_class, own = loss.class_weights[sample.table.y], sample.table.weights
+    return sample.weighted(by_class if own is None else by_class * own)
 
 
 def _risk_of_rows(all_rows: Ints, weights: Weights, grown: GrownTree, outputs: NodeOutputs, loss: Loss) -> Floats:

@@ -15,7 +15,7 @@ from learners.tree.growing.grow import Grower, GrownTree
 from learners.tree.growing.state import Rules
 from learners.tree.growing.weights import Weights, weights_of
 from learners.tree.levels.judging import Judge
-from learners.tree.levels.model import LevelOrder, RankedPath, schema_with_ranks
+from learners.tree.levels.model import LevelOrder, RankedPath, schema_with_ranks, with_ranks
 
 MOST_RANKS = 256
 HEAVIEST_MEAN = 1e9  # so that a total weight fits an integer
@@ -62,6 +62,12 @@ class Training:
     @cached_property
     def _grower(self) -> Grower:
         return Grower(self.sample.table, self.columns)
+
+    def with_final_ranks(self) -> Sample:
+        """The sample as a finished model sees it: each level has one rank, that from all its rows."""
+        table = self.sample.table
+        own_cells = table.x[:, : table.x.shape[1] - len(self.orders)]
+        return Sample(replace(table, x=with_ranks(own_cells, self.orders)), self.sample.counts)
 
     def for_new_rows(self, path: ModelPath) -> ModelPath:
         """A path grown here, as one that takes rows with the table's own columns."""

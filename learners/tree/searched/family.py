@@ -5,9 +5,10 @@ import numpy as np
 from learners.core.arrays import Ints
 from learners.core.contract import Grid, ModelPath
 from learners.tree import nesting
+from learners.tree.leaves import weighted_for
 from learners.tree.path import NestedTrees
 from learners.tree.searched.members import members_of
-from learners.tree.searched.path import JoinedPaths, SearchedTrees
+from learners.tree.searched.path import MixedPath, SearchedTrees
 from learners.tree.searched.recurrence import TIED, sizes_worth_having
 from learners.tree.searched.search import Search
 
@@ -17,12 +18,14 @@ def searched_path(search: Search, grid: Grid | None, wanted: tuple[float, ...] |
     greedy, sizes = search.trees[0], sizes_worth_having(search.root.least)
     nested = nesting.by_alpha(greedy.grown, greedy.risk, greedy.grown.facts.weight[0])
     grid = grid or nesting.nearest_sizes(_whole_grid(search, sizes, nested), wanted)
-    is_searched = grid.k <= search.most_leaves
-    smaller, larger = grid.only(np.flatnonzero(is_searched)), grid.only(np.flatnonzero(~is_searched))
-    if not len(larger):
-        return _searched_trees(search, sizes, smaller)
-    pruned = NestedTrees.cut(nested, greedy.outputs, larger)
-    return JoinedPaths(grid, _searched_trees(search, sizes, smaller), pruned) if len(smaller) else pruned
+
+    def part_for(is_larger: int, positions: Ints) -> ModelPath:
+        if is_larger:
+            return NestedTrees.cut(nested, greedy.outputs, grid.only(positions))
+        searched = _searched_trees(search, sizes, grid.only(positions))
+        return _or_greedy_where_better(searched, search, nested) if search.training.orders else searched
+
+    return MixedPath.of(grid, (grid.k > search.most_leaves).astype(np.intp), part_for)
 
 
 def _whole_grid(search: Search, sizes: Ints, nested: nesting.Nesting) -> Grid:
@@ -39,3 +42,18 @@ def _searched_trees(search: Search, sizes: Ints, grid: Grid) -> SearchedTrees:
     needed, member = np.unique(sizes[np.searchsorted(sizes, grid.k, side="right") - 1], return_inverse=True)
     trees, roots = members_of(search, needed)
     return SearchedTrees(grid, trees, roots[member], np.append(roots[1:], len(trees.column))[member])
+
+
+def _or_greedy_where_better(searched: ModelPath, search: Search, by_alpha: nesting.Nesting) -> ModelPath:
+    """The search went by ranks from other rows, but the apparent error is by a level's final rank."""
+    greedy, grid, sample = search.trees[0], searched.grid, search.training.with_final_ranks()
+    best_first, paths = nesting.best_first(greedy.grown), [searched]
+    for nested, whole in (by_alpha, nesting.alpha_grid(by_alpha)), (best_first, nesting.leaves_grid(best_first)):
+        no_larger = whole.only(np.searchsorted(whole.k, grid.k, side="right") - 1)
+        paths.append(NestedTrees.cut(nested, greedy.outputs, no_larger))
+    scored, one_block = weighted_for(search.loss, sample), np.zeros(len(sample.rows), np.intp)
+    losses = np.vstack([path.sum_losses(scored, search.loss, one_block, 1) for path in paths])
+    losses[[path.grid.k != grid.k for path in paths]] = np.inf
+    least = losses.min(axis=0)
+    source = np.argmax(losses <= least + TIED * np.abs(least), axis=0)
+    return MixedPath.of(grid, source, lambda key, positions: paths[key].only(positions))

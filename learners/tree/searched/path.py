@@ -1,6 +1,8 @@
-"""The searched trees as a family of models, and the greedy ones that carry on from them."""
+"""The searched trees as a family of models, and how greedy trees join them."""
 
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 
@@ -55,28 +57,43 @@ class SearchedTrees(ModelPath):
 
 
 @dataclass(frozen=True, eq=False)
-class JoinedPaths(ModelPath):
-    """The members of one path, and then those of another."""
+class MixedPath(ModelPath):
+    """Each member comes from one of several paths, which hold just the members that they give."""
 
     grid: Grid
-    smaller: ModelPath
-    larger: ModelPath
+    parts: Mapping[int, ModelPath]
+    source: Ints  # (k,): the key of each member's part
+
+    @classmethod
+    def of(cls, grid: Grid, source: Ints, part_for: Callable[[int, Ints], ModelPath]) -> ModelPath:
+        """`part_for` takes a source and the positions in `grid` that it serves."""
+        parts = {key: part_for(key, np.flatnonzero(source == key)) for key in np.unique(source).tolist()}
+        return cls(grid, parts, source) if len(parts) > 1 else parts[source[0]]
 
     def predict(self, x: Floats) -> Floats:
-        return np.concatenate([self.smaller.predict(x), self.larger.predict(x)], axis=1)
+        return self._in_order([part.predict(x) for part in self.parts.values()])
 
     def at(self, position: int) -> Predictor:
-        n_smaller = len(self.smaller.grid)
-        return self.smaller.at(position) if position < n_smaller else self.larger.at(position - n_smaller)
+        return self.parts[self.source[position]].at(int(self._within[position]))
 
     def only(self, positions: Ints) -> ModelPath:
-        n_smaller = len(self.smaller.grid)
-        smaller, larger = positions[positions < n_smaller], positions[positions >= n_smaller] - n_smaller
-        if not len(larger):
-            return self.smaller.only(smaller)
-        if not len(smaller):
-            return self.larger.only(larger)
-        return JoinedPaths(self.grid.only(positions), self.smaller.only(smaller), self.larger.only(larger))
+        grid, source, within = self.grid.only(positions), self.source[positions], self._within[positions]
+        return self.of(grid, source, lambda key, own: self.parts[key].only(within[own]))
 
     def sum_losses(self, scored: Sample, loss: Loss, blocks: Ints, n_blocks: int) -> Floats:
-        return np.hstack([part.sum_losses(scored, loss, blocks, n_blocks) for part in (self.smaller, self.larger)])
+        return self._in_order([part.sum_losses(scored, loss, blocks, n_blocks) for part in self.parts.values()])
+
+    @cached_property
+    def _within(self) -> Ints:
+        """(k,): each member's position in its part."""
+        within = np.empty(len(self.source), np.intp)
+        for key, part in self.parts.items():
+            within[self.source == key] = np.arange(len(part.grid))
+        return within
+
+    def _in_order(self, by_part: list[Floats]) -> Floats:
+        """Each array has its members on the second axis."""
+        joined = np.empty((len(by_part[0]), len(self.grid), *by_part[0].shape[2:]))
+        for key, values in zip(self.parts, by_part, strict=True):
+            joined[:, self.source == key] = values
+        return joined

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from hypothesis import given, settings
+from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
 import bestk
@@ -13,9 +13,11 @@ from learners.core.contract import Family, ModelPath
 from learners.core.errors import BestkError
 from learners.core.loss import BrierLoss, CostLoss, DistanceLoss, LogLoss
 from learners.core.sample import Sample
+from learners.core.schema import Column
 from learners.fitting.targets import best_amount, class_counts, imaginary_row
 from learners.tree.growing.state import Rules
 from learners.tree.learner import Tree
+from learners.tree.leaves import weighted_for
 from learners.tree.searched import search
 from learners.tree.searched.family import searched_path
 from learners.tree.structure import LEAF, leaves_of
@@ -132,6 +134,28 @@ def test_it_is_never_worse_than_a_greedy_tree_of_its_size_and_only_improves(seed
         is_covered = (greedy.grid.k <= 12) | (family == "pruned")
         no_larger = np.searchsorted(path.grid.k, greedy.grid.k, side="right") - 1
         assert (ours[no_larger] <= apparent_losses(greedy, table, loss) + 1e-8)[is_covered].all()
+
+
+def with_stores(table, seed):
+    """A column of many levels that goes with the target."""
+    rng = np.random.default_rng(seed)
+    rank = np.argsort(np.argsort(table.y + table.y.std() * rng.normal(size=table.n_rows)))
+    columns = (*table.schema.columns, Column("store", tuple(f"s{code}" for code in range(40))))
+    x = np.column_stack([table.x, rng.permutation(40)[rank * 40 // table.n_rows]])
+    return replace(table, schema=replace(table.schema, columns=columns), x=x)
+
+
+@given(seeds, st.sampled_from([*LOSSES, replace(LOSSES[0], name="balanced", class_weights=np.array([1, 3, 0.5]))]))
+def test_it_is_never_worse_than_a_greedy_tree_beside_a_column_of_many_levels(seed, loss):
+    table = with_stores(table_for(loss, seed, 300), seed)
+    assume(Training.of(Sample.whole(table)).orders)
+    scored, path = weighted_for(loss, Sample.whole(table)).table, fit(searched(search_leaves=12), table, loss=loss)
+    ours = dict(zip(path.grid.k, apparent_losses(path, scored, loss), strict=True))
+    assert [path.at(position).inner.n_leaves for position in range(len(ours))] == list(ours)
+    for family in "pruned", "leaves":
+        greedy = fit(Tree(family=Family(family)), table, loss=loss)
+        for k, theirs in zip(greedy.grid.k, apparent_losses(greedy, scored, loss), strict=True):
+            assert k > 12 or ours.get(k, 0) <= theirs + 1e-8
 
 
 @given(seeds, losses, ways_to_split)
