@@ -40,7 +40,7 @@ def measure(path: Path, python: Path, limit: float, cache: Path) -> np.ndarray:
     """(peers, 4): our percent wrong and the peer's, then our CPU seconds for all sizes and the peer's for one."""
     frame, figures = read(path), np.zeros((len(PEERS), 4))
     folds = outer_folds(frame)[0] % PARTS
-    fit_without(as_table(frame), folds == 0, "searched")  # loads the kernels
+    fit_without(as_table(frame), folds == 0)  # loads the kernels
     for part in range(PARTS):
         held = folds == part
         answer = remembered(
@@ -48,7 +48,7 @@ def measure(path: Path, python: Path, limit: float, cache: Path) -> np.ndarray:
         )
         leaves, wrong, seconds = np.array(answer).T
         table, started = as_table(frame), time.process_time()
-        ours = fit_without(table, held, "searched")
+        ours = fit_without(table, held)
         figures[:, 2] += (time.process_time() - started) / PARTS
         figures[:, 3] += seconds / PARTS
         figures[:, :2] += 100 * np.column_stack([count_wrong(ours, table, held, leaves), wrong]) / len(frame)

@@ -1,6 +1,7 @@
 """family=searched beside the greedy families: percent wrong at fixed sizes, and the time of a whole run.
 
 python -m benchmarks.quality.searched errors TABLE.csv ...
+python -m benchmarks.quality.searched widths TABLE.csv ...
 python -m benchmarks.quality.searched time TABLE.csv ...
 """
 
@@ -19,13 +20,14 @@ from learners.core.sample import Sample
 from learners.core.table import Table
 from learners.tree.learner import Tree
 
-FAMILIES = ("pruned", "leaves", "searched")
+FAMILIES = {name: Tree(family=Family(name)) for name in ("pruned", "leaves", "searched")}
 SIZES = (4, 8, 16)
+WIDTHS = (1, 2, 8, 32, 128)
 
 
-def fit_without(table: Table, held: np.ndarray, family: str) -> ModelPath:
+def fit_without(table: Table, held: np.ndarray, tree: Tree = FAMILIES["searched"]) -> ModelPath:
     loss = CostLoss.zero_one(table.schema.n_outputs)
-    return Tree(family=Family(family)).fit(Sample.whole(table).where(~held), loss, None, np.random.default_rng(0))
+    return tree.fit(Sample.whole(table).where(~held), loss, None, np.random.default_rng(0))
 
 
 def count_wrong(path: ModelPath, table: Table, held: np.ndarray, sizes: Sequence[int]) -> np.ndarray:
@@ -34,19 +36,33 @@ def count_wrong(path: ModelPath, table: Table, held: np.ndarray, sizes: Sequence
     return CostLoss.zero_one(table.schema.n_outputs).per_row(outputs, table.y[held, None]).sum(axis=0)
 
 
+def percent_wrong(path: Path, tree: Tree) -> np.ndarray:
+    """(2, sizes): on the training parts, and on the rows that they left out."""
+    frame, wrong, n_rows = read(path), np.zeros((2, len(SIZES))), np.zeros((2, 1))
+    table = as_table(frame)
+    for held in held_parts(outer_folds(frame)):
+        fitted = fit_without(table, held, tree)
+        wrong += [count_wrong(fitted, table, rows, SIZES) for rows in (~held, held)]
+        n_rows += [[np.sum(~held)], [np.sum(held)]]
+    return 100 * wrong / n_rows
+
+
 def errors(paths: list[Path]) -> None:
     print_header("Table, mean over the sizes", *FAMILIES)
-    percents = np.zeros((len(paths), len(FAMILIES), len(SIZES)))
+    percents = np.array([[percent_wrong(path, tree)[1] for tree in FAMILIES.values()] for path in paths])
     for path, of_table in zip(paths, percents, strict=True):
-        frame = read(path)
-        table, folds = as_table(frame), outer_folds(frame)
-        for held in held_parts(folds):
-            of_table += [count_wrong(fit_without(table, held, family), table, held, SIZES) for family in FAMILIES]
-        of_table *= 100 / folds.size
         print_row(path.stem, of_table.mean(axis=1))
     for size, at_size in zip(SIZES, percents.mean(axis=0).T, strict=True):
         print_row(f"**{size} leaves**", at_size)
     print_row("**Mean**", percents.mean(axis=(0, 2)))
+    print(f"\nThe best family for each table and size, chosen with hindsight: {percents.min(axis=1).mean():.2f}")
+
+
+def widths(paths: list[Path]) -> None:
+    print_header("learner.search_width", "Training rows", "Other rows")
+    for width in WIDTHS:
+        tree = Tree(family=Family("searched"), search_width=width)
+        print_row(str(width), np.mean([percent_wrong(path, tree) for path in paths], axis=(0, 2)))
 
 
 def times(paths: list[Path]) -> None:
@@ -64,8 +80,9 @@ def times(paths: list[Path]) -> None:
 
 
 if __name__ == "__main__":
+    measures = {"errors": errors, "widths": widths, "time": times}
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("measure", choices=["errors", "time"])
+    parser.add_argument("measure", choices=measures)
     parser.add_argument("tables", nargs="+", type=Path)
     arguments = parser.parse_args()
-    {"errors": errors, "time": times}[arguments.measure](arguments.tables)
+    measures[arguments.measure](arguments.tables)

@@ -4,7 +4,7 @@ import argparse
 import tempfile
 from pathlib import Path
 
-from benchmarks.speed import curves, learners, start_up
+from benchmarks.speed import curves, learners, limits, start_up
 from benchmarks.speed.tables import drawn
 from benchmarks.speed.timing import HEADER
 
@@ -17,6 +17,7 @@ SECTIONS = {
         curves.per_fit,
         curves.weights,
         curves.growth,
+        limits.tree_sizes,
         learners.neighbours,
         learners.ensembles,
         learners.many_levels,

@@ -14,7 +14,7 @@ from sklearn.model_selection import GridSearchCV
 from sklearn.tree import DecisionTreeClassifier
 
 import bestk
-from benchmarks.speed import peers
+from benchmarks.speed import limits, peers
 from benchmarks.speed.tables import TARGET, as_numbers, curve_tables, describe, drawn
 from benchmarks.speed.timing import BESTK, THREADS, Row, command, median_of, once, seconds
 from learners.tree.learner import Tree
@@ -34,7 +34,7 @@ def run(frame: pd.DataFrame, *overrides: str) -> Result:
 
 def curve(folder: Path, seed: int, files: list[Path]) -> Iterator[Row]:
     """A whole `bestk.run` from a DataFrame, beside only the fits of its peers."""
-    ours, rparts = [], []
+    ours, grown, rparts = [], [], []
     for name, frame in curve_tables(seed, files):
         x, y, nominal = as_numbers(frame)
         result = run(frame, *ONE_CURVE)
@@ -50,8 +50,12 @@ def curve(folder: Path, seed: int, files: list[Path]) -> Iterator[Row]:
         fastest, *slower = sorted(times, key=times.__getitem__)
         others = ", ".join(f"{peer} {times[peer]:.3g} s" for peer in slower)
         yield Row(f"Curve: {name}", f"{fastest} ({others})", ours[-1], times[fastest], at_least=4)
+        grown.append(seconds(partial(limits.grow_trees, limits.read(frame))))
+        yield Row("Of that, growing the 11 trees", fastest, grown[-1], times[fastest])
+        yield Row("Of that, reading and checking", fastest, seconds(partial(limits.read, frame)), times[fastest])
     our_mean, rpart_mean = statistics.geometric_mean(ours), statistics.geometric_mean(rparts)
     yield Row("Curve: geometric mean of those", "rpart", our_mean, rpart_mean, at_least=10)
+    yield Row("Of that, growing the 11 trees", "rpart", statistics.geometric_mean(grown), rpart_mean)
 
 
 def curve_command(folder: Path, seed: int, files: list[Path]) -> Iterator[Row]:

@@ -30,7 +30,7 @@ class Row:
     unit: str = "s"
 
     def __str__(self) -> str:
-        if self.at_most is None:
+        if self.at_most is None and self.unit == "s":
             ratio = self.theirs / self.ours
             measured = f"{ratio:.2f}x faster" if ratio < 10 else f"{ratio:.0f}x faster"
             measured = measured if ratio >= 1 else f"{1 / ratio:.2f}x slower"
@@ -38,7 +38,8 @@ class Row:
             met = ratio >= (self.at_least or 0)
         else:
             ratio = self.ours / self.theirs
-            measured, target, met = f"{ratio:.2f}x as much", f"at most {self.at_most:g}x", ratio <= self.at_most
+            measured, target = f"{ratio:.2f}x as much", f"at most {self.at_most:g}x" if self.at_most else ""
+            met = ratio <= (self.at_most or ratio)
         figures = f"{self.ours:.3g} {self.unit} | {self.peer} | {self.theirs:.3g} {self.unit}"
         return f"| {self.work} | {figures} | {measured} | {target}{'' if met else ', **missed**'} |"
 

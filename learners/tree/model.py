@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cached_property
+from operator import attrgetter
 from typing import ClassVar
 
 import numpy as np
@@ -17,6 +17,8 @@ from learners.tree.growing.grow import GrownTree
 from learners.tree.outputs import NodeOutputs, SparseOutputs, node_chunks
 from learners.tree.rules import conditions
 from learners.tree.structure import LEAF, Branches, check_branches, leaves_of, subtree
+
+_branch_fields = attrgetter(*Branches._fields)
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,12 +43,12 @@ class TreeModel(Predictor):
     @classmethod
     def of(cls, grown: GrownTree, outputs: NodeOutputs) -> "TreeModel":
         """Copies, because the grown tree's arrays are the ends of much longer ones."""
-        branches = Branches._make(array.copy() for array in grown.branches)
+        branches = Branches._make(map(np.ndarray.copy, grown.branches))
         return cls(*branches, outputs, grown.facts.weight.copy(), grown.facts.gain.copy())
 
-    @cached_property
+    @property
     def branches(self) -> Branches:
-        return Branches(*(getattr(self, name) for name in Branches._fields))
+        return Branches._make(_branch_fields(self))
 
     @property
     def n_leaves(self) -> int:

@@ -19,8 +19,8 @@ def points(curve: Curve, true: Floats | None) -> list[Point]:
     errors = np.array([curve.apparent, curve.estimated, curve.se, truths])
     columns = np.where(np.isfinite(errors), errors.astype(object), None).tolist()  # type: ignore[call-overload]
     return [
-        {"k": _plain_k(k), "apparent": apparent, "estimated": estimated, "se": se, "true": truth}
-        for k, apparent, estimated, se, truth in zip(curve.k.tolist(), *columns, strict=True)
+        {"k": k, "apparent": apparent, "estimated": estimated, "se": se, "true": truth}
+        for k, apparent, estimated, se, truth in zip(_plain_ks(curve.k), *columns, strict=True)
     ]
 
 
@@ -82,5 +82,11 @@ def _entry(candidate: Candidate, status: str, k: float | None = None, estimated:
 
 
 def _plain_k(k: float) -> float:
+    return _plain_ks(np.array([k], np.float64))[0]
+
+
+def _plain_ks(ks: Floats) -> list[float]:
     """12 leaves rather than 12.0."""
-    return int(k) if float(k).is_integer() and abs(k) < 2**53 else float(k)
+    plain, is_whole = ks.astype(object), (np.floor(ks) == ks) & (np.abs(ks) < 2**53)
+    plain[is_whole] = ks[is_whole].astype(np.int64)
+    return list(plain.tolist())
