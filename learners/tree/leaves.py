@@ -4,7 +4,7 @@ import numpy as np
 
 from learners.core.arrays import Flags, Floats, Ints
 from learners.core.compiled import kernel, lean_kernel
-from learners.core.loss import CostLoss, DistanceLoss, Loss, ProbabilityLoss
+from learners.core.loss import CostLoss, DistanceLoss, Loss, ProbabilityLoss, is_balanced
 from learners.core.sample import Sample
 from learners.fitting.targets import NUDGE, SAME_LEVEL, imaginary_row
 from learners.tree.class_counts import ClassCounts
@@ -99,8 +99,9 @@ def risk_on(sample: Sample, grown: GrownTree, outputs: NodeOutputs, loss: Loss) 
 
 def weighted_for(loss: Loss, sample: Sample) -> Sample:
     """With the weights that the loss gives to the classes, which a row's own loss leaves out."""
-    if not isinstance(loss, CostLoss) or loss.class_weights is None:
+    if not is_balanced(loss):
         return sample
+    assert loss.class_weights is not None
     by_class, own = loss.class_weights[sample.table.y], sample.table.weights
     return sample.weighted(by_class if own is None else by_class * own)
 

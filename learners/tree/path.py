@@ -86,8 +86,9 @@ class NestedTrees(ModelPath):
         for lookup, lines, lowest in _lookups(self.grown.outputs, loss):
             of_rows = x, rows, truth - lowest, scored.weights, blocks
             _add_changes(tree, self.split_from, lookup, lines, distance, *of_rows, walkers, changes)
-        sums: Floats = changes.cumsum(axis=1, out=changes)
-        return np.maximum(sums, 0, out=sums) if distance.kind else sums
+        # From the largest tree down, since a small tree's loss may be so great that it would round the others away.
+        changes[:, ::-1].cumsum(axis=1, out=changes[:, ::-1])
+        return np.maximum(changes, 0, out=changes) if distance.kind else changes
 
 
 def _lookups(outputs: NodeOutputs, loss: Loss) -> Iterator[tuple[Floats, Ints, int]]:
@@ -143,6 +144,8 @@ def _add_changes(
 ) -> None:
     """A row's loss changes only where it moves down a node, so `changes` (blocks, k) need only be summed along k.
 
+    An entry is a member's loss less that of the next member, or for the last member its whole loss.
+
     With a `distance`, a node's line of `lookup` (lines, 1) holds its value. Without, that of `lookup` (lines, some
     classes) holds its loss for each of those, and rows of other classes are passed over. `truth` and `blocks` go with
     `rows`; `x` and `weights` have an entry for each table row.
@@ -161,8 +164,12 @@ def _add_changes(
                 loss = lookup[np.uintp(line_of_node[node]), np.uintp(0 if distance.kind else as_int(truth[own]))]
                 if distance.kind:
                     loss = _missed_by(distance, loss, truth[own])
-                changes[np.uintp(blocks[own]), walkers.position[place]] += weights[row] * (loss - walkers.loss[place])
+                block, position = np.uintp(blocks[own]), walkers.position[place]
+                if position:
+                    changes[block, position - np.uintp(1)] += weights[row] * (walkers.loss[place] - loss)
                 if split_from[node] < changes.shape[1]:
                     walkers.scored[kept], walkers.node[kept] = own, next_node(tree, node, x, row)
                     walkers.position[kept], walkers.loss[kept] = split_from[node], loss
                     n_walking += 1
+                else:
+                    changes[block, -1] += weights[row] * loss

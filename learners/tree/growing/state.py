@@ -48,7 +48,7 @@ class Histograms(NamedTuple):
     bins: Ints  # (entries,)
     statistics: Floats  # (entries, slots)
     tally: Floats  # (bins, slots): all zero between uses
-    ones: Floats  # (slots, flags + 1): the weight of the rows with each flag's second value, and last of all rows
+    ones: Floats  # (slots, flags + 1): the weight with each flag's second value, then the whole; zero between uses
     column_start: Ints  # (binned columns + 1,): where each starts in the current node's list
 
 

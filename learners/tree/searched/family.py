@@ -44,11 +44,11 @@ def _searched_trees(search: Search, sizes: Ints, grid: Grid) -> SearchedTrees:
     return SearchedTrees(grid, trees, roots[member], np.append(roots[1:], len(trees.column))[member])
 
 
-def _or_greedy_where_better(searched: ModelPath, search: Search, by_alpha: nesting.Nesting) -> ModelPath:
+def _or_greedy_where_better(searched: ModelPath, search: Search, pruned: nesting.Nesting) -> ModelPath:
     """The search went by ranks from other rows, but the apparent error is by a level's final rank."""
     greedy, grid, sample = search.trees[0], searched.grid, search.training.with_final_ranks()
     best_first, paths = nesting.best_first(greedy.grown), [searched]
-    for nested, whole in (by_alpha, nesting.alpha_grid(by_alpha)), (best_first, nesting.leaves_grid(best_first)):
+    for nested, whole in (pruned, nesting.alpha_grid(pruned)), (best_first, nesting.leaves_grid(best_first)):
         no_larger = whole.only(np.searchsorted(whole.k, grid.k, side="right") - 1)
         paths.append(NestedTrees.cut(nested, greedy.outputs, no_larger))
     scored, one_block = weighted_for(search.loss, sample), np.zeros(len(sample.rows), np.intp)

@@ -74,6 +74,17 @@ def test_one_walk_sums_what_each_member_would_lose(seed, loss, family):
     np.testing.assert_allclose(path.sum_losses(scored, loss, blocks, 3), plain, atol=1e-9)
 
 
+@given(seeds, st.integers(0, 12))
+def test_the_great_loss_of_a_small_tree_does_not_round_away_that_of_a_larger_one(seed, digits):
+    rng, loss = np.random.default_rng(seed), LOSSES["squared"]
+    x = np.column_stack([np.arange(60) % 2, rng.normal(size=60)])
+    train, test = Sample.whole(table_of(x, 10.0**digits * x[:, 0] + rng.normal(size=60), regression=True)).holdout(
+        0.3, rng
+    )
+    path, one_block = fit(Tree(family=Family("leaves")), train, loss), np.zeros(len(test.rows), np.intp)
+    np.testing.assert_allclose(total_loss(path, test, loss), ModelPath.sum_losses(path, test, loss, one_block, 1)[0])
+
+
 def test_best_first_growth_agrees_with_scikit_learn():
     from sklearn.tree import DecisionTreeRegressor
 
