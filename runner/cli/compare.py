@@ -1,7 +1,6 @@
 """`bestk compare`: rank runs by their real error, with paired tests."""
 
 import argparse
-import mimetypes
 import sys
 from pathlib import Path
 
@@ -90,8 +89,8 @@ def _save(board: Leaderboard, path: Path, printed: str | None) -> None:
     as_text = FORMATS.get(path.suffix.lower().removeprefix("."))
     if path.name == RECORD_FILE or (path / RECORD_FILE).exists():
         raise BestkError(f"Writing to {path} would replace a run's own files. Give -o another name.")
-    if not (as_text or path.is_dir()) and path.suffix.lower() in mimetypes.types_map:
-        raise BestkError(f"compare writes no {path.suffix} file. Give -o a .csv, .json or .tex file, or a folder.")
+    if not (as_text or path.is_dir()) and path.suffix[1:].isalpha():
+        raise BestkError(f"compare writes no {path.suffix} file. Give -o a .csv, .json or .tex file, or no ending.")
     try:
         if as_text:
             write_file(path, as_text(board).encode(errors="backslashreplace"))

@@ -19,6 +19,10 @@ def used_columns(record: Record) -> list[tuple[str, float]]:
     return sorted(((name, share) for name, share in shares if share > 0), key=lambda item: -item[1])
 
 
+def is_constant(record: Record) -> bool:
+    return record["importances"] is not None and not used_columns(record)
+
+
 def leading_columns(record: Record) -> list[tuple[str, float]]:
     """With short names, unless that would hide how they differ, as the questions of a survey may in one word."""
     clear = _clear_columns(record)

@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from runner.report.columns import is_constant
 from runner.report.goal import sought_class
 from runner.report.scores import Confusion
 from runner.report.wording import format_number, format_share, join_words, list_some, quoted
@@ -24,7 +25,7 @@ def what_it_misses(record: Record) -> Missed | None:
     if scores["per_label"]:
         return _of_labels(scores["per_label"])
     if (confusion := Confusion.of(record)) is None:
-        return _of_amounts(scores)
+        return _of_amounts(scores, is_constant(record))
     if not confusion.commonest_mistakes():
         return Missed("Nothing so far", ["It made no mistake on the rows that were held out."])
     if len(confusion.labels) == 2:
@@ -88,7 +89,7 @@ def _of_labels(per_label: dict[str, LabelScores]) -> Missed:
     return Missed(f"{format_share(missed[worst[0]], 0)} of {quoted(worst[0])}", [sentence])
 
 
-def _of_amounts(scores: Diagnostics) -> Missed | None:
+def _of_amounts(scores: Diagnostics, has_one_answer: bool) -> Missed | None:
     if scores["mae"] is None:
         return None
     mean_miss = scores["mae"]
@@ -100,7 +101,7 @@ def _of_amounts(scores: Diagnostics) -> Missed | None:
         return Missed(f"{show(mean_miss)} on average", [f"It misses by {show(mean_miss)} on average."])
     half, most = show(misses["half"]), show(misses["nine_in_ten"])
     sentences = [f"Half of its predictions miss by {half} or less, and 1 in 10 by more than {most}."]
-    if len(misses["bands"]) > 1:
+    if len(misses["bands"]) > 1 and not has_one_answer:  # the folds' models may have had more
         low, high = misses["bands"][0], misses["bands"][-1]
         sentences.append(
             f"Its lowest predictions (about {show(low['predicted'])}) miss by {show(low['miss'])} on average, "

@@ -46,8 +46,8 @@ def among_numbers(raw: RawTable, name: str, values: Floats, y: Floats, is_amount
     # One blank name in a header is what R and pandas give their row numbers.
     is_key = is_key_name(name) or (is_first and is_unnamed and not raw.header.is_absent)
     head = np.sort(values[:FIRST_ROWS])
-    n_repeats = np.count_nonzero(head[1:] == head[:-1])
-    if (not is_key and n_repeats > (1 - NEARLY_ALL) * np.count_nonzero(head == head)) or has_fraction(head):
+    n_filled, n_repeats = np.count_nonzero(head == head), np.count_nonzero(head[1:] == head[:-1])
+    if (not is_key and n_filled - n_repeats < NEARLY_ALL * n_filled) or has_fraction(head):
         return None
     known = np.isfinite(values)
     values, y, rows = values[known], y[known], raw.rows[known]

@@ -23,7 +23,7 @@ LONGEST_VALUE = 60  # characters, in a number or a date written out in full
 LISTED_CELLS = 3
 CATEGORY_SHARE = 0.05
 WORD_SHARE = 0.2
-_NUMBER_APART = re.compile(r"(?<![A-Za-z\d])[^\W_A-Za-z]")  # which codes such as A11 lack
+_NUMBER_APART = re.compile(r"(?<![A-Za-z\d])[^\W_A-Za-z]")  # starts a number, unless it ends a code, like A11
 _LIKE_A_DATE = r".*(?:\d[-/.:] ?\w.*\w|\d{4}|\d [A-Za-z]{3}|[A-Za-z]{3}[- ']*\d).*"  # spares most text the slow forms
 
 

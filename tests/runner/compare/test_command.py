@@ -86,6 +86,7 @@ def test_users_text_stays_text_in_every_file(tmp_path, monkeypatch, capsys):
         (["chrun"], r"There is no run 'chrun'.*Did you mean 'churn'"),
         (["experiment=stdy"], "Did you mean 'study'"),
         (["-o", "board.pdf"], "writes no .pdf file"),
+        (["-o", "board.parquet"], "writes no .parquet file"),
         (["-o", "outputs/tree-folds-0"], "would replace a run's own files"),
         (["-o", "outputs/tree-folds-0/config.yaml/board.csv"], "Cannot write"),
     ],

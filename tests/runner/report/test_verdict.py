@@ -93,6 +93,11 @@ def test_of_many_classes_it_names_the_worst_and_the_commonest_mistake():
     assert "83% of them all, is to take 'a' for 'b'" in text
 
 
+def test_a_model_with_one_answer_has_no_lowest_and_highest_predictions():
+    assert "Its lowest predictions" in words(prices_record())
+    assert "Its lowest predictions" not in words(prices_record() | {"importances": {"age": 0}})
+
+
 def test_columns_are_not_vouched_for_without_a_signal():
     assert "may be chance" in words(record_of(beats_baseline=False))
     assert "uses no column" in words(record_of(importances={"age": 0}))
