@@ -97,6 +97,11 @@ class Sample:
     def weighted(self, weights: Floats | None) -> "Sample":
         return self if weights is self.table.weights else Sample(self.table.weighted(weights), self.counts)
 
+    def weighted_by_class(self, class_weights: Floats) -> "Sample":
+        """Each row's own weight, times that of its class."""
+        by_class, own = class_weights[self.table.y], self.table.weights
+        return self.weighted(by_class if own is None else by_class * own)
+
     def folds(self, n_folds: int, rng: np.random.Generator, stratified: bool = True) -> Ints:
         """The fold of each table row, or -1 for a row outside the sample. Folds ignore time; `holdout` does not."""
         if n_folds > self.n_units:

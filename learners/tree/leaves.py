@@ -102,8 +102,7 @@ def weighted_for(loss: Loss, sample: Sample) -> Sample:
     if not is_balanced(loss):
         return sample
     assert loss.class_weights is not None
-    by_class, own = loss.class_weights[sample.table.y], sample.table.weights
-    return sample.weighted(by_class if own is None else by_class * own)
+    return sample.weighted_by_class(loss.class_weights)
 
 
 def _risk_of_rows(all_rows: Ints, weights: Weights, grown: GrownTree, outputs: NodeOutputs, loss: Loss) -> Floats:

@@ -22,8 +22,7 @@ class BalancedError(Metric):
     loss: CostLoss
 
     def weigh(self, sample: Sample) -> Sample:
-        weights, own = _class_weights(sample)[sample.table.y], sample.table.weights
-        return sample.weighted(weights if own is None else weights * own)
+        return sample.weighted_by_class(_class_weights(sample))
 
     def loss_for(self, train: Sample) -> Loss:
         return replace(self.loss, class_weights=_class_weights(train))

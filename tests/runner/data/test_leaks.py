@@ -3,7 +3,7 @@ import pandas as pd
 import pytest
 
 from learners.core.errors import BestkError
-from runner.data.sources import BuiltIn, File, Frame
+from runner.data.sources import BuiltIn, Frame
 
 ROWS = np.arange(200)
 SEGMENTS = [
@@ -40,10 +40,10 @@ def test_an_unnamed_index_is_left_out(read):
 
 
 @pytest.mark.parametrize(("n_repeats", "ignored"), [(20, ["col1"]), (21, [])])
-def test_serial_numbers_under_no_header_are_left_out_if_nine_in_ten_differ(tmp_path, n_repeats, ignored):
+def test_serial_numbers_under_no_header_are_left_out_if_nine_in_ten_differ(read, n_repeats, ignored):
     serials = np.concatenate([100_000 + 37 * ROWS[n_repeats:], 100_000 + 37 * ROWS[-n_repeats:]])
-    with_first("serial", serials).to_csv(path := tmp_path / "t.csv", header=False, index=False)
-    assert list(File(path=str(path), target="col5").load(0).summary["ignored"]) == ignored
+    content = with_first("serial", serials).to_csv(header=False, index=False)
+    assert list(read(content, target="col5").summary["ignored"]) == ignored
 
 
 @pytest.mark.parametrize(
