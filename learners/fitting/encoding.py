@@ -175,7 +175,7 @@ def _moments(cells: Floats, weights: Floats) -> tuple[Floats, Floats]:
     # Working within the span keeps the squares of very large and very small numbers in range.
     cells -= lowest[:, None]
     cells /= np.where(span > 0, span, 1)[:, None]
-    missing = np.nonzero(np.isnan(cells))
+    missing = np.divmod(np.flatnonzero(np.isnan(cells)), len(weights))  # `np.nonzero` is slow on two axes
     n_present = weights.sum() - np.bincount(missing[0], weights[missing[1]], len(cells))
     n_present = np.maximum(n_present, weights.min())
     cells[missing] = 0
