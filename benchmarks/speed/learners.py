@@ -64,13 +64,14 @@ def many_levels(folder: Path, seed: int, files: list[Path]) -> Iterator[Row]:
 
 
 def many_columns(folder: Path, seed: int, files: list[Path]) -> Iterator[Row]:
-    frame = drawn("very wide", 100, seed)
-    x, y, _ = as_numbers(frame)
-    rivals = {
-        "knn": make_pipeline(StandardScaler(), KNeighborsClassifier(10)),
-        "gradient_boosting": HistGradientBoostingClassifier(max_iter=10),
-    }
-    for name, rival in rivals.items():
+    nearest = make_pipeline(StandardScaler(), KNeighborsClassifier(10))
+    for name, rival, rows in (
+        ("knn", nearest, 100),
+        ("knn", nearest, 1_000),
+        ("gradient_boosting", HistGradientBoostingClassifier(max_iter=10), 100),
+    ):
+        frame = drawn("very wide", rows, seed)
+        x, y, _ = as_numbers(frame)
         ours = seconds(partial(run, frame, f"learner={name}", "family.values=[10]", *ONE_CURVE))
         theirs = seconds(partial(peers.on_each_part, partial(_fit_and_predict, rival, x, y), len(y)))
         yield Row(f"{name}, k = 10: {describe('continuous', frame)}", "scikit-learn", ours, theirs, at_least=1)
